@@ -1,0 +1,1 @@
+"""Fingerprints of code, and following that code as it moves."""

@@ -1,0 +1,1 @@
+"""The search cache: chunks, keywords, vectors and snapshots."""

@@ -1,0 +1,1 @@
+"""Records, sessions, lifecycle rules and errors: pure data, no I/O."""

@@ -1,0 +1,85 @@
+"""The one error family, and the one table from code to exit status."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+Code = Literal[
+    "CHECK_FAILED",
+    "INVALID_INPUT",
+    "NOT_FOUND",
+    "AMBIGUOUS_ID",
+    "LIMIT_EXCEEDED",
+    "NOT_PERMITTED",
+    "SECRET_DETECTED",
+    "DUPLICATE",
+    "CONFLICT",
+    "CORE_BUDGET_EXCEEDED",
+    "READ_ONLY",
+    "NOT_A_REPOSITORY",
+    "SNAPSHOT_NO_HEAD",
+    "SNAPSHOT_MISSING",
+    "SNAPSHOT_INVALID",
+    "SNAPSHOT_INCOMPATIBLE",
+    "SNAPSHOT_MOVING",
+    "MODEL_UNAVAILABLE",
+    "FORMAT_UNSUPPORTED",
+    "REMOTE_UNAVAILABLE",
+    "IO_ERROR",
+    "INTERNAL_ERROR",
+]
+
+_EXIT_STATUS: dict[Code, int] = {
+    "CHECK_FAILED": 1,
+    "INVALID_INPUT": 2,
+    "NOT_FOUND": 2,
+    "AMBIGUOUS_ID": 2,
+    "LIMIT_EXCEEDED": 2,
+    "NOT_PERMITTED": 3,
+    "SECRET_DETECTED": 3,
+    "DUPLICATE": 3,
+    "CONFLICT": 3,
+    "CORE_BUDGET_EXCEEDED": 3,
+    "READ_ONLY": 3,
+}
+_CANNOT_RIGHT_NOW = 4
+
+
+class HoldfastError(Exception):
+    """Anything Holdfast refuses or cannot do: a stable code, the cause, and what to do about it."""
+
+    def __init__(self, code: Code, message: str, hint: str) -> None:
+        super().__init__(code, message, hint)
+        self.code: Code = code
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} ({self.code})"
+
+    @property
+    def exit_code(self) -> int:
+        """The exit status that the command line gives for this error."""
+        return _EXIT_STATUS.get(self.code, _CANNOT_RIGHT_NOW)
+
+    def to_json(self) -> dict[str, str]:
+        """The `error` object of the JSON envelope."""
+        return {"code": self.code, "message": self.message, "hint": self.hint}
+
+
+def io_error(error: OSError) -> HoldfastError:
+    """A failed system call, as an error that a user can act on."""
+    place = f"{error.filename}: " if error.filename else ""
+    return HoldfastError(
+        "IO_ERROR",
+        f"{place}{error.strerror or error}",
+        "check the path, its permissions and the free disk space, then run the command again.",
+    )
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """The opening of a hint that names the nearest known word, or nothing when none is near."""
+    from difflib import get_close_matches
+
+    by_folded = {name.casefold(): name for name in known}
+    nearest = get_close_matches(word[:100].casefold(), by_folded, n=1)
+    return f'did you mean "{by_folded[nearest[0]]}"? ' if nearest else ""

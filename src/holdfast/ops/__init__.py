@@ -1,0 +1,1 @@
+"""Operations: each declares its request, result, effect and who may call it."""

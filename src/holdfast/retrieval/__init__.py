@@ -1,0 +1,1 @@
+"""Ranking, abstention and packing into a budget."""

@@ -1,0 +1,1 @@
+"""Files that hold memory, and the one way to write them."""
