@@ -1,0 +1,214 @@
+"""Telling a secret from what stands in its place: a placeholder, a variable, a path, a hash or a word.
+
+Each judge takes the text, where the rule's match starts, and where its value starts and ends.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from re import Pattern
+
+_JUDGED = 256  # A value's first characters say enough, and the bound keeps a scan linear.
+_SHORTEST_PASSWORD = 8
+_SHORTEST_TOKEN = 16
+
+_STAND_IN = (
+    r"(?i:your|example|placeholder|change[_-]?(?:me|this|it)|replace|redacted|dummy|sample|insert|[_-]here\b"
+    r"|(?<![a-z0-9])(?:fake|not[_-]?a?[_-]?real))|x{5}|X{5}|\*{3}|\.{3}|…|•|0{12}"
+)
+_TEMPLATE = (
+    r"\$\{|\$\(|\{\{|#\{|%\(\w+\)s|<[\w -]+>|\{[\w.]*\}|^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*)\b(?![^\W_])"
+    r"(?:$|[/:.)}-])|^%\w+%$|^<.*>$|^\[.*\]$|^[<\[{(][A-Za-z_-]*$|^\$(?:2[aby]|argon2\w*|[156y])\$"
+)
+_PLACE = r"[a-z][a-z0-9+]*://|arn:|(?:~|\.{1,2})?/[a-z._-]+(?:/|$)|[A-Za-z]:[\\/]|[\w./-]+\.(?:pem|key|json|txt|ya?ml|env)$"
+_STOCK_WORDS = (
+    "my the a an some new old top super very strong secure long random wrong bad user name admin root guest test testing "
+    "demo dev local default db app api access auth proxy oauth basic personal private client key token pat pass password "
+    "passwd passphrase passw0rd p@ssw0rd p@ssword pw pwd secret s3cret s3cr3t foo bar baz qux abc abcdef xyz x postgres "
+    "mysql redis rabbitmq minio tiger public hunter2"
+)
+_ABOUT_PASSWORDS = r"(?i)hash|encod|crypt|base64|sha-?\d|argon2|pbkdf2|aes-?\d|utf-?8|char|\d-?(?:bit|byte|digit|day)"
+_WORD = r"[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z])"
+_UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_DIGEST = r"(?i)(?:sha\d+[:-].+|[0-9a-f]{40}|[0-9a-f]{64})"
+_GRANTS_ACCESS = (
+    r"(?:api|access|auth|secret|private|account|signing|encryption|master|license|client|app|subscription|admin|bot"
+    r"|refresh|bearer|deploy|github|gh|npm|service|service_role|consumer)[ _.-]?$"
+)
+_PUBLIC = (
+    r"(?:pub|public|publishable|publickey|site|cache|idempotency|gpg|pgp|host|primary|foreign|partition|sort|object|page"
+    r"|next|continuation|sync|cancel|csrf|xsrf|request|websocket)[ _.-]?$"
+)
+
+_compiled: dict[str, "Pattern[str]"] = {}
+
+
+def compiled(pattern: str) -> "Pattern[str]":
+    """The pattern, compiled at its first use."""
+    if pattern not in _compiled:
+        import re
+
+        _compiled[pattern] = re.compile(pattern, re.ASCII)
+    return _compiled[pattern]
+
+
+def is_issued_token(text: str, _name: int, start: int, end: int) -> bool:
+    """It has a provider's form, so only a plain placeholder passes."""
+    value = text[start : min(end, start + _JUDGED)]
+    if len(value) > 80:  # A long random text holds a stand-in's letters by chance.
+        return len(set(value[20:])) > 3 or not _has(_STAND_IN, value)
+    is_name = value.count("-") + value.count("_") > 3 and _is_wordy(value, share=0.9)
+    return not (is_name or _has(_STAND_IN, value))
+
+
+def is_key_body(text: str, name: int, start: int, end: int) -> bool:
+    """What follows a private key's first line is key material, and not a few characters and an ellipsis."""
+    is_cut_short = end - start < 64 and text.startswith(("...", "…"), end)
+    return not is_cut_short and is_issued_token(text, name, start, end)
+
+
+def is_random(text: str, _name: int, start: int, end: int) -> bool:
+    """The value is long, and made by a machine."""
+    value = _value(text, start, end)
+    return (
+        len(value) >= _SHORTEST_TOKEN
+        and _has(r"^[\w.~+/=%:|-]+$", value)
+        and _has("[A-Za-z]", value)
+        and not _is_wordy(value)
+        and not _stands_in(value)
+        and not _has(r"(?i)^\d{4}-\d\d-\d\d|^(?:abc(?:def|123)|0?123456)", value)
+    )
+
+
+def is_url_token(text: str, name: int, start: int, end: int) -> bool:
+    """A URL's user is a token. That of a Sentry address is meant to be public."""
+    return "sentry" not in text[end : end + 60] and is_random(text, name, start, end)
+
+
+def is_login(text: str, _name: int, start: int, end: int) -> bool:
+    """The value stands where only a password can, after `user:`."""
+    value = text[start : min(end, start + _JUDGED)]
+    user = compiled(r"[\w.-]*$").findall(text[max(0, start - 60) : start - 1])[0]
+    return value != user and not _has(r"^\d{1,5}(?:$|[?#,:])", value) and _is_chosen(value)
+
+
+def is_encoded_login(text: str, _name: int, start: int, end: int) -> bool:
+    """The value is `user:password` in Base64."""
+    from binascii import a2b_base64
+
+    try:
+        _, colon, password = a2b_base64(text[start : min(end, start + _JUDGED)] + "==").decode("ascii").partition(":")
+    except ValueError:
+        return False
+    return bool(colon) and password.isprintable() and " " not in password and _is_chosen(password)
+
+
+def is_password(text: str, name: int, start: int, end: int) -> bool:
+    """People choose passwords, so one need not look random. The plainer the assignment, the less it takes."""
+    value, form = _value(text, start, end), _form(text, name, start, end)
+    if len(value) < _SHORTEST_PASSWORD or not _is_chosen(value) or _is_code(value, form):
+        return False
+    if not _is_wordy(value) and is_random(text, name, start, end):
+        return form != "mention"
+    if form == "mention" or _has(_ABOUT_PASSWORDS, value) or not value.isascii():
+        return False
+    is_mixed = _has("[A-Za-z]", value) and _has(r"\d|[A-Za-z][!@#$%^&*+?]", value)
+    if form == "sentence":
+        return is_mixed and _has("[a-z]", value) and _has(r"[A-Z].*\d|\d.*[A-Z]|[a-z]\d+[a-z].*\d", value)
+    return is_mixed or (form == "literal" and len(value) >= 12 and not _has("(?i)pass|secret|^_", value))
+
+
+def is_named_secret(text: str, name: int, start: int, end: int) -> bool:
+    """As a password, but words alone pass: they are usually the name of a secret that is kept elsewhere."""
+    value = _value(text, start, end)
+    is_name = _has(r"^[\w./:-]+$", value) and _is_wordy(value, share=0.6) and _has(r"[_./:-]|^\D+$", value)
+    return not is_name and is_password(text, name, start, end)
+
+
+def is_named_token(text: str, name: int, start: int, end: int) -> bool:
+    """A random value. One that could be a hash or an id counts only under a name that grants access."""
+    before, value = _before(text, name), _value(text, start, end)
+    if _form(text, name, start, end) == "mention" or _has(_PUBLIC, before.lower()):
+        return False
+    if _is_identifier(value) and not _has(_GRANTS_ACCESS, before.lower()):
+        return text[name].isupper() and before.endswith("_") and is_random(text, name, start, end)
+    return is_random(text, name, start, end)
+
+
+def is_named_key(text: str, name: int, start: int, end: int) -> bool:
+    """Most keys open nothing, so the name must say that this one does: `apiKey`, `MAILGUN_KEY`."""
+    before = _before(text, name)
+    is_variable = text.startswith("KEY", name) and before.endswith("_")
+    return (is_variable or _has(_GRANTS_ACCESS, before.lower())) and is_named_token(text, name, start, end)
+
+
+def _has(pattern: str, text: str) -> bool:
+    return compiled(pattern).search(text) is not None
+
+
+def _before(text: str, name: int) -> str:
+    return text[max(0, name - 20) : name]
+
+
+def _value(text: str, start: int, end: int) -> str:
+    """The value without the punctuation of the sentence or code around it."""
+    value = text[start : min(end, start + _JUDGED)]
+    return value if text[start - 1] in "\"'`" or value.endswith("...") else value.rstrip(".,;:)]}")
+
+
+def _form(text: str, name: int, start: int, end: int) -> str:
+    """How a value is given to its name: as a `literal`, `bare` as code or YAML may be, in a `sentence`, or not at all."""
+    link = text[name:start]
+    if ":" not in link and "=" not in link and ">" not in link:
+        is_flag = _has(r"(?:^|\s)--[a-z-]*$", _before(text, name))
+        return "bare" if is_flag else "sentence" if " is " in link or link.endswith(("`", '"')) else "mention"
+    is_quoted = link[-1] in "\"'" and text.startswith((link[-1], "\\"), end)
+    return "literal" if is_quoted or (link.isupper() and link.endswith("=")) else "bare"
+
+
+def _is_chosen(value: str) -> bool:
+    """Somebody chose this value: it is no placeholder, and not the stock password of a manual."""
+    return not (len(set(value)) < 3 or _stands_in(value) or _is_stock(value.lower()))
+
+
+def _is_stock(value: str) -> bool:
+    """The value is made of a manual's words alone: `mysecretpassword`, `test-pass-123`."""
+    pieces = (*_STOCK_WORDS.split(), *"_.-", *("1234567890"[:length] for length in range(1, 11)), "2", "%40")
+    reached = {0}
+    for position in range(len(value)):
+        if position in reached:
+            reached.update(position + len(piece) for piece in pieces if value.startswith(piece, position))
+    return len(value) in reached
+
+
+def _stands_in(value: str) -> bool:
+    is_variable = _has(r"^[A-Z][A-Z0-9]*(?:[_-][A-Z0-9]+)+$|^[A-Z]+$", value) and _is_wordy(value, share=0.6)
+    return is_variable or _has(_STAND_IN, value) or _has(_TEMPLATE, value) or bool(compiled(_PLACE).match(value))
+
+
+def _is_code(value: str, form: str) -> bool:
+    """The value is an expression, such as `args.password2` or `read_secret(path)`."""
+    if form == "literal" and not _has(r"^[a-z_.]+[(\[]", value):
+        return False
+    head = compiled(r"[*&!@$:(\[{]*([A-Za-z_]\w*(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)*)([(\[<,|]|!?$)").match(value)
+    if not head:
+        return False
+    is_lone_word = head[2] in ("", "!") and head[1].isalnum()
+    return not is_lone_word and (_is_wordy(head[1], share=0.6) or _has(r"^[a-z_.]+(?:64)?[a-z_.]*$", head[1]))
+
+
+def _is_identifier(value: str) -> bool:
+    return bool(compiled(_UUID).fullmatch(value) or compiled(_DIGEST).fullmatch(value))
+
+
+def _is_wordy(value: str, share: float = 0.75) -> bool:
+    """Most of the value's letters and digits are in runs that could be spoken."""
+    words = compiled(_WORD).findall(value)
+    spoken = sum(len(word) for word in words if _could_be_spoken(word.lower()))
+    return spoken >= share * sum(map(str.isalnum, value))
+
+
+def _could_be_spoken(word: str) -> bool:
+    if len(word) == 2:
+        return word in ("id", "db", "is", "to", "of", "in", "on", "by", "my", "os", "as", "or", "no")
+    return _has("[aeiouy]|^(?:pwd|str|ssh|ssl|tls|jwt|cfg|ctx|https?)$", word) and not _has("[^aeiouy]{5}|q[^ul]", word)
