@@ -1,0 +1,72 @@
+"""What waits in the inbox, and what reviewers say of it. Neither changes once written, so two inboxes merge by union."""
+
+from typing import Literal
+
+from holdfast.model.records import Record, Status
+from holdfast.model.shape import Shape
+
+Action = Literal["add", "replace", "archive", "confirm", "feedback", "core"]
+Decision = Literal["edited", "approved", "rejected", "forgotten"]
+
+
+class Proposal(Shape):
+    """A change that awaits a person.
+
+    For `add` and `replace`, `record` is the candidate, and keeps its id when it is approved. For the other
+    actions, `record` describes the proposal (its body is the reason), and `target` is the record or file at stake.
+    """
+
+    action: Action
+    record: Record
+    branch: str | None = None
+    target: str | None = None
+    details: dict[str, str] = {}
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def is_record(self) -> bool:
+        """Whether approving it writes a new record."""
+        return self.action in ("add", "replace")
+
+
+class Review(Shape):
+    """One entry in the log of reviews. An edit carries the candidate as the reviewer left it."""
+
+    proposal: str
+    decision: Decision
+    by: str
+    at: str
+    scope: str
+    reason: str | None = None
+    record: Record | None = None
+
+
+class Candidate(Shape):
+    """A proposal with its latest edit applied, and the verdict on it if there is one."""
+
+    proposal: Proposal
+    verdict: Review | None = None
+
+    @property
+    def status(self) -> Status:
+        if self.verdict is None:
+            return "candidate"
+        return "active" if self.verdict.decision == "approved" else "rejected"
+
+
+def reviewed(proposal: Proposal, reviews: list[Review]) -> Candidate:
+    """The proposal after its reviews.
+
+    Two clones may each have given a verdict before they synced. Approval outranks rejection, because its record
+    has been written; otherwise the first counts.
+    """
+    ordered = sorted(reviews, key=lambda review: (review.at, review.by))
+    edits = [review.record for review in ordered if review.decision == "edited" and review.record]
+    if edits:
+        proposal = proposal.replace(record=edits[-1].replace(id=proposal.id))
+    ranked = ("forgotten", "approved", "rejected")
+    verdict = next((review for decision in ranked for review in ordered if review.decision == decision), None)
+    return Candidate(proposal, verdict)

@@ -1,0 +1,219 @@
+"""Records: what one holds, what it is called, and who may retrieve it."""
+
+import os
+import re
+from typing import Annotated, Literal, get_args
+
+from holdfast.model.shape import Doc, Shape
+from holdfast.model.text import folded
+
+FORMAT = 1
+SHORTEST_PREFIX = 4
+
+Kind = Literal["decision", "fact", "procedure", "checkpoint", "glossary", "plan"]
+Status = Literal["candidate", "active", "superseded", "archived", "rejected"]
+Scope = Literal["project", "global", "local"]
+Access = Literal["all", "human"]
+SourceKind = Literal["conversation", "document", "issue", "url", "commit"]
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+FOLDERS: dict[Kind, str] = {
+    "decision": "decisions",
+    "fact": "facts",
+    "procedure": "procedures",
+    "checkpoint": "checkpoints",
+    "glossary": "glossary",
+    "plan": "plans",
+}
+KIND_OF_FOLDER = {folder: kind for kind, folder in FOLDERS.items()}
+# The statuses of a record that has been through review, whatever became of it afterwards.
+APPROVED: tuple[Status, ...] = ("active", "superseded", "archived")
+
+_KIND_NAMES: dict[str, Kind] = {**KIND_OF_FOLDER, **{kind: kind for kind in KINDS}, "adr": "decision"}
+_ID_ALPHABET = "abcdefghjkmnpqrstvwxyz0123456789"
+_ID_LETTERS = 22
+_SLUG_LENGTH = 48
+
+
+class Source(Shape):
+    """Where a record's claim comes from. The reference alone will do: its kind is told from its form."""
+
+    kind: Annotated[SourceKind, Doc("What the reference names.")]
+    reference: Annotated[str, Doc("A path, issue number, URL, commit, or a few words.")]
+
+    @classmethod
+    def adapt(cls, value: object) -> object:
+        if isinstance(value, str):
+            value = {"reference": value}
+        if isinstance(value, dict) and value.get("kind") is None and isinstance(value.get("reference"), str):
+            return value | {"kind": source_kind(value["reference"])}
+        return value
+
+
+class Anchor(Shape):
+    """A record's tie to code, as stored. A hand-written one may have a target alone."""
+
+    target: str
+    commit: str | None = None
+    fingerprint: str | None = None
+
+
+class RecordDraft(Shape):
+    """A record as it is given to `add`, `propose` or `supersede`."""
+
+    kind: Annotated[Kind, Doc("What sort of record it is.")]
+    title: Annotated[str, Doc("The claim, in one line.")]
+    body: Annotated[str, Doc("Markdown that makes sense on its own.")]
+    sources: Annotated[list[Source], Doc("Where the claim comes from. A proposal needs at least one.")] = []
+    tags: Annotated[list[str], Doc("Labels to filter by.")] = []
+    aliases: Annotated[list[str], Doc("Other names to find it by.")] = []
+    anchors: Annotated[list[str], Doc("Code that it governs: a folder, glob, file, FILE::SYMBOL or FILE:40-52.")] = []
+    supersedes: Annotated[list[str], Doc("The ids of records that it replaces.")] = []
+    expires: Annotated[str | None, Doc("The date or time from which it is no longer retrieved.")] = None
+    access: Annotated[Access | None, Doc("`human` keeps it from every agent.")] = None
+
+    @classmethod
+    def adapt(cls, value: object) -> object:
+        return adapt_record_fields(value)
+
+
+class Record(Shape):
+    """One fact, decision, procedure, checkpoint, glossary term or plan.
+
+    `scope` is a `Scope`, or `attached`. `path` is relative to the repository for a project record.
+    """
+
+    id: str
+    kind: Kind
+    title: str
+    body: str
+    status: Status = "active"
+    scope: str = "project"
+    path: str = ""
+    tags: list[str] = []
+    aliases: list[str] = []
+    sources: list[Source] = []
+    anchors: list[Anchor] = []
+    supersedes: list[str] = []
+    expires: str | None = None
+    access: Access = "all"
+    created: str | None = None
+    proposed_by: str | None = None
+    approved_by: str | None = None
+
+    def draft(self) -> RecordDraft:
+        """The part of the record that its author wrote."""
+        written = {name: getattr(self, name) for name in RecordDraft.defaults}
+        return RecordDraft(**written).replace(anchors=[anchor.target for anchor in self.anchors])
+
+
+def adapt_record_fields(value: object) -> object:
+    """A record's JSON, with a kind in any letter case, one item for a list, and an anchor as `show` prints it."""
+    if not isinstance(value, dict):
+        return value
+    fields = dict(value)
+    if isinstance(fields.get("kind"), str):
+        fields["kind"] = kind_named(fields["kind"]) or fields["kind"]
+    for name in ("sources", "supersedes"):
+        item = fields.get(name)
+        if isinstance(item, dict) or (isinstance(item, str) and not item.startswith("[")):
+            fields[name] = [item]
+    if isinstance(fields.get("anchors"), list):
+        fields["anchors"] = [item.get("target", item) if isinstance(item, dict) else item for item in fields["anchors"]]
+    return fields
+
+
+def kind_named(name: str) -> Kind | None:
+    """The kind that a word stands for, in any letter case, singular or plural."""
+    return _KIND_NAMES.get(name.strip().lower())
+
+
+def source_kind(reference: str) -> SourceKind:
+    """The kind of source that a bare reference looks like."""
+    reference = reference.strip()
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]{0,20}://", reference):
+        return "url"
+    if re.fullmatch(r"(?:[\w.-]+/[\w.-]+)?[#!]\d+|[A-Z][A-Z0-9]+-\d+|(?i:issue|pr) #?\d+", reference):
+        return "issue"
+    if re.fullmatch(r"[0-9a-f]{7,64}", reference):
+        return "commit"
+    if " " not in reference and re.search(r"/|\.[A-Za-z]", reference):
+        return "document"
+    return "conversation"
+
+
+def is_hidden(access: str, *, is_agent: bool) -> bool:
+    """Whether the reader must not even learn that the record exists."""
+    return is_agent and access == "human"
+
+
+def expiry(record: Record) -> float | None:
+    """When the record expires, in seconds since the epoch."""
+    return seconds_at(record.expires) if record.expires else None
+
+
+def may_retrieve(record: Record, *, is_agent: bool, now: float) -> bool:
+    """Whether the record is knowledge for this reader at `now`, in seconds since the epoch.
+
+    The status must be the settled one: see `lifecycle.settle`.
+    """
+    if record.status != "active" or is_hidden(record.access, is_agent=is_agent):
+        return False
+    ends = expiry(record)
+    return ends is None or now < ends
+
+
+def seconds_at(text: str) -> float | None:
+    """An ISO 8601 date or time in seconds since the epoch, in UTC if it names no zone; None if it is neither."""
+    from datetime import UTC, datetime
+
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def new_id() -> str:
+    """A random id, so that branches never collide."""
+    return _spell_id(os.urandom(10))
+
+
+def derived_id(seed: str) -> str:
+    """The id that `seed` always gives, for what has none of its own."""
+    from hashlib import sha256
+
+    return _spell_id(sha256(seed.encode("utf-8", "replace")).digest())
+
+
+def _spell_id(noise: bytes) -> str:
+    # A letter comes first, so that no YAML reader takes an id for a number.
+    return _ID_ALPHABET[noise[0] % _ID_LETTERS] + "".join(_ID_ALPHABET[byte % 32] for byte in noise[1:10])
+
+
+def text_digest(title: str, body: str) -> str:
+    """Equal for two records that have the same text, up to case and spacing."""
+    from hashlib import sha256
+
+    return sha256(f"{folded(title)}\n{folded(body)}".encode("utf-8", "replace")).hexdigest()[:20]
+
+
+def slug(title: str) -> str:
+    """The title as lower-case ASCII words: legal on every file system, and never normalised by one."""
+    import unicodedata
+
+    letters = unicodedata.normalize("NFKD", title[: 8 * _SLUG_LENGTH].casefold())
+    words = re.findall(r"[a-z0-9]+", "".join(char for char in letters if not unicodedata.combining(char)))
+    return "-".join(words)[:_SLUG_LENGTH].rstrip("-")
+
+
+def file_name(record: Record) -> str:
+    """Where a new record goes, relative to the root of its store."""
+    return f"{FOLDERS[record.kind]}/{slug(record.title) or record.kind}-{record.id}.md"
+
+
+def is_record_path(name: str) -> bool:
+    """Whether a path relative to a store's root is a record: Markdown in a subfolder, other than its index."""
+    folder, _, file = name.rpartition("/")
+    hidden = name.startswith(".") or "/." in name
+    return bool(folder) and not hidden and file.lower().endswith(".md") and file.lower() != "memory.md"
