@@ -41,7 +41,9 @@ ISSUED: dict[str, Callable[[Random], str]] = {
     "GitHub, fine-grained": lambda random: f"github_pat_{drawn(random, 22)}_{drawn(random, 59)}",
     "GitLab": _prefixed("glpat-", 20, URL_SAFE),
     "Slack": lambda random: f"xoxb-{drawn(random, 12, string.digits)}-{drawn(random, 24)}",
-    "Slack webhook": lambda random: f"https://hooks.slack.com/services/T{drawn(random, 9, UPPER)}/B/{drawn(random, 32)}",
+    "Slack webhook": lambda random: (
+        f"https://hooks.slack.com/services/T{drawn(random, 9, UPPER)}/B/{drawn(random, 32)}"
+    ),
     "Anthropic": _prefixed("sk-ant-api03-", 95, URL_SAFE),
     "OpenAI": _prefixed("sk-proj-", 120, URL_SAFE),
     "OpenAI, older": _prefixed("sk-", 48),

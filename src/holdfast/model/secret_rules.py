@@ -61,8 +61,13 @@ _ALNUM = "[A-Za-z0-9]"
 _END = "(?![A-Za-z0-9])"
 
 _SUFFIX = r"(?:[_-]?(?:value|base|prod|production|staging|dev|live|\d))?"
-_GIVEN = r"""(?:[\\"'`*\]]{0,3}[ \t]{0,40}(?::[ ]?str(?:ing)?[ ]?=|:=|=>|[:=])(?:\*\*(?=[ ]))?|>|[ ]is:?[ ]|[ ])[ \t]{0,40}"""
-_VALUE = r"""(?:\\?"([^\s"\\]{8,}+)|'([^\s']{8,}+)|`([^\s`]{8,}+)|((?:(?!&\w{1,40}=|;\w{1,40}[= ]|</)[^\s"'`\\]){8,}+))"""
+_GIVEN = (
+    r"""(?:[\\"'`*\]]{0,3}[ \t]{0,40}(?::[ ]?str(?:ing)?[ ]?=|:=|=>|[:=])(?:\*\*(?=[ ]))?"""
+    r"|>|[ ]is:?[ ]|[ ])[ \t]{0,40}"
+)
+_VALUE = (
+    r"""(?:\\?"([^\s"\\]{8,}+)|'([^\s']{8,}+)|`([^\s`]{8,}+)|((?:(?!&\w{1,40}=|;\w{1,40}[= ]|</)[^\s"'`\\]){8,}+))"""
+)
 
 # Between the lines of a key stand line ends, or what quotes them in code, JSON or Markdown.
 _GAP = r"""(?:[\s"',>#]|\\[nr]|\+(?=\s))"""
@@ -85,7 +90,9 @@ RULES = (
     _issued("a Slack token", "xox", r"[abeoprs]-\d[A-Za-z0-9-]{15,}+"),
     _issued("a Slack token", "xapp-", r"\d-[A-Za-z0-9-]{20,}+"),
     _issued("a Slack webhook", "hooks.slack.com/", r"(?:services|workflows|triggers)/([A-Za-z0-9/]{36,}+)"),
-    Rule("a Discord webhook", "/api/webhooks/", rf"/api/webhooks/\d{{17,20}}/({_WORD}{{60,}}+)", values.is_issued_token),
+    Rule(
+        "a Discord webhook", "/api/webhooks/", rf"/api/webhooks/\d{{17,20}}/({_WORD}{{60,}}+)", values.is_issued_token
+    ),
     Rule("a Telegram bot token", ":AA", rf":AA(?<=\d{{8}}:AA){_WORD}{{32,}}+", values.is_issued_token),
     _issued("an Anthropic key", "sk-ant-", _WORD + "{24,}+"),
     _issued("an OpenAI key", "sk-proj-|sk-svcacct-|sk-admin-", _WORD + "{24,}+"),
@@ -112,7 +119,7 @@ RULES = (
     Rule(
         "a JSON web token",
         "eyJ",
-        rf"eyJ(?<!{_WORD}eyJ){_WORD}{{8,}}+\.{_WORD}{{8,}}+\.{_WORD}{{16,}}+",
+        rf"eyJ(?:(?<!{_WORD}eyJ)|(?<=\\[nrt]eyJ)){_WORD}{{8,}}+\.{_WORD}{{8,}}+\.{_WORD}{{16,}}+",
         values.is_issued_token,
     ),
     Rule("a password in a URL", "@", r"""://[^\s/:@"'`]{0,200}+:([^\s/"`]{4,200})@[\w\[$<{]""", values.is_login),
@@ -120,7 +127,13 @@ RULES = (
     Rule("a password", "curl ", r"""\s(?:-u|--user)[ =]["']?[^\s:]{1,100}+:([^\s"'`]{4,}+)""", values.is_login),
     Rule("a signed URL", "sig=", r"sig=(?<=[?&]sig=)([A-Za-z0-9%+/=]{40,}+)", values.is_random),
     Rule("a bearer token", "bearer ", r"bearer ([\w.~+/=-]{16,}+)", values.is_random, any_case=True),
-    Rule("a token", "authorization", r"""authorization["': =]{1,5}token ([\w.~+/=-]{16,}+)""", values.is_random, any_case=True),
+    Rule(
+        "a token",
+        "authorization",
+        r"""authorization["': =]{1,5}token ([\w.~+/=-]{16,}+)""",
+        values.is_random,
+        any_case=True,
+    ),
     Rule("a password", "Basic ", r"Basic ([A-Za-z0-9+/]{12,}+={0,2})", values.is_encoded_login),
     _assigned("a password", "pass", r"pass(?:word|wd|phrase|(?<=[_.-]pass))", values.is_password),
     _assigned("a password", "pwd", "pwd", values.is_password),

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from re import Pattern
 
 _JUDGED = 256  # A value's first characters say enough, and the bound keeps a scan linear.
+_SHORTEST_LOGIN = 6
 _SHORTEST_PASSWORD = 8
 _SHORTEST_TOKEN = 16
 
@@ -17,18 +18,24 @@ _STAND_IN = (
     r"|(?<![a-z0-9])(?:fake|not[_-]?a?[_-]?real))|x{5}|X{5}|\*{3}|\.{3}|…|•|0{12}"
 )
 _TEMPLATE = (
-    r"\$\{|\$\(|\{\{|#\{|%\(\w+\)s|<[\w -]+>|\{[\w.]*\}|^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*)\b(?![^\W_])"
-    r"(?:$|[/:.)}-])|^%\w+%$|^<.*>$|^\[.*\]$|^[<\[{(][A-Za-z_-]*$|^\$(?:2[aby]|argon2\w*|[156y])\$"
+    r"\$\{|\$\(|\{\{|#\{|%\(\w+\)s|<[\w -]+>|\{[\w.]*\}"
+    r"|^\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*)(?:$|[/:.)}-])"
+    r"|^%\w+%$|^<.*>$|^\{.*\}$|^\[.*\]$|^[<\[{(][A-Za-z_-]*$|^\$(?:2[aby]|argon2\w*|[156y])\$"
 )
-_PLACE = r"[a-z][a-z0-9+]*://|arn:|(?:~|\.{1,2})?/[a-z._-]+(?:/|$)|[A-Za-z]:[\\/]|[\w./-]+\.(?:pem|key|json|txt|ya?ml|env)$"
+_PLACE = (
+    r"[a-z][a-z0-9+]*://|arn:|(?:~|\.{1,2})?/[A-Z]?[a-z._-]{2,}(?:/|$)|[A-Za-z]:[\\/]"
+    r"|[\w./-]+\.(?:pem|key|json|txt|ya?ml|env)$"
+)
 _STOCK_WORDS = (
-    "my the a an some new old top super very strong secure long random wrong bad user name admin root guest test testing "
-    "demo dev local default db app api access auth proxy oauth basic personal private client key token pat pass password "
-    "passwd passphrase passw0rd p@ssw0rd p@ssword pw pwd secret s3cret s3cr3t foo bar baz qux abc abcdef xyz x postgres "
-    "mysql redis rabbitmq minio tiger public hunter2"
+    "my the a an some new old top super very strong secure long random wrong bad user name admin root guest test "
+    "testing demo dev local default db app api access auth proxy oauth basic personal private client key token pat "
+    "pass password passwd passphrase passw0rd p@ssw0rd p@ssword pw pwd secret s3cret s3cr3t foo bar baz qux abc "
+    "abcdef xyz x postgres mysql redis rabbitmq minio tiger public hunter2"
 )
 _ABOUT_PASSWORDS = r"(?i)hash|encod|crypt|base64|sha-?\d|argon2|pbkdf2|aes-?\d|utf-?8|char|\d-?(?:bit|byte|digit|day)"
+_RESERVED_HOST = r"^@(?:[\w.-]+\.)?(?:example(?:\.com|\.org|\.net)?|invalid|host(?:name)?)(?![\w.-])"
 _WORD = r"[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z])"
+_NAME_OR_DATE = r"^[a-z]*(?:[_.][a-z]+)+$|(?:PrivateKey|Token|Password|Secret)$|^\d{4}-\d\d-\d\d"
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _DIGEST = r"(?i)(?:sha\d+[:-].+|[0-9a-f]{40}|[0-9a-f]{64})"
 _GRANTS_ACCESS = (
@@ -76,7 +83,7 @@ def is_random(text: str, _name: int, start: int, end: int) -> bool:
         and _has("[A-Za-z]", value)
         and not _is_wordy(value)
         and not _stands_in(value)
-        and not _has(r"(?i)^\d{4}-\d\d-\d\d|^(?:abc(?:def|123)|0?123456)", value)
+        and not _has(_NAME_OR_DATE, value)
     )
 
 
@@ -89,7 +96,10 @@ def is_login(text: str, _name: int, start: int, end: int) -> bool:
     """The value stands where only a password can, after `user:`."""
     value = text[start : min(end, start + _JUDGED)]
     user = compiled(r"[\w.-]*$").findall(text[max(0, start - 60) : start - 1])[0]
-    return value != user and not _has(r"^\d{1,5}(?:$|[?#,:])", value) and _is_chosen(value)
+    is_short = len(value) - 2 * value.count("%") < _SHORTEST_LOGIN
+    is_port = _has(r"^\d{1,5}[?#,:]", value)
+    is_illustration = _has(_RESERVED_HOST, text[end : end + 100]) and _has("^[a-z_-]+$", value)
+    return not (value == user or is_short or is_port or is_illustration) and _is_chosen(value)
 
 
 def is_encoded_login(text: str, _name: int, start: int, end: int) -> bool:
@@ -157,7 +167,7 @@ def _value(text: str, start: int, end: int) -> str:
 
 
 def _form(text: str, name: int, start: int, end: int) -> str:
-    """How a value is given to its name: as a `literal`, `bare` as code or YAML may be, in a `sentence`, or not at all."""
+    """How a value follows its name: as a `literal`, `bare` as code may be, in a `sentence`, or by `mention`."""
     link = text[name:start]
     if ":" not in link and "=" not in link and ">" not in link:
         is_flag = _has(r"(?:^|\s)--[a-z-]*$", _before(text, name))
@@ -188,7 +198,7 @@ def _stands_in(value: str) -> bool:
 
 def _is_code(value: str, form: str) -> bool:
     """The value is an expression, such as `args.password2` or `read_secret(path)`."""
-    if form == "literal" and not _has(r"^[a-z_.]+[(\[]", value):
+    if form == "literal" and not _has(r"^[A-Z]?[a-z_.]{2,}[(\[].*[)\]]$", value):
         return False
     head = compiled(r"[*&!@$:(\[{]*([A-Za-z_]\w*(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)*)([(\[<,|]|!?$)").match(value)
     if not head:

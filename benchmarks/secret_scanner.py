@@ -1,0 +1,84 @@
+"""The secret scanner's false refusals on real text, and its catch rate on generated secrets.
+
+    python -m benchmarks.secret_scanner FOLDER...
+
+A folder is a retrieval set (it has a corpus.jsonl), or any folder of Markdown and reStructuredText files.
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+from holdfast.model.secrets import find_secrets, mask_secrets
+from holdfast.model.text import decode
+from tests.model.made_secrets import ISSUED, PLACED
+
+
+def documents(folder: Path) -> Iterator[tuple[str, str]]:
+    if (corpus := folder / "corpus.jsonl").exists():
+        with corpus.open(encoding="utf-8") as lines:
+            yield from ((row["path"], row["text"]) for row in map(json.loads, lines))
+        return
+    for path in sorted(folder.rglob("*")):
+        if path.suffix.lower() in (".md", ".mdx", ".rst") and path.is_file():
+            yield str(path.relative_to(folder)), decode(path.read_bytes())
+
+
+def report_refusals(folders: list[Path], *, show: bool) -> None:
+    print("| Text | Paragraphs | Refused | MB a CPU-second |\n|---|---|---|---|")
+    for folder in folders:
+        named = list(documents(folder))
+        paragraphs = {text: path for path, document in named for text in document.split("\n\n") if text.strip()}
+        refused = [(path, text, found[0]) for text, path in paragraphs.items() if (found := find_secrets(text))]
+        started = time.process_time()
+        size = sum(len(mask_secrets(document)) for _, document in named)
+        speed = size / 1e6 / max(time.process_time() - started, 1e-9)
+        print(f"| `{folder.name}` | {len(paragraphs):,} | {len(refused)} | {speed:.0f} |")
+        for path, text, secret in refused if show else ():
+            print(f"    {path}: {secret.kind}: {mask_secrets(text).splitlines()[secret.line - 1].strip()[:120]}")
+
+
+def report_catches(draws: int) -> None:
+    random = Random(1)
+    groups = {
+        "Providers' tokens and private keys": {name: ("Use {} for now.", make) for name, make in ISSUED.items()},
+        "Credentials in URLs, headers and assignments": PLACED,
+    }
+    print("\n| Generated secrets | Forms | Caught | Worst form |\n|---|---|---|---|")
+    for title, forms in groups.items():
+        caught = {
+            name: sum(bool(find_secrets(place.format(make(random)))) for _ in range(draws)) / draws
+            for name, (place, make) in forms.items()
+        }
+        worst = min(caught, key=lambda name: caught[name])
+        print(f"| {title} | {len(forms)} | {sum(caught.values()) / len(forms):.2%} | {worst}: {caught[worst]:.1%} |")
+
+
+def report_growth() -> None:
+    print("\n| One line of | CPU-seconds at 1.5 MB | Against a tenth of it |\n|---|---|---|")
+    for unit in ("a", "ghp_", "password=", "token: a ", "://a:b", "eyJ", "-----BEGIN PRIVATE KEY----- "):
+        seconds = []
+        for size in (150_000, 1_500_000):
+            line = unit * (size // len(unit)) + " @"
+            started = time.process_time()
+            find_secrets(line)
+            seconds.append(time.process_time() - started)
+        print(f"| `{unit}` | {seconds[1]:.2f} | {seconds[1] / max(seconds[0], 1e-9):.0f} × |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--draws", type=int, default=1000, help="secrets to generate of each form")
+    parser.add_argument("--show", action="store_true", help="list each refusal, masked")
+    arguments = parser.parse_args()
+    report_refusals(arguments.folders, show=arguments.show)
+    report_catches(arguments.draws)
+    report_growth()
+
+
+if __name__ == "__main__":
+    main()
