@@ -122,8 +122,10 @@ def _changed_items(lines: list[str], old: list[Value], new: list[Value]) -> list
 
 
 def _with_unknown_keys(old: Value, new: Value) -> Value:
-    if not (isinstance(old, dict) and isinstance(new, dict)):
+    if not isinstance(new, dict):
         return new
+    if not isinstance(old, dict):
+        return old if list(new.values()) == [old] else new
     return new | {key: value for key, value in old.items() if key.lower() not in _OWN_ITEM_KEYS}
 
 

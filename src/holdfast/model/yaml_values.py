@@ -52,7 +52,7 @@ def without_comment(text: str) -> str:
 
 def _inline(text: str) -> Value:
     opening = text[:1]
-    if opening not in _INDICATORS:
+    if opening not in _INDICATORS or (opening == "!" and text[:2] != "!!"):  # `!= is slow` is no YAML tag.
         return without_comment(text)
     if opening == "[" and text.endswith("]"):
         return [value for _, value in _flow_items(text[1:-1], keyed=False)]
