@@ -45,10 +45,21 @@ class Shape:
     """
 
     defaults: ClassVar[dict[str, Any]] = {}
+    annotations: ClassVar[dict[str, Any]] = {}
+    _keyword_only: ClassVar[tuple[str, ...]] = ()
 
-    def __init_subclass__(cls) -> None:
-        own = [name for name, kind in cls.__annotations__.items() if "ClassVar" not in str(kind)[:16]]
+    def __init_subclass__(cls, *, kw_only: bool = False) -> None:
+        own = {
+            name: kind
+            for name, kind in cls.__annotations__.items()
+            if getattr(kind, "__origin__", None) is not ClassVar and not (isinstance(kind, str) and "ClassVar" in kind)
+        }
+        cls.annotations = cls.annotations | own
         cls.defaults = cls.defaults | {name: cls.__dict__.get(name, REQUIRED) for name in own}
+        if kw_only:
+            cls._keyword_only += tuple(own)
+        for name in cls._keyword_only:
+            cls.defaults[name] = cls.defaults.pop(name)
 
     def __init__(self, *ordered: Any, **named: Any) -> None:
         defaults = self.defaults

@@ -1,0 +1,42 @@
+"""The commands: every operation, and the few programs that only the command line has."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
+
+from holdfast.ops import catalog
+from holdfast.ops.operation import Operation
+
+# Each program, and the group that help lists it in.
+PROGRAMS = {
+    "review": "Review",
+    "ui": "Review",
+    "mcp": "Agent hosts",
+    "hook": "Agent hosts",
+    "completion": "Set-up and upkeep",
+}
+
+
+def lookup(name: str) -> Operation[Any, Any] | None:
+    """The command with a name or an alias, if there is one."""
+    if name in PROGRAMS:
+        program: Operation[Any, Any] = getattr(import_module("holdfast.cli.programs"), name)
+        return program
+    return catalog.lookup(name)
+
+
+def find(words: list[str]) -> tuple[str, Operation[Any, Any], list[str]]:
+    """The command that the first words name: its name as typed, its operation, and the words after it."""
+    for length in (2, 1):
+        name = " ".join(words[:length])
+        if len(words) >= length and (operation := lookup(name)):
+            return name, operation, words[length:]
+    is_prefix = any(name.startswith(words[0] + " ") for name in (*catalog.command_names(), *catalog.ALIASES))
+    raise catalog.unknown_command(" ".join(words[: 1 + is_prefix]), tuple(PROGRAMS))
+
+
+def groups() -> Iterator[tuple[str, dict[str, Operation[Any, Any]]]]:
+    """Each group's title and its commands. This imports them all."""
+    for title, names in catalog.groups():
+        programs = [name for name, group in PROGRAMS.items() if group == title]
+        yield title, {name: operation for name in (*names, *programs) if (operation := lookup(name))}

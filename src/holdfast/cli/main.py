@@ -1,0 +1,19 @@
+"""The `holdfast` program."""
+
+import os
+import sys
+
+
+def run() -> None:
+    """Run the command that the process was given, and exit."""
+    if os.name != "nt" and sys.getfilesystemencoding() != "utf-8":
+        # Git, the stores and JSON all spell paths in UTF-8, whatever the locale says.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "holdfast", *sys.argv[1:]])
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and not {"--help", "-h"} & set(arguments):
+        from holdfast.hooks.main import main as hook
+
+        sys.exit(hook(arguments[1:]))
+    from holdfast.cli.dispatch import dispatch
+
+    sys.exit(dispatch(arguments))

@@ -1,0 +1,79 @@
+"""JSON as it arrives from a file or a pipe, and as it is stored."""
+
+import json
+from typing import Any
+
+from holdfast.model.errors import HoldfastError
+from holdfast.model.limits import NESTING, PAYLOAD_BYTES, size_text
+from holdfast.model.text import decode
+
+
+def load_json(data: bytes, what: str = "the input", limit: int = PAYLOAD_BYTES) -> Any:
+    """The value that the bytes spell, in any usual encoding, within the limits on size and nesting."""
+    check_size(len(data), what, limit)
+    text = decode(data)
+    if not text.strip():
+        raise HoldfastError(
+            "INVALID_INPUT", f"{what} is empty", "give it JSON; `holdfast describe` shows the payloads."
+        )
+    try:
+        value = json.loads(text, object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise _too_deep(what) from None
+    except ValueError as error:
+        cause = str(error)
+        if isinstance(error, json.JSONDecodeError):
+            cause = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+        raise HoldfastError(
+            "INVALID_INPUT", f"{what} is not valid JSON: {cause}", "correct it and try again."
+        ) from None
+    check_nesting(value, what)
+    return value
+
+
+def dump_json(value: object) -> bytes:
+    """A value as a stored file: UTF-8, indented, with a final newline."""
+    return (json.dumps(value, ensure_ascii=False, indent=2) + "\n").encode("utf-8", "backslashreplace")
+
+
+def check_size(size: int, what: str, limit: int) -> None:
+    """Refuse something that is larger than its limit."""
+    if size > limit:
+        raise HoldfastError("LIMIT_EXCEEDED", f"{what} is larger than {size_text(limit)}", "shorten it, or split it.")
+
+
+def check_nesting(value: object, what: str) -> None:
+    """Refuse lists and objects that nest past the limit."""
+    level = [value]
+    for _ in range(NESTING + 1):
+        containers = [item for item in level if isinstance(item, (dict, list, tuple))]
+        if not containers:
+            return
+        level = [item for each in containers for item in (each.values() if isinstance(each, dict) else each)]
+    raise _too_deep(what)
+
+
+def check_format(data: object, what: str, known: int = 1) -> dict[str, Any]:
+    """A stored file's fields, unless it is not an object or a later version wrote it."""
+    version = data.get("format", 1) if isinstance(data, dict) else None
+    if not isinstance(data, dict) or not isinstance(version, int):
+        raise HoldfastError("INVALID_INPUT", f"{what} is not a Holdfast file", "restore it, or move it away.")
+    if version > known:
+        message = f"{what} has format {version}, and this version reads up to {known}"
+        raise HoldfastError("FORMAT_UNSUPPORTED", message, "upgrade Holdfast.")
+    return data
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # The standard reader keeps the last of two equal keys, which would drop the first without a word.
+    value = dict(pairs)
+    if len(value) < len(pairs):
+        from collections import Counter
+
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise ValueError(f"the key {json.dumps(key[:24])} is given twice")
+    return value
+
+
+def _too_deep(what: str) -> HoldfastError:
+    return HoldfastError("LIMIT_EXCEEDED", f"{what} nests more than {NESTING} levels deep", "flatten it.")

@@ -1,0 +1,4 @@
+"""The memory that is always loaded."""
+
+TITLE = "Core memory"
+COMMANDS: dict[str, str] = {}

@@ -1,0 +1,4 @@
+"""Move memory between machines and tools."""
+
+TITLE = "Sharing"
+COMMANDS: dict[str, str] = {}

@@ -1,0 +1,5 @@
+"""The Python methods of this group."""
+
+
+class ExchangeMethods:
+    """Move memory between machines and tools."""

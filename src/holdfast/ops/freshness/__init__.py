@@ -1,0 +1,4 @@
+"""Tie records to code, and notice when it changes."""
+
+TITLE = "Anchors"
+COMMANDS: dict[str, str] = {}

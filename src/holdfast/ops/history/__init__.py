@@ -1,0 +1,4 @@
+"""What changed, and taking it back."""
+
+TITLE = "History"
+COMMANDS: dict[str, str] = {}

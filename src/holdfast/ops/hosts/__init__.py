@@ -1,0 +1,4 @@
+"""Wire Holdfast into coding agents."""
+
+TITLE = "Agent hosts"
+COMMANDS: dict[str, str] = {}

@@ -1,0 +1,5 @@
+"""The Python methods of this group."""
+
+
+class HostsMethods:
+    """Wire Holdfast into coding agents."""

@@ -1,0 +1,128 @@
+"""An operation is declared once. Its flags, schemas, help and Python method all come from the declaration."""
+
+import sys
+from collections.abc import Callable
+from enum import Enum
+from typing import Annotated, ClassVar, Generic, Literal, TypeVar
+
+from holdfast.model.actor import Actor
+from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.limits import PAYLOAD_BYTES
+from holdfast.model.shape import Doc, Shape
+from holdfast.ops.workspace import Workspace
+
+
+class Effect(Enum):
+    """What an operation may change, the cache aside."""
+
+    READ = "read"
+    WRITE = "write"
+
+
+Actors = Literal["everyone", "people", "people present"]
+EVERYONE: Actors = "everyone"
+PEOPLE: Actors = "people"
+PEOPLE_PRESENT: Actors = "people present"
+
+
+class Positional:
+    """Marks a field that the command line takes without a flag. The last one takes the remaining words."""
+
+    def __init__(self, placeholder: str | None = None) -> None:
+        self.placeholder = placeholder
+
+
+class Flag:
+    """Names a field's flags where its own name will not do. With no names, the field has no flag."""
+
+    def __init__(self, *names: str) -> None:
+        self.names = names
+
+
+class Request(Shape):
+    """What a caller asks for."""
+
+    input_limit: ClassVar[int] = PAYLOAD_BYTES
+    text_input: ClassVar[str | None] = None
+    """The field that `--input` fills with plain text. Otherwise `--input` is JSON."""
+
+    @classmethod
+    def from_input(cls, payload: object) -> object:
+        """The request's fields, by JSON key, for what `--input` held."""
+        return payload
+
+
+class WriteRequest(Request, kw_only=True):
+    """A request that changes something."""
+
+    dry_run: Annotated[bool, Doc("Check and report, but write nothing.")] = False
+
+
+class Result(Shape, kw_only=True):
+    """What an operation returns."""
+
+    warnings: list[str] = []
+
+    def text(self) -> str:
+        """The result as Markdown, for a person or a prompt. Warnings are not part of it."""
+        raise NotImplementedError
+
+    def failure(self) -> HoldfastError | None:
+        """The error that the command line exits with although there is a result, as for a failed check."""
+        return None
+
+
+_Request = TypeVar("_Request", bound=Request)
+_Result = TypeVar("_Result", bound=Result)
+
+
+class Operation(Generic[_Request, _Result]):
+    """A function with its declaration. `formats` are methods of the result that `--format` may also name."""
+
+    def __init__(
+        self,
+        function: Callable[[Workspace, _Request], _Result],
+        effect: Effect,
+        actors: Actors,
+        example: str,
+        formats: tuple[str, ...],
+    ) -> None:
+        self._function = function
+        self.name = function.__name__.strip("_")
+        self.effect = effect
+        self.actors = actors
+        self.example = example
+        self.formats = formats
+        self.request: type[_Request] = function.__annotations__["request"]
+        self.result: type[_Result] = function.__annotations__["return"]
+        doc = function.__doc__ or sys.modules[function.__module__].__doc__ or ""
+        self.description = "\n".join(line.strip() for line in doc.strip().splitlines())
+        self.summary = " ".join(self.description.partition("\n\n")[0].split())
+
+    def __call__(self, workspace: Workspace, request: _Request) -> _Result:
+        """Run it for an actor who may. An adapter, or another operation, gets the warnings with the result."""
+        self._admit(workspace.actor)
+        workspace.dry_run = workspace.dry_run or (isinstance(request, WriteRequest) and request.dry_run)
+        try:
+            if not workspace.dry_run:
+                workspace.settle()
+            result = self._function(workspace, request)
+        except OSError as error:
+            raise io_error(error) from error
+        return result.replace(warnings=list(workspace.warnings))
+
+    def _admit(self, actor: Actor) -> None:
+        name = self.name.replace("_", " ")
+        if self.actors != EVERYONE and actor.is_agent:
+            hint = f"ask a person to run `holdfast {name}`. An agent can wrap, read and propose."
+            raise HoldfastError("NOT_PERMITTED", f"only a person may run {name}", hint)
+        if self.actors == PEOPLE_PRESENT and not actor.present:
+            hint = "run it in a terminal. A person's own script may set HOLDFAST_ACTOR=human."
+            raise HoldfastError("NOT_PERMITTED", f"{name} needs a person, and there is no terminal", hint)
+
+
+def operation(
+    *, effect: Effect, actors: Actors = EVERYONE, example: str = "", formats: tuple[str, ...] = ()
+) -> Callable[[Callable[[Workspace, _Request], _Result]], Operation[_Request, _Result]]:
+    """Declare `def name(workspace, request) -> result`. Its docstring, or else its module's, is its help."""
+    return lambda function: Operation(function, effect, actors, example, formats)

@@ -1,0 +1,4 @@
+"""Set Holdfast up, and look after it."""
+
+TITLE = "Set-up and upkeep"
+COMMANDS: dict[str, str] = {}

@@ -1,0 +1,4 @@
+"""Wrap up work, and resume it."""
+
+TITLE = "Working memory"
+COMMANDS: dict[str, str] = {}

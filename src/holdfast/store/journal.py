@@ -1,0 +1,220 @@
+"""What makes a change all or nothing, and lets it be undone.
+
+The whole change is first saved as `intent.json`. Then its files are written, a line is added to `log.jsonl`,
+and the intent becomes `changes/<id>.json`. Whoever finds an intent finishes it.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Annotated
+
+from holdfast.git.command import GitError
+from holdfast.model.errors import HoldfastError
+from holdfast.model.payload import check_format
+from holdfast.model.shape import Shape, Verbatim
+from holdfast.model.validation import parse
+from holdfast.store import durable
+from holdfast.store.control import LOCK, Control
+from holdfast.store.locks import locked
+from holdfast.store.places import Place, read_file, safe_path
+
+INTENT = "intent.json"
+LOG = "log.jsonl"
+CHANGES = "changes"
+FORMAT = 1
+
+Warn = Callable[[str, str], None]
+
+
+class Entry(Shape):
+    """A line of the log. It holds ids and no record's text, so that `forget` need not rewrite it."""
+
+    id: str
+    at: str
+    action: str
+    actor: str
+    author: str
+    branch: str | None = None
+    ids: list[str] = []
+    undoes: str | None = None
+
+
+class Edit(Shape):
+    """One file's content before and after a change. `None` is no file."""
+
+    place: Place
+    path: Annotated[str, Verbatim]
+    before: Annotated[str | None, Verbatim]
+    after: Annotated[str | None, Verbatim]
+
+
+class Intent(Shape):
+    """A whole change. `keep` is false for one that must leave no copy of what it removed."""
+
+    entry: Entry
+    edits: list[Edit]
+    worktree: Annotated[str | None, Verbatim] = None
+    keep: bool = True
+
+
+def as_text(data: bytes | None) -> str | None:
+    """Any bytes as text that JSON carries and `as_bytes` gives back exactly."""
+    return None if data is None else data.decode("utf-8", "surrogateescape")
+
+
+def as_bytes(text: str | None) -> bytes | None:
+    """The bytes that `as_text` was given."""
+    return None if text is None else text.encode("utf-8", "surrogateescape")
+
+
+class Journal:
+    """Applies changes for whoever holds the lock of `folder`. `roots` says where each place is."""
+
+    def __init__(self, folder: Path, roots: Mapping[Place, Path], warn: Warn) -> None:
+        self._folder = folder
+        self._roots = roots
+        self._warn = warn
+
+    def apply(self, intent: Intent) -> None:
+        """Make the change, or leave everything as it was."""
+        with ExitStack() as held:
+            self._lock_global(intent, held)
+            targets = [(safe_path(self._roots[edit.place], edit.path), edit) for edit in intent.edits]
+            for path, edit in targets:
+                if read_file(path) != as_bytes(edit.before):
+                    raise conflict(edit.path)
+            try:
+                durable.write(self._folder / INTENT, _encoded(intent))
+                durable.write_all((path, as_bytes(edit.after)) for path, edit in targets)
+                durable.append_line(self._folder / LOG, _encoded(intent.entry))
+            except OSError:
+                self._roll_back(targets)
+                raise
+            with suppress(OSError):  # The change is made. The next command can finish the bookkeeping.
+                self._finish(intent)
+
+    def recover(self, *, own_worktree_only: bool = False) -> None:
+        """Finish the change that a killed process began, if there is one."""
+        data = read_file(self._folder / INTENT)
+        if data is None:
+            return
+        try:
+            intent = _decoded(data, INTENT)
+        except HoldfastError as error:
+            if error.code == "FORMAT_UNSUPPORTED":
+                raise
+            durable.move(self._folder / INTENT, self._folder / "intent.damaged")
+            self._warn("FILE_SKIPPED", f"{self._folder / 'intent.damaged'} is an unfinished change that is unreadable")
+            return
+        roots = dict(self._roots)
+        if intent.worktree and not own_worktree_only:
+            roots["project"] = Path(intent.worktree)
+        with ExitStack() as held:
+            self._lock_global(intent, held)
+            durable.write_all(self._unfinished(intent, roots))
+            if not any(entry.id == intent.entry.id for entry in _entries(read_file(self._folder / LOG) or b"")):
+                durable.append_line(self._folder / LOG, _encoded(intent.entry))
+            self._finish(intent)
+
+    def _unfinished(self, intent: Intent, roots: Mapping[Place, Path]) -> Iterator[tuple[Path, bytes | None]]:
+        swept = set()
+        for edit in intent.edits:
+            root = roots.get(edit.place)
+            if root is None or not root.is_dir():
+                continue
+            try:
+                path = safe_path(root, edit.path)
+            except HoldfastError as error:
+                self._warn("FILE_SKIPPED", error.message)
+                continue
+            if path.parent not in swept:
+                swept.add(path.parent)
+                durable.remove_leftovers(path.parent)
+            present = as_text(read_file(path))
+            if present == edit.before:
+                yield path, as_bytes(edit.after)
+            elif present != edit.after:
+                self._warn("CONFLICT", f"{edit.path} was edited after an interrupted change, and is left as it is")
+
+    def _roll_back(self, targets: list[tuple[Path, Edit]]) -> None:
+        # If this fails too, the intent stays, and the next command completes the change instead.
+        with suppress(OSError):
+            written = [(path, edit) for path, edit in reversed(targets) if read_file(path) == as_bytes(edit.after)]
+            durable.write_all((path, as_bytes(edit.before)) for path, edit in written)
+            durable.write(self._folder / INTENT, None)
+
+    def _finish(self, intent: Intent) -> None:
+        if "global" in self._roots and (paths := [edit.path for edit in intent.edits if edit.place == "global"]):
+            self._commit_global(intent.entry, paths)
+        if intent.keep:
+            durable.move(self._folder / INTENT, safe_path(self._folder, f"{CHANGES}/{intent.entry.id}.json"))
+        else:
+            durable.write(self._folder / INTENT, None)
+
+    def _commit_global(self, entry: Entry, paths: list[str]) -> None:
+        from holdfast.git.own import commit_paths
+
+        message = f"{' '.join([entry.action, *entry.ids[:5]])}\n\nHoldfast-Change: {entry.id}\n"
+        try:
+            commit_paths(self._roots["global"], paths, message, (entry.actor, entry.author))
+        except GitError as error:
+            self._warn("GLOBAL_NOT_COMMITTED", f"saved in the global store, but {error.message}")
+
+    def _lock_global(self, intent: Intent, held: ExitStack) -> None:
+        if "global" in self._roots and any(edit.place == "global" for edit in intent.edits):
+            lock = Control(self._roots["global"] / ".git", None).home / LOCK
+            if lock.parent != self._folder:
+                held.enter_context(locked(lock))
+
+
+def conflict(path: str) -> HoldfastError:
+    """The refusal of an edit that was based on an older version of a file."""
+    return HoldfastError("CONFLICT", f"{path} changed since it was read", "look at it again, then redo your change.")
+
+
+def read_log(control: Control) -> list[Entry]:
+    """Every change, oldest first."""
+    logs = [control.home / LOG, control.path(LOG)]
+    found = {entry.id: entry for log in dict.fromkeys(logs) for entry in _entries(read_file(log) or b"")}
+    return list(found.values())
+
+
+def read_change(control: Control, change_id: str) -> Intent | None:
+    """What a logged change did, unless `gc` or `forget` has removed the copy."""
+    data = control.read(f"{CHANGES}/{change_id}.json")
+    return None if data is None else _decoded(data, f"change {change_id}")
+
+
+def changes_mentioning(control: Control, text: str) -> list[str]:
+    """The saved changes that hold a text, such as a record's id, as paths in the control plane."""
+    wanted = text.encode()
+    return [name for name in control.files(CHANGES) if wanted in (control.read(name) or b"")]
+
+
+def _entries(log: bytes) -> Iterator[Entry]:
+    for line in log.splitlines():
+        with suppress(ValueError, RecursionError, HoldfastError):  # A line that a crash cut short.
+            yield parse(Entry, _fields(json.loads(line), LOG))
+
+
+def _encoded(value: Shape) -> bytes:
+    return json.dumps({"format": FORMAT} | value.to_json(), separators=(",", ":")).encode()
+
+
+def _decoded(data: bytes, what: str) -> Intent:
+    try:
+        return parse(Intent, _fields(json.loads(data), what))
+    except (ValueError, RecursionError):
+        raise HoldfastError("INVALID_INPUT", f"{what} is damaged", "it cannot be undone.") from None
+
+
+def _fields(data: object, what: str) -> dict[str, object]:
+    return {key: value for key, value in check_format(data, what, FORMAT).items() if key != "format"}
+
+
+def has_intent(folder: Path) -> bool:
+    """Whether a change is under way in a folder, or was interrupted."""
+    return os.path.exists(folder / INTENT)

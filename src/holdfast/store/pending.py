@@ -1,0 +1,73 @@
+"""Writes that wait in the worktree because `.git` is read-only, and their way home."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from holdfast.model.errors import HoldfastError
+from holdfast.store import durable
+from holdfast.store.control import LOCK, PENDING, Control, tracked_pending, untracked_pending
+from holdfast.store.journal import INTENT, LOG, Journal, Warn
+from holdfast.store.locks import locked
+from holdfast.store.places import read_file, safe_path
+
+_IGNORE = ".gitignore"
+# Derived state is rebuilt at home. A saved change could tell `undo` to write outside the sandbox that saved it.
+_LEFT_BEHIND = ("working/", "changes/")
+
+
+@contextmanager
+def pending_journal(worktree: Path, warn: Warn, wait: float) -> Iterator[Journal]:
+    """Lock a worktree's pending folder, finish any interrupted change, and give its journal."""
+    tracked = tracked_pending(worktree)
+    if tracked is None or tracked & {LOCK, INTENT, LOG}:
+        message = f".git cannot be written, and the repository itself supplies {PENDING}"
+        raise HoldfastError("READ_ONLY", message, f"remove {PENDING} from git, or let this command write to .git.")
+    folder = worktree / PENDING
+    with locked(folder / LOCK, wait):
+        if not os.path.lexists(folder / _IGNORE):
+            durable.write(folder / _IGNORE, b"*\n")
+        safe_path(folder, LOG)
+        journal = Journal(folder, {"project": worktree, "control": folder}, warn)
+        journal.recover(own_worktree_only=True)
+        yield journal
+
+
+def move_home(control: Control, worktree: Path, warn: Warn, wait: float) -> None:
+    """Move a worktree's pending files into the control plane, whose lock the caller holds."""
+    if not untracked_pending(worktree):
+        return
+    folder = worktree / PENDING
+    with pending_journal(worktree, warn, wait):
+        waiting = untracked_pending(worktree)
+        kept = [name for name in waiting if "/" in name and not name.startswith(_LEFT_BEHIND)]
+        for name in kept:
+            _bring(control, name, read_file(folder / name), warn)
+        logged = set((read_file(control.home / LOG) or b"").splitlines())
+        if lines := [line for line in (read_file(folder / LOG) or b"").splitlines() if line not in logged]:
+            durable.append_line(control.home / LOG, b"\n".join(lines))
+        # The ignore file goes last, so that `git status` never sees the others.
+        for name in sorted(waiting, key=lambda name: (name == _IGNORE, name == LOCK)):
+            with suppress(PermissionError):  # Windows cannot delete the lock while it is open.
+                (folder / name).unlink(missing_ok=True)
+    _remove_empty_folders(worktree)
+
+
+def _bring(control: Control, name: str, data: bytes | None, warn: Warn) -> None:
+    if data is None or durable.is_temporary(name.rpartition("/")[2]):
+        return
+    present = read_file(control.home / name)
+    if present is None:
+        durable.write(control.home / name, data)
+    elif present != data:
+        aside = control.home / "conflicts" / name
+        durable.write(aside, data)
+        warn("CONFLICT", f"a pending {name} differs from the saved one, and is kept as {aside}")
+
+
+def _remove_empty_folders(worktree: Path) -> None:
+    folders = [Path(folder) for folder, _, _ in os.walk(worktree / PENDING, topdown=False)]
+    for folder in (*folders, worktree / ".holdfast"):
+        with suppress(OSError):
+            os.rmdir(folder)

@@ -1,0 +1,120 @@
+"""Read the settings files. A fault in one costs a warning, and the default stands in."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from holdfast.git.repository import Repository
+from holdfast.model.errors import HoldfastError, did_you_mean
+from holdfast.model.fields import Field, fields, is_shape
+from holdfast.model.limits import RECORD_BYTES
+from holdfast.model.paths import inside
+from holdfast.model.payload import check_format
+from holdfast.model.settings import Settings
+from holdfast.model.settings.trust import UserOnly
+from holdfast.model.shape import Shape
+from holdfast.model.text import decode, one_line
+from holdfast.model.validation import parse_value
+from holdfast.store.places import read_file, safe_path
+
+Layer = Literal["global", "project", "local"]
+"""Whose settings a file holds: this person's, the team's, or this person's for one clone. The last one wins."""
+
+CONFIG = ".holdfast/config.toml"
+
+
+def settings_file(layer: Layer, repository: Repository | None, global_root: Path) -> Path | None:
+    """Where a layer's file is, whether or not it exists."""
+    if layer == "global":
+        return global_root / CONFIG
+    if repository is None:
+        return None
+    return safe_path(repository.root, CONFIG) if layer == "project" else repository.common_dir / "holdfast/config.toml"
+
+
+def load_settings(
+    repository: Repository | None, global_root: Path, warn: Callable[[str, str], None]
+) -> tuple[Settings, dict[str, Layer]]:
+    """The settings in force, and the layer that set each one that is not at its default."""
+    values: dict[str, Any] = {}
+    origins: dict[str, Layer] = {}
+    layers: tuple[Layer, ...] = ("global", "project", "local")
+    for layer in layers:
+        try:
+            path = settings_file(layer, repository, global_root)
+            table = read_table(path) if path else {}
+        except (HoldfastError, OSError) as error:
+            cause = error.message if isinstance(error, HoldfastError) else str(error)
+            warn("SETTINGS_IGNORED", f"the {layer} settings are not used: {cause}")
+            continue
+        for key, value in _flattened(table):
+            try:
+                values[key], origins[key] = checked(key, value, layer), layer
+            except HoldfastError as error:
+                warn("SETTINGS_IGNORED", f"{path}: {error.message}; {error.hint}")
+    return _assembled(values), origins
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    """A settings file's content, without its format version."""
+    data = read_file(path, RECORD_BYTES)
+    if data is None:
+        return {}
+    import tomllib
+
+    try:
+        table = tomllib.loads(decode(data))
+    except (ValueError, RecursionError) as error:
+        raise HoldfastError("INVALID_INPUT", f"{path} is not valid TOML: {error}", "correct the file.") from None
+    return {key: value for key, value in check_format(table, str(path)).items() if key != "format"}
+
+
+def declared() -> dict[str, Field]:
+    """Every setting, by its dotted name."""
+    found = {}
+    for field in fields(Settings):
+        if is_shape(field.annotation):
+            found.update({f"{field.name}.{inner.name}": inner for inner in fields(field.annotation)})
+        else:
+            found[field.name] = field
+    return found
+
+
+def setting_named(key: str) -> Field:
+    """A setting's declaration, or an error with the nearest name."""
+    known = declared()
+    if key not in known:
+        hint = did_you_mean(key, known) + "`holdfast config` lists the settings."
+        raise HoldfastError("INVALID_INPUT", f"{one_line(key, 60)} is not a setting", hint)
+    return known[key]
+
+
+def checked(key: str, value: object, layer: Layer) -> Any:
+    """A value that a layer may give a setting."""
+    field = setting_named(key)
+    if layer == "project" and field.mark(UserOnly) is not None:
+        hint = f"set it for yourself with `holdfast config {key} VALUE --scope local`."
+        raise HoldfastError("NOT_PERMITTED", f"a project's settings cannot set {key}", hint)
+    value = parse_value(field.annotation, value, key, python_names=True, hint="`holdfast config` shows the default.")
+    return inside(value, key) if key == "memory.dir" else value
+
+
+def _flattened(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for spelled, value in table.items():
+        name = _plain(spelled)
+        if isinstance(value, dict) and isinstance(Settings.defaults.get(name), Shape):
+            yield from ((f"{name}.{_plain(inner)}", item) for inner, item in value.items())
+        else:
+            yield name, value
+
+
+def _plain(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
+def _assembled(values: Mapping[str, Any]) -> Settings:
+    settings = Settings()
+    for key, value in values.items():
+        table, _, name = key.partition(".")
+        settings = settings.replace(**{table: getattr(settings, table).replace(**{name: value}) if name else value})
+    return settings
