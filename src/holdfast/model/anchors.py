@@ -35,7 +35,7 @@ class Target(Shape):
     @property
     def is_pattern(self) -> bool:
         """Whether the path may be a glob. `app/[id]/page.tsx` may also be a file, which is tried first."""
-        return self.is_whole and any(char in self.path for char in "*?[{")
+        return self.is_whole and any(char in self.path for char in "*?[")
 
     def covers(self, path: str) -> bool:
         """Whether this target is in the file at `path`, or is a folder or a glob that holds it."""
@@ -45,9 +45,9 @@ class Target(Shape):
             return True
         if not self.is_pattern:
             return False
-        from holdfast.model.paths import matches
+        from holdfast.model.paths import Globs
 
-        return matches(self.path, path)
+        return Globs([self.path]).matches(path)
 
 
 def parse_target(text: str) -> Target:
@@ -91,6 +91,15 @@ class AnchorState(Shape):
         if self.now:
             verb = f"moved to `{self.now}`" + (" and changed" if self.state == "changed" else "")
         return f"`{self.target}` {verb}" + (f" ({self.detail})" if self.detail else "")
+
+
+class Evidence(AnchorState):
+    """For a reviewer: the code as it is now, and its diff from the pinned code where some commit still has that."""
+
+    path: str = ""
+    first_line: int | None = None
+    code: str | None = None
+    diff: str | None = None
 
 
 class Freshness(Shape):

@@ -1,0 +1,117 @@
+"""A fingerprint: enough about some code to know it again, with no copy of it and no commit to look it up in.
+
+The way each field is computed is fixed for `v1`, and golden tests hold it. A new way needs a new version.
+"""
+
+from collections.abc import Collection, Iterable
+from itertools import pairwise
+from zlib import crc32
+
+from holdfast.model.shape import Shape
+
+VERSION = "v1"
+FOLDER = f"{VERSION}:folder"
+
+# Weights: how many words code needs before finding the same words elsewhere says that it went there.
+TELLING = 4
+DISTINCTIVE = 6
+HEAVY = 15
+
+_BUCKETS = 8
+_STUB_WORDS = frozenset(
+    b"pass return raise throw new self this None null nil nullptr undefined void True False true false 0 0x0 0.0 "
+    b'" NotImplemented NotImplementedError Error UnsupportedOperationException NotImplementedException '
+    b"todo unimplemented TODO panic end".split()
+)
+_WORD_STARTS = frozenset(b'_$@"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ') | set(range(128, 256))
+
+
+class Fingerprint(Shape):
+    """The fields, in the order in which they are written after the version."""
+
+    code: str
+    """A hash of the tokens. It alone decides between fresh and changed."""
+    size: int
+    lines: int
+    weight: int
+    """The words in the body, up to HEAVY; none for a stub."""
+    loose: int
+    """1 for a symbol named by the end of its full name, and for a passage that is all comment."""
+    mark: str
+    """A hash of one rare word, so that a search parses only the files that have it."""
+    head: str
+    """A hash of a symbol's signature."""
+    likeness: str
+    """What survives an edit: a sketch of the words, or for a passage the lines at its edges."""
+    text: str
+    """A hash of the text as written, which spares spelling it when only its neighbours changed."""
+    witness: str
+    """A hash of the target and its whole file, which spares parsing the file while it is untouched."""
+    twins: str = ""
+    """The copies that stood in the same file already, and so are not where it went."""
+
+    def __str__(self) -> str:
+        return f"{VERSION}:" + ".".join(map(str, self.values().values())).rstrip(".")
+
+
+def parse_fingerprint(text: str) -> Fingerprint | None:
+    """The fingerprint, or None when it is of another version or damaged."""
+    version, _, rest = text.partition(":")
+    fields = rest.split(".")
+    if version != VERSION or len(fields) not in (10, 11) or len(text) > 200 or rest.strip(".0123456789abcdef"):
+        return None
+    if not all(fields) or not "".join(fields[1:5]).isdigit():
+        return None
+    code, size, lines, weight, loose, *hashes = fields
+    return Fingerprint(code, int(size), int(lines), int(weight), int(loose), *hashes)
+
+
+def witness_in(text: str) -> str | None:
+    """A fingerprint's witness, read without the cost of checking the rest."""
+    fields = text.split(".")
+    return fields[9] if len(fields) in (10, 11) and text.startswith(f"{VERSION}:") else None
+
+
+def code_hash(tokens: Iterable[bytes]) -> str:
+    """The hash that says whether code is the same."""
+    from hashlib import blake2b
+
+    return blake2b(b"\xff".join(tokens), digest_size=6).hexdigest()
+
+
+def short_hash(data: bytes, digits: int = 4) -> str:
+    """A cheap hash, for hints."""
+    return f"{crc32(data):08x}"[:digits]
+
+
+def words_of(tokens: Iterable[bytes]) -> list[bytes]:
+    """The tokens that are names, keywords or literals."""
+    return [token for token in tokens if token and token[0] in _WORD_STARTS]
+
+
+def weight_of(body: Iterable[bytes]) -> int:
+    """How much a body says. `pass`, `return null` and their like say nothing."""
+    words = words_of(body)
+    return 0 if _STUB_WORDS.issuperset(words) else min(len(words), HEAVY)
+
+
+def mark_of(tokens: Iterable[bytes], written: Collection[bytes], names: Collection[bytes] = ()) -> str:
+    """The hash of the longest identifier that is written so in the file and that no rename would change."""
+    words = {token for token in tokens if token in written and token not in names and not token[:1].isdigit()}
+    return short_hash(max(words, key=lambda word: (len(word), word))) if words else "0"
+
+
+def sketch_of(tokens: Iterable[bytes]) -> str:
+    """A MinHash of pairs of words: two sketches agree in about the share of places that their code is alike."""
+    least = [1 << 32] * _BUCKETS
+    for pair in set(pairwise(words_of(tokens))):
+        # CRC is linear, so it is scrambled before its bits are used apart.
+        value = crc32(b" ".join(pair)) * 0x9E3779B1 & 0xFFFFFFFF
+        bucket = value >> 29
+        least[bucket] = min(least[bucket], value)
+    return "".join(f"{value >> 8 & 15:x}" for value in least)
+
+
+def agreement(one: str, other: str) -> float:
+    """The share of places in which two sketches agree."""
+    return sum(mine == theirs for mine, theirs in zip(one, other, strict=False)) / _BUCKETS

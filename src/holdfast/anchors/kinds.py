@@ -1,0 +1,30 @@
+"""The three kinds of anchor that have code, behind one interface."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from holdfast.anchors import passages, symbols, whole_files
+from holdfast.anchors.file import File
+from holdfast.anchors.findings import Excerpt, Match, Verdict
+from holdfast.anchors.fingerprint import Fingerprint
+from holdfast.model.anchors import Target
+
+
+class Kind(Protocol):
+    """What each kind's module has."""
+
+    def judge(self, target: Target, pinned: Fingerprint, file: File) -> Verdict:
+        """How the pinned code stands in the file that its target names."""
+
+    def matches(self, target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
+        """The places in a file that the pinned code may have gone to."""
+
+    def excerpt(self, target: Target, file: File) -> Excerpt | None:
+        """The code at a target."""
+
+
+def kind_of(target: Target) -> Kind:
+    """The module that knows a target's kind."""
+    if target.symbol is not None:
+        return symbols
+    return whole_files if target.lines is None else passages

@@ -1,0 +1,63 @@
+"""Kotlin. An extension is named after its receiver, and a companion's members after their class."""
+
+import re
+
+from tree_sitter import Node
+
+from holdfast.anchors.languages import spelling
+from holdfast.anchors.languages.grammar import Definition, Grammar, all_named, each, named
+from holdfast.anchors.languages.spelling import operands, text_of
+from holdfast.anchors.languages.syntax import SyntaxOutline
+
+_BODIES = ("function_body", "class_body", "enum_class_body", "block", "=")
+
+
+def _function(node: Node) -> list[Definition]:
+    name = node.child_by_field_name("name")
+    if name is None:
+        return []
+    before = name.prev_named_sibling
+    receiver = text_of(before) if before is not None and before.type in ("user_type", "nullable_type") else b""
+    return [Definition(receiver.partition(b"<")[0].rstrip(b"?") + b"." + text_of(name).strip(b"`"), "function", node)]
+
+
+def _value(node: Node) -> list[Definition]:
+    holder = next((child for child in operands(node) if child.type == "variable_declaration"), node)
+    names = [child for child in operands(holder) if child.type == "identifier"]
+    return [Definition(text_of(name), "value", node) for name in names[:1]]
+
+
+class Kotlin(Grammar):
+    """Statements end at line breaks, so each gets a mark."""
+
+    nested = re.compile(rb"(?:fun|class)\s")
+    optional_semicolons = True
+    noise = frozenset({"Companion"})
+    definers = {
+        **all_named("class_declaration object_declaration", "type"),
+        **dict.fromkeys(("property_declaration", "enum_entry"), _value),
+        "function_declaration": _function,
+        "secondary_constructor": lambda node: [Definition(b"constructor", "function", node)],
+        "type_alias": named("type", "type"),
+    }
+    rules = {
+        **each("binary_expression unary_expression infix_expression range_expression", spelling.grouped),
+        **each("as_expression is_expression in_expression if_expression", spelling.grouped),
+        **each("return_expression throw_expression", spelling.grouped),
+        **each("source_file block class_body lambda_literal", spelling.sequence),
+        **each("number_literal float_literal", spelling.plain_number),
+        **each("string_literal multiline_string_literal", spelling.interpolated("interpolation")),
+        **each("lambda_parameters when_entry", spelling.sequence),
+        "character_literal": spelling.whole,
+    }
+
+    def body(self, node: Node) -> Node | None:
+        return next((child for child in node.children if child.type in _BODIES), None)
+
+
+_GRAMMAR = Kotlin("tree_sitter_kotlin")
+
+
+def read(source: bytes, extension: str) -> SyntaxOutline:
+    """The outline of a Kotlin file."""
+    return SyntaxOutline(_GRAMMAR, source)

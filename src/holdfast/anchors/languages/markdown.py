@@ -1,0 +1,108 @@
+"""Headings in Markdown. A heading's code is its section, down to the next heading of its level."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from holdfast.anchors.outline import Key, Outline, Span, Symbol
+
+_FRONT_MATTER = re.compile(rb"\A---[ \t]*\n(?:.*\n){0,200}?---[ \t]*$", re.MULTILINE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_NOT_A_WORD = re.compile(r"[\W_]+")
+
+
+class Section(Symbol):
+    """A heading and what is under it."""
+
+    def __init__(self, titles: Key, blocks: list[Token], lines: list[bytes], span: Span) -> None:
+        super().__init__(titles)
+        self._blocks = blocks
+        self._lines = lines
+        self._span = span
+
+    @property
+    def spans(self) -> list[Span]:
+        return [self._span]
+
+    @cached_property
+    def tokens(self) -> list[bytes]:
+        return [*self.head, *_spell(self._blocks)]
+
+    @property
+    def head(self) -> list[bytes]:
+        return [_slug(self.parts[-1]).encode()]
+
+    @property
+    def text(self) -> bytes:
+        return b"\n".join(self._lines[self._span[0] - 1 : self._span[1]]).rstrip()
+
+
+class MarkdownOutline(Outline):
+    """A document. A heading is named by its text or its slug, after those above it where that is needed."""
+
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self._front = match[0] if (match := _FRONT_MATTER.match(source)) else b""
+        body = b"\n" * self._front.count(b"\n") + source[len(self._front) :]
+        self._blocks = MarkdownIt().enable(["table", "strikethrough"]).parse(body.decode("utf-8", "replace"))
+
+    def key(self, name: str) -> Key:
+        # A dot between digits is part of a version, which a slug spells without it.
+        return tuple(slug for part in re.split(r"\.(?!\d)|::| > ", name) if (slug := _slug(part)))
+
+    @cached_property
+    def tokens(self) -> list[bytes]:
+        return [*self._front.split(), *_spell(self._blocks)]
+
+    def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
+        blocks, lines = self._blocks, self.source.split(b"\n")
+        starts = [index for index, block in enumerate(blocks) if block.type == "heading_open" and block.level == 0]
+        above: list[tuple[str, str]] = []
+        seen: dict[Key, int] = {}
+        for number, start in enumerate(starts):
+            level = blocks[start].tag
+            later = (starts[index] for index in range(number + 1, len(starts)))
+            end = next((other for other in later if blocks[other].tag <= level), len(blocks))
+            above = [heading for heading in above if heading[0] < level]
+            title = "".join(child.content for child in blocks[start + 1].children or ()).strip()
+            key = self.key(".".join((*(text for _, text in above), title)))
+            seen[key] = seen.get(key, -1) + 1
+            above.append((level, f"{title}-{seen[key]}" if seen[key] else title))
+            titles = tuple(text for _, text in above)
+            span = (_line(blocks[start]) + 1, _line(blocks[end]) if end < len(blocks) else len(lines))
+            yield self.key(".".join(titles)), Section(titles, blocks[start + 3 : end], lines, span)
+
+
+def _line(block: Token) -> int:
+    return block.map[0] if block.map else 0
+
+
+def _slug(title: str) -> str:
+    return _NOT_A_WORD.sub("", title).casefold()
+
+
+def _spell(blocks: list[Token]) -> list[bytes]:
+    return [word.encode("utf-8", "replace") for block in blocks for word in _words(block)]
+
+
+def _words(token: Token) -> Iterator[str]:
+    """What a reader sees: words, links and structure, but no choice of bullets, markers or line breaks."""
+    if token.type in ("fence", "code_block"):
+        yield from ("<code>", token.info.strip(), token.content)
+    elif token.type.startswith("html"):
+        yield from _COMMENT.sub("", token.content).split()
+    elif token.nesting:
+        yield "<" if token.nesting > 0 else ">"
+    elif not token.children:
+        yield from token.content.split()
+    yield from (str(token.attrs[name]) for name in ("href", "src") if name in token.attrs)
+    for child in token.children or ():
+        yield from _words(child)
+
+
+def read(source: bytes, extension: str) -> MarkdownOutline:
+    """The outline of a Markdown file."""
+    return MarkdownOutline(source)

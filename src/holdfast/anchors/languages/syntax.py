@@ -1,0 +1,118 @@
+"""The outline of a file that has a grammar. Only what is asked for is spelled."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from tree_sitter import Node
+
+from holdfast.anchors.languages.grammar import Definition, Grammar
+from holdfast.anchors.outline import Key, Outline, Span, Symbol
+
+_DEEPEST_NAME = 32
+
+
+class SyntaxSymbol(Symbol):
+    """The definitions of one name in a syntax tree."""
+
+    def __init__(self, parts: Key, grammar: Grammar, source: bytes, definitions: list[Definition]) -> None:
+        super().__init__(parts)
+        self._grammar = grammar
+        self._source = source
+        self._definitions = definitions
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        proper = [found.node for found in self._definitions if found.kind in ("function", "type")]
+        defined = [found.node for found in self._definitions if found.kind != "prototype"]
+        return proper or defined or [found.node for found in self._definitions]
+
+    @cached_property
+    def _ranges(self) -> list[tuple[int, int]]:
+        extents = map(self._grammar.extent, self._nodes)
+        return sorted((extent[0].start_byte, extent[-1].end_byte) for extent in extents)
+
+    @property
+    def spans(self) -> list[Span]:
+        count = self._source.count
+        return [(count(b"\n", 0, start) + 1, count(b"\n", 0, end - 1) + 1) for start, end in self._ranges]
+
+    @cached_property
+    def tokens(self) -> list[bytes]:
+        return self._grammar.spell([item for node in self._nodes for item in self._grammar.items(node)], self._source)
+
+    @cached_property
+    def head(self) -> list[bytes]:
+        first = self._nodes[0]
+        body = self._grammar.body(first)
+        if body is None:
+            return []
+        return self._grammar.spell(self._grammar.items(first), self._source, until=body.start_byte)
+
+    @property
+    def text(self) -> bytes:
+        return self._lines(self._ranges[0][0], max(end for _, end in self._ranges))
+
+    @property
+    def shown(self) -> bytes:
+        return b"\n\n".join(self._lines(start, end) for start, end in self._ranges)
+
+    def _lines(self, start: int, end: int) -> bytes:
+        stop = self._source.find(b"\n", end - 1)
+        return self._source[self._source.rfind(b"\n", 0, start) + 1 : stop if stop >= 0 else None]
+
+
+class SyntaxOutline(Outline):
+    """A file as a grammar reads it."""
+
+    def __init__(self, grammar: Grammar, source: bytes) -> None:
+        super().__init__(source)
+        self._grammar = grammar
+        self._root = grammar.parse(source)
+        self.broken = self._root.has_error
+
+    def key(self, name: str) -> Key:
+        return self._grammar.parts(name)
+
+    @cached_property
+    def tokens(self) -> list[bytes]:
+        return self._grammar.spell([self._root], self.source)
+
+    def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
+        by_name: dict[Key, list[Definition]] = {}
+        for parts, definition in self._definitions():
+            by_name.setdefault(parts, []).append(definition)
+        return [(parts, SyntaxSymbol(parts, self._grammar, self.source, found)) for parts, found in by_name.items()]
+
+    def _definitions(self) -> Iterator[tuple[Key, Definition]]:
+        """Every definition with its full name. `local` is true inside a function or a value."""
+        definers = self._grammar.definers_by_id
+        stack: list[tuple[Node, Key, bool]] = [(self._root, (), False)]
+        while stack:
+            node, scope, local = stack.pop()
+            definer = definers.get(node.kind_id)
+            if found := definer(node) if definer else None:
+                names = [self._full_name(scope, definition) for definition in found]
+                for parts, definition in zip(names, found, strict=True):
+                    if definition.name and not (local and definition.kind in ("value", "prototype")):
+                        yield parts, definition
+                first = found[0]
+                node, scope = first.inside or node.child_by_field_name("body") or node, names[0]
+                local = first.kind != "type" and (local or first.kind != "table")
+                if len(scope) >= _DEEPEST_NAME or (local and not self._may_define(node)):
+                    continue
+            for child in reversed(node.named_children):
+                if child.named_child_count and (not local or self._may_define(child)):
+                    stack.append((child, scope, local))
+
+    def _full_name(self, scope: Key, definition: Definition) -> Key:
+        return scope + self._grammar.parts(definition.name.decode("utf-8", "replace")) if definition.name else scope
+
+    def _may_define(self, node: Node) -> bool:
+        places = self._nested_places
+        index = bisect_left(places, node.start_byte)
+        return index < len(places) and places[index] < node.end_byte
+
+    @cached_property
+    def _nested_places(self) -> list[int]:
+        return [match.start() for match in self._grammar.nested.finditer(self.source)]

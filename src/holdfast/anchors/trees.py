@@ -1,0 +1,161 @@
+"""The files that anchors are checked against: those of the worktree, or those of one commit."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import cached_property
+
+from holdfast.anchors.file import File
+from holdfast.anchors.languages import language_of
+from holdfast.git import code, objects
+from holdfast.git.repository import Repository
+from holdfast.model.anchors import Target
+from holdfast.model.errors import HoldfastError
+from holdfast.model.limits import MIB, size_text
+from holdfast.model.paths import Globs
+from holdfast.store.places import read_file, safe_path
+
+FILE_BYTES = 32 * MIB
+BATCH = 64
+
+_REMEMBERED = 4 * BATCH
+
+
+class Tree(ABC):
+    """Files by path. The last few hundred are remembered with their outlines, so a tree serves one call."""
+
+    def __init__(self, repository: Repository, name: str) -> None:
+        self.repository = repository
+        self.name = name
+        self._files: dict[str, File | None] = {}
+
+    @property
+    @abstractmethod
+    def paths(self) -> Iterable[str]:
+        """The files that git tracks or would track."""
+
+    @abstractmethod
+    def stamp(self, path: str) -> str | None:
+        """Text that changes whenever a file does; None when it is not there."""
+
+    @abstractmethod
+    def _read(self, path: str) -> bytes | None: ...
+
+    def file(self, path: str) -> File | None:
+        """A file, or None when there is none. Raises when there may be one that cannot or must not be read."""
+        if path in self._files:
+            return self._remember(path, self._files.pop(path))
+        data = self._read(path)
+        return self._remember(path, None if data is None else File(path, data))
+
+    def readable(self, path: str) -> File | None:
+        """A file, or None for whatever reason."""
+        try:
+            return self.file(path)
+        except (HoldfastError, OSError):
+            return None
+
+    def expect(self, paths: list[str]) -> None:  # noqa: B027
+        """Say that up to BATCH files are about to be read."""
+
+    def holds(self, target: Target) -> bool:
+        """Whether any file is in a folder, or matches a glob."""
+        covers = Globs([target.path]).matches if target.is_pattern else target.covers
+        return any(covers(path) and self.stamp(path) for path in self.paths) or target.path.rstrip("/") in self._modules
+
+    def _remember(self, path: str, file: File | None) -> File | None:
+        if len(self._files) >= _REMEMBERED:
+            del self._files[next(iter(self._files))]
+        self._files[path] = file
+        return file
+
+    @cached_property
+    def _modules(self) -> list[str]:
+        return code.submodule_paths(self.repository)
+
+    def module_of(self, path: str) -> str | None:
+        """The submodule that a path is in, if that submodule's files are not in this tree."""
+        return next((module for module in self._modules if path.startswith(module + "/")), None)
+
+
+class CommitTree(Tree):
+    """The files of a commit."""
+
+    def __init__(self, repository: Repository, commit: str) -> None:
+        super().__init__(repository, "commit")
+        self._commit = commit
+
+    @cached_property
+    def _blobs(self) -> dict[str, str]:
+        return objects.tree(self.repository, self._commit)
+
+    @property
+    def paths(self) -> Iterable[str]:
+        return self._blobs
+
+    def stamp(self, path: str) -> str | None:
+        return self._blobs.get(path)
+
+    def expect(self, paths: list[str]) -> None:
+        wanted = {path: self._blobs[path] for path in paths if path in self._blobs and path not in self._files}
+        contents = dict(objects.blobs(self.repository, set(wanted.values()), FILE_BYTES)) if wanted else {}
+        for path, blob in wanted.items():
+            if blob in contents:
+                self._remember(path, File(path, contents[blob]))
+
+    def _read(self, path: str) -> bytes | None:
+        if path not in self._blobs:
+            return None
+        for _, data in objects.blobs(self.repository, [self._blobs[path]], FILE_BYTES):
+            return data
+        message = f"{path} is larger than {size_text(FILE_BYTES)}, or this clone lacks its content"
+        raise HoldfastError("IO_ERROR", message, "check it in the worktree.")
+
+
+class Worktree(Tree):
+    """The files on disk. No link is followed, and what a sparse checkout leaves out is read from HEAD."""
+
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository, os.fspath(repository.root))
+
+    @cached_property
+    def paths(self) -> Iterable[str]:
+        return dict.fromkeys(code.worktree_paths(self.repository))
+
+    def stamp(self, path: str) -> str | None:
+        try:
+            status = os.lstat(f"{self.name}/{path}")
+        except (OSError, ValueError):
+            return self._head.stamp(path) if path in self._sparse else None
+        return f"{status.st_mtime_ns:x}.{status.st_ctime_ns:x}.{status.st_size:x}"
+
+    def holds(self, target: Target) -> bool:
+        return self._has_file_in(target) or super().holds(target)
+
+    def module_of(self, path: str) -> str | None:
+        module = super().module_of(path)
+        return None if module is None or os.path.lexists(f"{self.name}/{module}/.git") else module
+
+    def _has_file_in(self, folder: Target) -> bool:
+        """Whether a folder plainly has code in it, which spares running git. Other files may be leftovers."""
+        if folder.path == "./":
+            return True
+        try:
+            with os.scandir(safe_path(self.repository.root, folder.path)) as entries:
+                return any(
+                    entry.is_file(follow_symlinks=False) and language_of(entry.name) is not None for entry in entries
+                )
+        except (OSError, ValueError):
+            return False
+
+    def _read(self, path: str) -> bytes | None:
+        data = read_file(safe_path(self.repository.root, path), FILE_BYTES)
+        return self._head._read(path) if data is None and path in self._sparse else data
+
+    @cached_property
+    def _sparse(self) -> set[str]:
+        return code.sparse_paths(self.repository)
+
+    @cached_property
+    def _head(self) -> CommitTree:
+        return CommitTree(self.repository, "HEAD")

@@ -1,0 +1,60 @@
+"""What anchors ask git: which files there are, which ones a change touched, and a file's earlier versions."""
+
+from collections.abc import Iterable
+
+from holdfast.git.command import GitError, git_line, names
+from holdfast.git.repository import Repository
+
+
+def worktree_paths(repository: Repository) -> list[str]:
+    """The tracked files, and the untracked ones that are not ignored. A tracked one may have been deleted."""
+    return names(repository.git("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+
+
+def sparse_paths(repository: Repository) -> set[str]:
+    """The tracked files that a sparse checkout leaves off the disk."""
+    if not (repository.git_dir / "info" / "sparse-checkout").exists():
+        return set()
+    return {entry[2:] for entry in names(repository.git("ls-files", "-z", "-t")) if entry.startswith("S ")}
+
+
+def submodule_paths(repository: Repository) -> list[str]:
+    """The folders that are submodules."""
+    if not (repository.root / ".gitmodules").exists():
+        return []
+    entries = names(repository.git("ls-files", "-z", "--stage"))
+    return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+
+
+def paths_with_word(repository: Repository, word: str) -> list[str]:
+    """The text files in the worktree that hold a word."""
+    try:
+        return names(repository.git("grep", "--untracked", "--no-color", "-z", "-I", "-l", "-w", "-F", "-e", word))
+    except GitError:  # It also fails when it finds nothing.
+        return []
+
+
+def merge_base(repository: Repository, one: str, other: str) -> str | None:
+    """The last commit that two others share, when this clone has it."""
+    return git_line(repository.root, "merge-base", one, other)
+
+
+def changed_paths(repository: Repository, base: str, end: str | None) -> set[str]:
+    """The files that differ between two commits, or a commit and the worktree. A rename gives both its names."""
+    compared = (base, end) if end else (base,)
+    changed = set(names(repository.git("diff", "--name-only", "--no-renames", "--no-relative", "-z", *compared, "--")))
+    if end is None:
+        changed.update(names(repository.git("ls-files", "-z", "--others", "--exclude-standard")))
+    return changed
+
+
+def earlier_blobs(repository: Repository, path: str, first: Iterable[str], limit: int) -> list[str]:
+    """A file's blobs in the commits `first`, then in the latest commits that touched it."""
+    try:
+        latest = repository.git("--literal-pathspecs", "rev-list", f"--max-count={limit}", "HEAD", "--", path)
+    except GitError:
+        latest = b""
+    asked = "".join(f"{commit}:{path}\n" for commit in (*first, *latest.decode().split()))
+    answers = repository.git("cat-file", "--batch-check", stdin=asked.encode("utf-8", "surrogateescape"))
+    found = (line.split() for line in answers.splitlines())
+    return list(dict.fromkeys(words[0].decode() for words in found if len(words) == 3 and words[1] == b"blob"))
