@@ -65,8 +65,9 @@ def reviewed(proposal: Proposal, reviews: list[Review]) -> Candidate:
     """
     ordered = sorted(reviews, key=lambda review: (review.at, review.by))
     edits = [review.record for review in ordered if review.decision == "edited" and review.record]
-    if edits:
-        proposal = proposal.replace(record=edits[-1].replace(id=proposal.id))
+    if edits and proposal.is_record:
+        action = "replace" if edits[-1].supersedes else "add"
+        proposal = proposal.replace(action=action, record=edits[-1].replace(id=proposal.id))
     ranked = ("forgotten", "approved", "rejected")
     verdict = next((review for decision in ranked for review in ordered if review.decision == decision), None)
     return Candidate(proposal, verdict)

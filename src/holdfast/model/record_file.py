@@ -15,16 +15,19 @@ from holdfast.model.records import (
     SourceKind,
     Status,
     derived_id,
+    is_id,
     kind_named,
     seconds_at,
     source_kind,
+    title_line,
 )
 from holdfast.model.shape import Shape
-from holdfast.model.text import decode, one_line
+from holdfast.model.text import decode
 from holdfast.model.yaml_values import Value, write_entry
 
+LARGEST_FILE = 2 * RECORD_BYTES + 2  # The limit, in UTF-16 with its mark.
+
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
-_ID = re.compile(r"[^\W_][\w.-]{0,63}")
 _NOTHING = ("", "~", "null", "none", "never")
 # Besides Holdfast's own words, those that architecture decision records use.
 _STATUSES: dict[str, Status] = {
@@ -66,11 +69,11 @@ class Reading(Shape):
 
 def read_record(data: bytes | str, path: str, scope: str = "project") -> Reading:
     """The record in a file, whatever its encoding. Never fails. Its status is the file's own: see `lifecycle`."""
-    if len(data) > 2 * RECORD_BYTES + 2:  # Twice the limit, for UTF-16.
-        return _too_large(path)
+    if len(data) > LARGEST_FILE:
+        return too_large(path)
     text = data if isinstance(data, str) else decode(data)
     if len(text) > RECORD_BYTES:
-        return _too_large(path)
+        return too_large(path)
     if line := conflict_line(text):
         return Reading(None, 1, Problem(path, line, "it has merge conflict markers, and is left out until they go"))
     matter = read_front_matter(text)
@@ -90,7 +93,8 @@ def conflict_line(text: str) -> int | None:
     return text.count("\n", 0, marker.start()) + 1 if marker else None
 
 
-def _too_large(path: str) -> Reading:
+def too_large(path: str) -> Reading:
+    """The reading of a file that is past the limit."""
     reason = f"it is larger than {size_text(RECORD_BYTES)} and is left out; split it, or move it among the documents"
     return Reading(None, 1, Problem(path, 1, reason, "LIMIT_EXCEEDED"))
 
@@ -110,7 +114,7 @@ class _Fields:
         return Record(
             id=self._id() or derived_id(f"{scope}:{place}"),
             kind=kind_named(self.text("kind") or self._loose("type")) or folder_kind,
-            title=one_line(self._title() or _heading(self._matter.body) or _title_of_file(place)),
+            title=title_line(self._title() or _heading(self._matter.body) or _title_of_file(place)) or "Untitled",
             body=self._matter.body.lstrip("\n").rstrip(),
             status=status,
             scope=scope,
@@ -153,7 +157,7 @@ class _Fields:
 
     def _id(self) -> str | None:
         given = self.text("id").lower()
-        if _ID.fullmatch(given):
+        if is_id(given):
             return given
         if given:
             self._fault("id", "should be up to 64 letters, digits and hyphens")

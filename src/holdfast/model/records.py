@@ -1,11 +1,13 @@
 """Records: what one holds, what it is called, and who may retrieve it."""
 
-import os
 import re
 from typing import Annotated, Literal, get_args
 
-from holdfast.model.shape import Doc, Shape
+from holdfast.model.errors import HoldfastError
+from holdfast.model.ids import random_id
+from holdfast.model.shape import Doc, Shape, Verbatim
 from holdfast.model.text import folded
+from holdfast.model.times import parse_time, seconds_between, timestamp
 
 FORMAT = 1
 SHORTEST_PREFIX = 4
@@ -86,7 +88,7 @@ class Record(Shape):
     id: str
     kind: Kind
     title: str
-    body: str
+    body: Annotated[str, Verbatim]
     status: Status = "active"
     scope: str = "project"
     path: str = ""
@@ -165,30 +167,33 @@ def may_retrieve(record: Record, *, is_agent: bool, now: float) -> bool:
 
 def seconds_at(text: str) -> float | None:
     """An ISO 8601 date or time in seconds since the epoch, in UTC if it names no zone; None if it is neither."""
-    from datetime import UTC, datetime
-
     try:
-        moment = datetime.fromisoformat(text.strip().upper())
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    except (ValueError, OverflowError):
+        return seconds_between(timestamp(0), parse_time(text))
+    except HoldfastError:
         return None
 
 
 def new_id() -> str:
     """A random id, so that branches never collide."""
-    return _spell_id(os.urandom(10))
+    return random_id()
+
+
+def is_id(text: str) -> bool:
+    """Whether the text can be a record's id. People may choose their own, and it becomes part of a file's name."""
+    return re.fullmatch(r"[^\W_][\w.-]{0,63}", text) is not None and text == text.lower()
 
 
 def derived_id(seed: str) -> str:
     """The id that `seed` always gives, for what has none of its own."""
     from hashlib import sha256
 
-    return _spell_id(sha256(seed.encode("utf-8", "replace")).digest())
+    first, *rest = sha256(seed.encode("utf-8", "replace")).digest()[:10]
+    return _ID_ALPHABET[first % _ID_LETTERS] + "".join(_ID_ALPHABET[byte % 32] for byte in rest)
 
 
-def _spell_id(noise: bytes) -> str:
-    # A letter comes first, so that no YAML reader takes an id for a number.
-    return _ID_ALPHABET[noise[0] % _ID_LETTERS] + "".join(_ID_ALPHABET[byte % 32] for byte in noise[1:10])
+def title_line(text: str) -> str:
+    """A title on one line, and otherwise as typed."""
+    return " ".join(filter(None, map(str.strip, text.splitlines())))
 
 
 def text_digest(title: str, body: str) -> str:

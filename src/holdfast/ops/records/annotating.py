@@ -1,0 +1,58 @@
+"""What other parts of Holdfast know about a record: its freshness, the gate's flags, and code to anchor it to."""
+
+from collections.abc import Mapping, Sequence
+
+from holdfast.model.proposals import Candidate
+from holdfast.model.records import Record
+from holdfast.ops.records.results import ShownRecord, shown_candidate
+from holdfast.ops.records.stored import StoredRecords
+from holdfast.ops.workspace import Workspace
+
+# Each suggestion searches the repository. Nobody reads them for a bulk load.
+_MOST_TO_SUGGEST_FOR = 20
+
+
+def described(workspace: Workspace, records: StoredRecords, record: Record) -> ShownRecord:
+    """A stored record with its freshness and its successors."""
+    if record.status == "candidate" and workspace.actor.is_agent:
+        record = record.replace(body="")
+    successors = [each.id for each in records.successors(record)] if record.status == "superseded" else []
+    return _with_freshness(workspace, ShownRecord.of(record, superseded_by=successors or None))
+
+
+def for_review(workspace: Workspace, candidates: Sequence[Candidate]) -> list[ShownRecord]:
+    """Candidates with their freshness and, for a person, the gate's flags."""
+    shown = [_with_freshness(workspace, shown_candidate(workspace, candidate)) for candidate in candidates]
+    awaiting = [each.proposal.record for each in candidates if each.proposal.is_record and each.status == "candidate"]
+    if workspace.actor.is_agent or not awaiting:
+        return shown
+    from holdfast.ops.review.flags import flags_for
+
+    flags = dict(zip((record.id for record in awaiting), flags_for(workspace, awaiting), strict=True))
+    return with_suggestions(workspace, [record.replace(flags=flags.get(record.id)) for record in shown])
+
+
+def with_suggestions(
+    workspace: Workspace, records: list[ShownRecord], related_files: Mapping[str, list[str]] | None = None
+) -> list[ShownRecord]:
+    """The records, each unanchored one with the code that its text, or its title's related files, name."""
+    if workspace.found_repository is None or len(records) > _MOST_TO_SUGGEST_FOR:
+        return records
+    return [_with_suggestion(workspace, record, (related_files or {}).get(record.title, [])) for record in records]
+
+
+def _with_suggestion(workspace: Workspace, record: ShownRecord, files: list[str]) -> ShownRecord:
+    if record.anchors or record.target or record.scope == "global" or not (files or "`" in record.body):
+        return record
+    from holdfast.ops.freshness.code import code_of
+
+    return record.replace(suggested_anchors=code_of(workspace).suggest(record.body, files) or None)
+
+
+def _with_freshness(workspace: Workspace, record: ShownRecord) -> ShownRecord:
+    if not record.anchors:
+        return record.replace(freshness="unanchored")
+    from holdfast.ops.freshness.code import freshness
+
+    found = freshness(workspace, record, scope=record.scope)
+    return record.replace(freshness=found.state, notice=found.notice)

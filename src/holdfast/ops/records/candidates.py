@@ -1,0 +1,46 @@
+"""What is in the inbox, as one actor may see it."""
+
+from collections.abc import Iterable
+
+from holdfast.model.proposals import Candidate, Decision, Proposal, Review
+from holdfast.model.records import Record, is_hidden
+from holdfast.ops.workspace import Workspace
+from holdfast.store.inbox import Inbox, proposal_path
+
+
+def inbox_of(workspace: Workspace) -> Inbox:
+    """A view of the inbox. To write, make it inside `workspace.writing`."""
+    return Inbox(workspace.control, workspace.warn)
+
+
+def pending_count(workspace: Workspace) -> int:
+    """How many proposals await review. It lists two folders and reads no file."""
+    return len(inbox_of(workspace).pending_ids())
+
+
+def pending(workspace: Workspace) -> list[Proposal]:
+    """The proposals that await review, oldest first."""
+    return [candidate.proposal for candidate in visible(workspace, inbox_of(workspace).pending())]
+
+
+def rejected(workspace: Workspace) -> list[Candidate]:
+    """The proposals that were turned down, each with its verdict."""
+    return visible(workspace, inbox_of(workspace).rejected())
+
+
+def visible(workspace: Workspace, candidates: Iterable[Candidate | None]) -> list[Candidate]:
+    """The candidates that the actor may know of."""
+    is_agent = workspace.actor.is_agent
+    return [each for each in candidates if each and not is_hidden(each.proposal.record.access, is_agent=is_agent)]
+
+
+def record_of(workspace: Workspace, candidate: Candidate) -> Record:
+    """A candidate as a record, with its status and the path of its file in the inbox."""
+    path = workspace.shown(workspace.control.path(proposal_path(candidate.proposal.id)))
+    return candidate.proposal.record.replace(status=candidate.status, path=path)
+
+
+def review_by(workspace: Workspace, decision: Decision, record: Record, reason: str | None = None) -> Review:
+    """The actor's review of a record, dated now."""
+    by = str(workspace.actor) if workspace.actor.is_agent else workspace.author
+    return Review(record.id, decision, by, workspace.now(), record.scope, reason or None)

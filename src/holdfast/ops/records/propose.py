@@ -1,0 +1,24 @@
+"""Put records in the inbox, for a person to review.
+
+Each needs a source, and must not repeat an active, pending or rejected record. With `review = "merge"`, an agent's
+project records go straight to the worktree, and the pull request is the review.
+"""
+
+from holdfast.ops.operation import Effect, operation
+from holdfast.ops.records import intake
+from holdfast.ops.records.annotating import with_suggestions
+from holdfast.ops.records.drafting import Drafts
+from holdfast.ops.records.results import WrittenResult, written
+from holdfast.ops.workspace import Workspace
+
+
+class Propose(Drafts):
+    pass
+
+
+@operation(effect=Effect.WRITE, example="holdfast propose --input record.json")
+def propose(workspace: Workspace, request: Propose) -> WrittenResult:
+    drafts, by_choice = request.drafts(), not workspace.actor.is_agent
+    with workspace.writing("propose") as change:
+        proposed = intake.submit(workspace, change, drafts, scope=request.scope, review=by_choice, where=request.where)
+    return written(workspace, with_suggestions(workspace, proposed.records))

@@ -1,0 +1,58 @@
+"""Print one record or proposal in full."""
+
+from typing import Annotated
+
+from holdfast.model.records import Record
+from holdfast.model.shape import Doc
+from holdfast.ops.operation import Effect, Positional, Request, Result, operation
+from holdfast.ops.records.annotating import described, for_review
+from holdfast.ops.records.candidates import record_of
+from holdfast.ops.records.lookup import Lookup, not_here
+from holdfast.ops.records.results import ShownRecord, version_of
+from holdfast.ops.workspace import Workspace
+
+
+class Show(Request):
+    id: Annotated[str, Positional(), Doc("The record's id, a unique prefix of it, or its path.")]
+
+
+class ShowResult(Result):
+    record: ShownRecord
+
+    def text(self) -> str:
+        record = self.record
+        facts = {
+            "id": record.id,
+            "kind": record.kind,
+            "status": record.status + (" (expired)" if record.expired else ""),
+            "scope": record.scope,
+            "path": record.path,
+            "about": record.target,
+            "branch": record.branch,
+            "tags": ", ".join(record.tags),
+            "aliases": ", ".join(record.aliases),
+            "sources": "; ".join(f"{source.reference} ({source.kind})" for source in record.sources),
+            "anchors": ", ".join(f"`{anchor.target}`" for anchor in record.anchors),
+            "freshness": record.freshness if record.anchors else None,
+            "supersedes": ", ".join(record.supersedes) if record.action is None else None,
+            "expires": record.expires,
+            "access": "people only" if record.access == "human" else None,
+            "created": record.created,
+            "proposed by": record.proposed_by,
+            "approved by": record.approved_by,
+        }
+        lines = [f"- {name}: {value}" for name, value in facts.items() if value] + [f"- {r}" for r in record.remarks()]
+        details = record.details or {}
+        parts = [f"# {record.title}", "\n".join(lines), record.body, details.get("diff") or details.get("text")]
+        return "\n\n".join(filter(None, parts))
+
+
+@operation(effect=Effect.READ, example="holdfast show k7m2")
+def show(workspace: Workspace, request: Show) -> ShowResult:
+    lookup = Lookup(workspace)
+    found = lookup.find(request.id)
+    if isinstance(found, Record):
+        return ShowResult(described(workspace, lookup.records, found).replace(version=version_of(found)))
+    if found.status == "active":
+        raise not_here(found)
+    return ShowResult(for_review(workspace, [found])[0].replace(version=version_of(record_of(workspace, found))))

@@ -1,0 +1,67 @@
+"""The record files of one store: where they are, and what each holds."""
+
+import os
+from pathlib import Path
+
+from holdfast.model.errors import HoldfastError
+from holdfast.model.record_file import LARGEST_FILE, Problem, Reading, read_record, too_large
+from holdfast.model.records import is_record_path
+from holdfast.store.control import Control
+from holdfast.store.places import Place, Store, files_below, read_file
+
+LOCAL = "local"
+
+
+class RecordFiles:
+    """A store's records, each named by its path from the store's root. `place` is None where nothing may be written."""
+
+    def __init__(self, store: Store, shown_root: str) -> None:
+        self.scope: str = store.scope
+        self.place: Place | None = None if store.scope == "attached" else store.scope
+        self.root = store.root
+        self._folder = store.folder
+        self._shown_root = shown_root
+
+    def names(self) -> list[str]:
+        """Every record file, in no particular order."""
+        return [name for name in files_below(self.root) if is_record_path(name)]
+
+    def file(self, name: str) -> str:
+        """Where a record's file is on the disk."""
+        return f"{self.root}{os.sep}{name}"
+
+    def shown(self, name: str) -> str:
+        """A record's path as results give it."""
+        return name if self._shown_root == "." else f"{self._shown_root}/{name}"
+
+    def relative(self, name: str) -> str:
+        """A record's path from its place, as a change takes it."""
+        return f"{self._folder}/{name}" if self._folder else name
+
+    def read(self, name: str) -> tuple[bytes | None, Reading]:
+        """A file's bytes and what they hold. A file that cannot be read is a problem, not an error."""
+        path = self.shown(name)
+        try:
+            data = read_file(Path(self.file(name)), LARGEST_FILE)
+        except HoldfastError:
+            return None, too_large(path)
+        except OSError as error:
+            return None, Reading(None, 1, Problem(path, 1, f"it cannot be read: {error.strerror}", "FILE_SKIPPED"))
+        return data, Reading(None) if data is None else read_record(data, path, self.scope)
+
+
+class LocalRecordFiles(RecordFiles):
+    """The records of scope `local`. They are in the control plane, so some may be waiting in a pending folder."""
+
+    def __init__(self, control: Control, shown_root: str) -> None:
+        super().__init__(Store("project", control.home, LOCAL), shown_root)
+        self.scope = "local"
+        self.place = "control"
+        self._control = control
+
+    def names(self) -> list[str]:
+        names = (path.partition("/")[2] for path in self._control.files(LOCAL))
+        return [name for name in names if is_record_path(name)]
+
+    def file(self, name: str) -> str:
+        return os.fspath(self._control.path(self.relative(name)))
