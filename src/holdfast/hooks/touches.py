@@ -1,0 +1,65 @@
+"""Which files a tool call read or edited."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from holdfast.hooks.patches import patched_files
+
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path")
+_LIST_KEYS = ("paths", "include", "files", "replacements")
+_PATCH_KEYS = ("command", "input", "patch", "patchText")
+_FOLDER_KEYS = ("workdir", "dir_path", "working_directory", "cwd")
+_SHELL_WORDS = ("bash", "shell", "terminal", "exec_command")
+_EDIT_WORDS = ("edit", "write", "replace", "patch", "create_file", "createfile", "delete")
+_READ_WORDS = ("read", "view")
+
+
+def touched_files(tool: str, arguments: dict[str, Any], cwd: str) -> dict[str, bool]:
+    """The absolute paths that a call names, each with whether it was edited. Hosts name their tools alike."""
+    name = tool.lower()
+    if name.startswith("mcp"):
+        return {}
+    touches: dict[str, bool] = {}
+    for path, edited in _touches(name, arguments):
+        if path and "\0" not in path:
+            absolute = os.path.normpath(os.path.join(cwd, path))
+            touches[absolute] = edited or touches.get(absolute, False)
+    return touches
+
+
+def _touches(name: str, arguments: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    if any(word in name for word in _SHELL_WORDS):
+        from holdfast.hooks.shell import shell_touches
+
+        folder = next(_texts(arguments, _FOLDER_KEYS), "")
+        for path, edited in shell_touches(_command(arguments.get("command") or arguments.get("cmd"))):
+            yield os.path.join(folder, path), edited
+    elif any(word in name for word in _EDIT_WORDS):
+        yield from ((path, True) for path in _named_files(arguments))
+        yield from ((path, True) for patch in _texts(arguments, _PATCH_KEYS) for path in patched_files(patch))
+    elif any(word in name for word in _READ_WORDS):
+        yield from ((path, False) for path in _named_files(arguments))
+
+
+def _named_files(arguments: dict[str, Any]) -> Iterator[str]:
+    yield from _texts(arguments, _PATH_KEYS)
+    for key in _LIST_KEYS:
+        items = arguments.get(key)
+        for item in items if isinstance(items, list) else ():
+            if isinstance(item, str):
+                yield item
+            elif isinstance(item, dict):
+                yield from _texts(item, _PATH_KEYS)
+
+
+def _texts(arguments: dict[str, Any], keys: tuple[str, ...]) -> Iterator[str]:
+    return (value for key in keys if isinstance(value := arguments.get(key), str))
+
+
+def _command(command: object) -> str:
+    if isinstance(command, list):
+        import shlex
+
+        return shlex.join(str(word) for word in command)
+    return command if isinstance(command, str) else ""
