@@ -1,0 +1,175 @@
+"""The real hosts' command-line programs, each run with its own state folder, a dummy key and no way out."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from tests.real_hosts.scripted_model import ScriptedModel, ToolCall
+
+
+class Program:
+    """One host in one project. `read`, `edit`, `shell` and `tool` spell a call as that host's model would."""
+
+    name: str
+
+    def __init__(self, project: Path, state: Path, environment: dict[str, str]) -> None:
+        self.project = project
+        self.state = state / self.name
+        self.state.mkdir(parents=True, exist_ok=True)
+        self.environment = environment
+
+    def run(self, prompt: str, *script: ToolCall, resume: bool = False) -> ScriptedModel:
+        """Have one conversation, or go on with the last, and give back what the model saw."""
+        with ScriptedModel(list(script)) as model:
+            arguments, variables = self.prepare(model.url, resume)
+            done = subprocess.run(
+                [self.name, *arguments, prompt],
+                cwd=self.project,
+                env=self._sealed(model.url) | variables,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=180,
+            )
+        self.output = done.stdout + done.stderr
+        assert done.returncode == 0 and not model.script, self.output
+        return model
+
+    def prepare(self, url: str, resume: bool) -> tuple[list[str], dict[str, str]]:
+        raise NotImplementedError
+
+    def _sealed(self, url: str) -> dict[str, str]:
+        """No variable of the developer's reaches the host, and every other address goes to a proxy that refuses."""
+        proxies = {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "127.0.0.1"}
+        scratch = self.state / "tmp"
+        scratch.mkdir(exist_ok=True)
+        basics = {"PATH": os.environ["PATH"], "HOME": str(self.state), "TMPDIR": str(scratch), "LANG": "C.UTF-8"}
+        return basics | proxies | {name.lower(): value for name, value in proxies.items()} | self.environment
+
+
+class Claude(Program):
+    name = "claude"
+
+    def prepare(self, url, resume):
+        arguments = ["--allowedTools", "Read,Edit,Bash,mcp__holdfast", "--permission-mode", "acceptEdits"]
+        return [*arguments, *(["--continue"] if resume else []), "--print"], {
+            "CLAUDE_CONFIG_DIR": str(self.state),
+            "ANTHROPIC_BASE_URL": url,
+            "ANTHROPIC_AUTH_TOKEN": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def read(self, path):
+        return ToolCall("Read", {"file_path": str(self.project / path)})
+
+    def edit(self, path, old, new):
+        return ToolCall("Edit", {"file_path": str(self.project / path), "old_string": old, "new_string": new})
+
+    def shell(self, command):
+        return ToolCall("Bash", {"command": command})
+
+    def tool(self, name, **arguments):
+        return ToolCall(f"mcp__holdfast__{name}", arguments)
+
+
+class Codex(Program):
+    name = "codex"
+
+    def prepare(self, url, resume):
+        (self.state / "config.toml").write_text(f"""
+model = "gpt-5.5"
+model_provider = "scripted"
+sandbox_mode = "workspace-write"
+check_for_update_on_startup = false
+allow_login_shell = false
+analytics.enabled = false
+feedback.enabled = false
+model_providers.scripted = {{ name = "scripted", base_url = "{url}/v1", env_key = "SCRIPTED_KEY" }}
+projects.{json.dumps(str(self.project))}.trust_level = "trusted"
+
+[features]
+apps = false
+plugins = false
+daemon_auto_start = false
+daemon_updates = false
+""")
+        # The hooks are the ones that this test has just installed, and there is nobody to trust them in /hooks.
+        arguments = ["exec", "--dangerously-bypass-hook-trust", *(["resume", "--last"] if resume else [])]
+        return arguments, {"CODEX_HOME": str(self.state), "SCRIPTED_KEY": "dummy"}
+
+    def read(self, path):
+        return self.shell(f"sed -n '1,200p' {path}")
+
+    def edit(self, path, old, new):
+        return ToolCall("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n")
+
+    def shell(self, command):
+        return ToolCall("exec_command", {"cmd": command})
+
+    def tool(self, name, **arguments):
+        return ToolCall(name, arguments, namespace="mcp__holdfast")
+
+
+class Gemini(Program):
+    name = "gemini"
+
+    def prepare(self, url, resume):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        }
+        (self.state / ".gemini").mkdir(exist_ok=True)
+        (self.state / ".gemini/settings.json").write_text(json.dumps(settings))
+        arguments = ["--model", "gemini-2.5-flash", "--approval-mode", "yolo"]
+        return [*arguments, *(["--resume", "latest"] if resume else []), "--prompt"], {
+            "GEMINI_CLI_HOME": str(self.state),
+            "GOOGLE_GEMINI_BASE_URL": url,
+            "GEMINI_API_KEY": "dummy",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+
+    def read(self, path):
+        return ToolCall("read_file", {"file_path": path})
+
+    def edit(self, path, old, new):
+        return ToolCall("replace", {"file_path": path, "instruction": "Edit.", "old_string": old, "new_string": new})
+
+    def shell(self, command):
+        return ToolCall("run_shell_command", {"command": command})
+
+    def tool(self, name, **arguments):
+        return ToolCall(f"mcp_holdfast_{name}", arguments)
+
+
+class OpenCode(Program):
+    name = "opencode"
+
+    def prepare(self, url, resume):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
+            "models": {"model": {"limit": {"context": 200_000, "output": 8_000}}},
+        }
+        settings = {"provider": {"scripted": provider}, "model": "scripted/model", "small_model": "scripted/model"}
+        return ["run", *(["--continue"] if resume else [])], {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(settings | {"share": "disabled", "autoupdate": False}),
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+            "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+            "npm_config_offline": "true",
+        }
+
+    def read(self, path):
+        return ToolCall("read", {"filePath": str(self.project / path)})
+
+    def edit(self, path, old, new):
+        return ToolCall("edit", {"filePath": str(self.project / path), "oldString": old, "newString": new})
+
+    def shell(self, command):
+        return ToolCall("bash", {"command": command, "description": "Run it"})
+
+    def tool(self, name, **arguments):
+        return ToolCall(f"holdfast_{name}", arguments)
