@@ -31,9 +31,8 @@ def evidence(anchor: Anchor, state: AnchorState, tree: Tree) -> Evidence:
     now = _excerpt(place, file) if file else None
     then = _as_pinned(anchor, tree) if state.state in STALE and (now or state.state == "gone") else None
     return Evidence(
-        **state.values(),
+        **state.replace(first_line=now.first_line if now else None).values(),
         path=place.path,
-        first_line=now.first_line if now else None,
         code=_bounded(_lines(now)) if now else None,
         diff=_diff(then, now, anchor.target, state.now or anchor.target) if then else None,
     )

@@ -12,6 +12,7 @@ class Verdict(NamedTuple):
     state: State
     now: str | None = None
     detail: str | None = None
+    first_line: int | None = None
     lost: bool = False
     orphaned: bool = False
     """What held the code, its file or its class, is not there either."""

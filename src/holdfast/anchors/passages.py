@@ -57,7 +57,8 @@ def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
     now = None if remains == lines.within(first, last) else _now(file, lines, remains)
     _, same_first, same_last, _ = _agreeing(lines, remains, pinned)
     replaced = not (same_first or same_last) and pinned.weight >= HEAVY
-    return Verdict("changed", now, "its text differs" + growth(pinned.lines, len(remains)), lost=replaced)
+    detail = "its text differs" + growth(pinned.lines, len(remains))
+    return Verdict("changed", now, detail, lines.numbers[remains[0]], lost=replaced)
 
 
 def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:

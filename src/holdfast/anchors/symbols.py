@@ -50,7 +50,8 @@ def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
         return Verdict("fresh")
     if found:
         part = "body" if short_hash(b" ".join(found[0].head)) == pinned.head else "signature"
-        return Verdict("changed", detail=f"its {part} differs" + growth(pinned.lines, found[0].text.count(b"\n") + 1))
+        detail = f"its {part} differs" + growth(pinned.lines, found[0].text.count(b"\n") + 1)
+        return Verdict("changed", None, detail, found[0].spans[0][0])
     if copies := sorted(match for match in matches(target, pinned, file) if match.exact):
         return Verdict("moved", copies[0].now)
     orphaned = len(key) > 1 and not outline.named(".".join(key[:-1]), abbreviated=bool(pinned.loose))

@@ -59,7 +59,7 @@ class Verifier:
                 refusal = error if isinstance(error, HoldfastError) else io_error(error)
                 found = [Verdict("unknown", detail=refusal.message)] * len(here)
             verdicts.update(zip((index for index, _ in by_path[path]), found, strict=True))
-        return [AnchorState(anchor.target, *verdicts[index][:3]) for index, anchor in enumerate(given)]
+        return [AnchorState(anchor.target, *verdicts[index][:4]) for index, anchor in enumerate(given)]
 
     def _in_file(self, path: str, anchors: list[tuple[Target, str | None]], patience: float | None) -> list[Verdict]:
         file = self._file(anchors[0][0])

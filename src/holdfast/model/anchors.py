@@ -78,12 +78,13 @@ def _line_range(text: str) -> tuple[int, int] | None:
 
 
 class AnchorState(Shape):
-    """How one anchor stands. `now` is where its code is, when that is not at the target."""
+    """How one anchor stands. `now` is where its code went, and `first_line` where changed code begins."""
 
     target: str
     state: State
     now: str | None
     detail: str | None = None
+    first_line: int | None = None
 
     def line(self) -> str:
         """What happened, in a line."""
@@ -97,7 +98,6 @@ class Evidence(AnchorState):
     """For a reviewer: the code as it is now, and its diff from the pinned code where some commit still has that."""
 
     path: str = ""
-    first_line: int | None = None
     code: str | None = None
     diff: str | None = None
 

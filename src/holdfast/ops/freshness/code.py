@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from holdfast.model.anchors import AnchorState, Freshness, freshness_of
-from holdfast.model.records import Record
+from holdfast.model.anchors import STALE, AnchorState, Freshness, freshness_of
+from holdfast.model.records import Anchor, Record
 from holdfast.ops.workspace import Workspace
 
 if TYPE_CHECKING:
     from holdfast.anchors.code import Code
 
-_OF_THIS_REPOSITORY = ("project", "local")
+OF_THIS_REPOSITORY = ("project", "local")
 _OPEN: "WeakKeyDictionary[Workspace, dict[str | None, Code]]" = WeakKeyDictionary()
 
 
@@ -35,22 +35,31 @@ def freshness(
 ) -> Freshness:
     """How a record stands. `patience` is the seconds that the workspace may spend looking for code that moved."""
     if not record.anchors or workspace.found_repository is None:
-        return _as_one(record, [_elsewhere(anchor.target) for anchor in record.anchors], scope)
-    return _as_one(record, code_of(workspace, at).verify_all(record.anchors, patience), scope)
+        return freshness_of(_elsewhere(anchor.target) for anchor in record.anchors)
+    states = code_of(workspace, at).verify_all(record.anchors, patience)
+    return _as_one(workspace, record, states, scope in (None, *OF_THIS_REPOSITORY))
 
 
 def freshness_of_all(workspace: Workspace, records: Sequence[Record], at: str | None = None) -> list[Freshness]:
     """How each record stands, however long that takes. A file that several are anchored to is read once."""
     states = iter(code_of(workspace, at).verify_all(anchor for record in records for anchor in record.anchors))
-    return [_as_one(record, [next(states) for _ in record.anchors], None) for record in records]
+    return [_as_one(workspace, record, [next(states) for _ in record.anchors], True) for record in records]
 
 
-def _as_one(record: Record, states: list[AnchorState], scope: str | None) -> Freshness:
-    if record.scope not in _OF_THIS_REPOSITORY or (scope and scope not in _OF_THIS_REPOSITORY):
+def _as_one(workspace: Workspace, record: Record, states: list[AnchorState], is_ours: bool) -> Freshness:
+    if not is_ours or record.scope not in OF_THIS_REPOSITORY:
         # A record that follows a person from one repository to the next is not stale in those it is not about.
-        states = [_elsewhere(state.target) if state.state == "gone" else state for state in states]
+        states = [
+            _elsewhere(state.target) if state.state in STALE and not _was_pinned_here(workspace, anchor) else state
+            for anchor, state in zip(record.anchors, states, strict=True)
+        ]
     return freshness_of(states, record.id)
 
 
+def _was_pinned_here(workspace: Workspace, anchor: Anchor) -> bool:
+    commit = anchor.commit or ""
+    return commit.isalnum() and workspace.repository.find_commit(commit) is not None
+
+
 def _elsewhere(target: str) -> AnchorState:
-    return AnchorState(target, "unknown", None, "it is not in this repository")
+    return AnchorState(target, "unknown", None, "it is about another repository")
