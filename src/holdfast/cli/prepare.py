@@ -6,7 +6,12 @@ from typing import Any
 from holdfast.ops.workspace import Workspace
 
 # An operation's name, and the `module:function` of this package that completes its values.
-PREPARE: dict[str, str] = {}
+PREPARE: dict[str, str] = {
+    "add": "editor:add_record",
+    "propose": "editor:propose_record",
+    "supersede": "editor:supersede_record",
+    "edit": "editor:edit_record",
+}
 
 
 def prepare(name: str, workspace: Workspace, values: dict[str, Any]) -> dict[str, Any]:

@@ -61,10 +61,10 @@ class Inbox:
         self._candidates: dict[str, Candidate | None] = {}
 
     @cached_property
-    def ids(self) -> list[str]:
+    def ids(self) -> set[str]:
         """Every proposal, reviewed or not."""
         names = (path.removeprefix(f"{INBOX}/") for path in self._control.files(INBOX) if path.endswith(".json"))
-        return [name[:-5] for name in names if is_id(name[:-5])]
+        return {name[:-5] for name in names if is_id(name[:-5])}
 
     @cached_property
     def _reviews(self) -> dict[str, dict[str, Decision]]:
@@ -83,7 +83,7 @@ class Inbox:
 
     def pending_ids(self) -> list[str]:
         """The proposals that await a verdict. No file is read."""
-        return [proposal_id for proposal_id in self.ids if not self.verdicts(proposal_id)]
+        return sorted(proposal_id for proposal_id in self.ids if not self.verdicts(proposal_id))
 
     def pending(self) -> list[Candidate]:
         """What awaits a verdict, oldest first."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import wrong_status
 from holdfast.model.proposals import Candidate
-from holdfast.model.records import Record, Scope
+from holdfast.model.records import Anchor, Record, Scope
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import PEOPLE, Effect, Positional, operation
 from holdfast.ops.records import gate, intake
@@ -65,11 +65,6 @@ def editable(lookup: Lookup, name: str) -> tuple[Record | Candidate, Record]:
 def _edited(lookup: Lookup, record: Record, request: Edit) -> Record:
     draft = record.draft().replace(**request.given())
     draft = gate.checked_draft(draft.replace(expires=None) if draft.expires == "never" else draft, "")
-    # An anchor that stays keeps its fingerprint: only `confirm` vouches for changed code.
-    held = {anchor.target: anchor for anchor in record.anchors}
-    added = intake.pinned(lookup.workspace, [target for target in draft.anchors if target not in held])
-    anchors = [held[target] for target in dict.fromkeys(draft.anchors) if target in held]
-    anchors += [anchor for anchor in added if anchor.target not in draft.anchors or anchor.target not in held]
     replaced = replaced_by(lookup, [name for name in draft.supersedes if name not in record.supersedes])
     if any(old.id == record.id for old in replaced):
         raise HoldfastError(
@@ -77,9 +72,17 @@ def _edited(lookup: Lookup, record: Record, request: Edit) -> Record:
         )
     links = [name for name in draft.supersedes if name in record.supersedes]
     links += linked(lookup, record, replaced).supersedes
-    edited = record.replace(**draft.values() | {"anchors": anchors, "supersedes": list(dict.fromkeys(links))})
+    edited = record.replace(**draft.values() | {"supersedes": list(dict.fromkeys(links))})
+    edited = edited.replace(anchors=_anchors(lookup.workspace, record, draft.anchors))
     gate.check_fits(edited, "")
     return edited
+
+
+def _anchors(workspace: Workspace, record: Record, targets: list[str]) -> list[Anchor]:
+    """An anchor that stays keeps its fingerprint: only `confirm` vouches for changed code."""
+    held = {anchor.target: anchor for anchor in record.anchors}
+    anchors = [held.get(target) or intake.pinned(workspace, [target])[0] for target in targets]
+    return list({anchor.target: held.get(anchor.target, anchor) for anchor in anchors}.values())
 
 
 def _revise(lookup: Lookup, change: "Change", candidate: Candidate, record: Record) -> Record:

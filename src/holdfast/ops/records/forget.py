@@ -70,8 +70,10 @@ def _erase(lookup: Lookup, change: "Change", name: str) -> Record:
     for gone in (record, *about_it):
         proposed = inbox.candidate(gone.id)
         inbox.erase(change, review_by(workspace, "forgotten", proposed.proposal.record if proposed else gone))
-    for path in changes_mentioning(workspace.control, record.id) + changes_mentioning(workspace.control, record.path):
-        change.write("control", path, None, based_on=change.read("control", path))
+    # `undo` keeps what each change wrote. These marks are the record's id in a list, its inbox file, and its own file.
+    for mark in (f'"{record.id}"', f"/{record.id}.", "/".join(record.path.split("/")[-2:])):
+        for path in changes_mentioning(workspace.control, mark):
+            change.write("control", path, None, based_on=change.read("control", path))
     return record
 
 

@@ -1,0 +1,161 @@
+"""Writing a record in the person's own editor."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from holdfast.model.errors import HoldfastError
+from holdfast.model.front_matter import read_front_matter
+from holdfast.model.records import KINDS, RecordDraft
+from holdfast.model.text import decode
+from holdfast.model.validation import parse
+from holdfast.model.yaml_values import write_entry
+from holdfast.ops.catalog import lookup
+from holdfast.ops.records.edit import editable
+from holdfast.ops.records.lookup import Lookup
+from holdfast.ops.records.results import version_of
+from holdfast.ops.workspace import Workspace
+
+_Read = TypeVar("_Read")
+_Values = dict[str, Any]
+
+_BLANK: _Values = {"kind": "fact", "title": "", "tags": [], "aliases": [], "sources": [], "anchors": []}
+_GUIDE = f"# kind: {', '.join(KINDS)}. Optional: expires, access: human. The body goes below."
+# Someone may paste a whole record's file. These keys are Holdfast's to set.
+_STORED_ONLY = ("format", "id", "created", "proposed_by", "approved_by")
+
+
+def edit_text(text: str) -> str:
+    """The text as the person saved it."""
+    return _edited(text, lambda saved: saved)
+
+
+def edit_draft(draft: RecordDraft) -> RecordDraft:
+    """The draft as the person saved it."""
+    fields = draft.to_json()
+    return _edited(_form(fields), lambda saved: parse(RecordDraft, _filled(saved, fields)))
+
+
+def add_record(workspace: Workspace, values: _Values) -> _Values:
+    """Complete `add` in the editor, when it was given no body."""
+    return _completed("add", workspace, values, _BLANK) if _wants_editor(workspace, values) else values
+
+
+def propose_record(workspace: Workspace, values: _Values) -> _Values:
+    """Complete `propose` in the editor, when it was given no body."""
+    return _completed("propose", workspace, values, _BLANK) if _wants_editor(workspace, values) else values
+
+
+def supersede_record(workspace: Workspace, values: _Values) -> _Values:
+    """Complete `supersede` in the editor, starting from the old record, when it was given no body."""
+    if not _wants_editor(workspace, values) or not isinstance(values.get("id"), str):
+        return values
+    old = Lookup(workspace).record(values["id"], "be superseded")
+    return _completed("supersede", workspace, values, old.draft().replace(supersedes=[]).to_json())
+
+
+def edit_record(workspace: Workspace, values: _Values) -> _Values:
+    """Complete `edit` in the editor, when it was given nothing to change."""
+    if (
+        values.keys() - {"dryRun"} != {"id"}
+        or not isinstance(values["id"], str)
+        or not _wants_editor(workspace, values)
+    ):
+        return values
+    _, record = editable(Lookup(workspace), values["id"])
+    cleared = {"supersedes": [], "expires": "never", "access": "all"}
+    return _completed("edit", workspace, values | {"basedOn": version_of(record)}, record.draft().to_json(), cleared)
+
+
+def _wants_editor(workspace: Workspace, values: _Values) -> bool:
+    if workspace.actor.is_agent or values.keys() & {"body", "records"}:
+        return False
+    # A script that forgot the body must get an error, not an editor that waits for ever.
+    at_terminal = sys.stdin is not None and sys.stdin.isatty()
+    return at_terminal or (bool(_chosen_editor()) and "title" not in values)
+
+
+def _completed(
+    name: str, workspace: Workspace, values: _Values, start: _Values, cleared: _Values | None = None
+) -> _Values:
+    """The values with what the person typed. They are tried out first, so that a refusal does not lose the text."""
+    operation = lookup(name)
+    assert operation is not None
+    parse(operation.request, values)
+    fields = start | {key: value for key, value in values.items() if key in RecordDraft.defaults}
+    others = {key: value for key, value in values.items() if key not in RecordDraft.defaults}
+
+    def tried(saved: str) -> _Values:
+        completed = others | (cleared or {}) | _filled(saved, fields)
+        rehearsal = Workspace(workspace.cwd, workspace.actor, warm=workspace.warm)
+        operation(rehearsal, parse(operation.request, completed | {"dryRun": True}))
+        return completed
+
+    return _edited(_form(fields), tried)
+
+
+def _form(fields: _Values) -> str:
+    shown = {
+        key: value for key, value in fields.items() if key in _BLANK or (key != "body" and value and value != "all")
+    }
+    lines = [line for key, value in shown.items() for line in write_entry(key, value)]
+    return "\n".join(["---", _GUIDE, *lines, "---", fields.get("body", ""), ""])
+
+
+def _filled(text: str, before: _Values) -> _Values:
+    """The fields of a saved form. With the front matter deleted, only the body has changed."""
+    matter = read_front_matter(text)
+    if matter.flaws:
+        flaw = matter.flaws[0]
+        raise HoldfastError("INVALID_INPUT", f"line {flaw.line}: {flaw.reason}", "mend it and try again.")
+    if not matter.body.strip():
+        raise HoldfastError("INVALID_INPUT", "the body is empty, so nothing was saved", "write it below the last ---.")
+    if not matter.entries:
+        return before | {"body": matter.body}
+    fields: _Values = {key: value for key, value in matter.fields.items() if value and key not in _STORED_ONLY}
+    if fields.get("status") in ("active", "candidate"):
+        del fields["status"]
+    for key in ("tags", "aliases", "anchors"):
+        if isinstance(fields.get(key), str):
+            fields[key] = fields[key].split(",")
+    return {key: [] for key, value in _BLANK.items() if value == []} | fields | {"body": matter.body}
+
+
+def _edited(text: str, read: Callable[[str], _Read]) -> _Read:
+    """What `read` makes of the text once the person has saved it. If it refuses, their file is kept."""
+    import tempfile
+
+    descriptor, path = tempfile.mkstemp(prefix="holdfast-", suffix=".md")
+    with open(descriptor, "w", encoding="utf-8", newline="") as file:
+        file.write(text)
+    saved = text
+    try:
+        status = _run_editor(path)
+        with open(path, "rb") as typed:
+            saved = decode(typed.read())
+        if status:
+            raise HoldfastError("INVALID_INPUT", f"the editor ended with status {status}", "nothing was saved.")
+        result = read(saved)
+    except HoldfastError as error:
+        if saved != text:
+            raise HoldfastError(error.code, error.message, f"{error.hint} What you typed is in {path}.") from None
+        os.unlink(path)
+        raise
+    os.unlink(path)
+    return result
+
+
+def _chosen_editor() -> str:
+    return os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
+
+
+def _run_editor(path: str) -> int:
+    import subprocess
+
+    # As for git, the variable is a shell command: it may hold options and quotes.
+    editor = _chosen_editor() or ("notepad" if os.name == "nt" else "vi")
+    command = f'{editor} "{path}"' if os.name == "nt" else ["/bin/sh", "-c", f'{editor} "$@"', "holdfast", path]
+    # When the result is piped, the editor must not draw into it.
+    screen = None if sys.stdout.isatty() else 2
+    return subprocess.run(command, shell=os.name == "nt", stdout=screen, check=False).returncode
