@@ -1,4 +1,9 @@
 """Index documents and records, and search them."""
 
 TITLE = "Search"
-COMMANDS: dict[str, str] = {}
+COMMANDS = {
+    "query": "query:query",
+    "context pack": "context_pack:context_pack",
+    "ingest": "ingest:ingest",
+    "eval": "evaluate:eval_",
+}

@@ -1,0 +1,113 @@
+"""Build the corpus that a survey describes, reading only the files that the index has not seen."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from holdfast.git.documents import blob_id, committed
+from holdfast.git.objects import blobs
+from holdfast.index import contents, corpus, pruning
+from holdfast.index.database import Index, select_in, transaction
+from holdfast.index.selection import Role
+from holdfast.index.survey import Loose, Survey
+from holdfast.model.errors import HoldfastError
+from holdfast.model.limits import DOCUMENT_BYTES, size_text
+from holdfast.store.places import read_file, safe_path
+
+Progress = Callable[[str, int, int], None]
+_BATCH = 500
+
+
+class File(NamedTuple):
+    """One member of a corpus. `data` is there when it came from the disk and not from the commit."""
+
+    store: str
+    path: str
+    role: Role
+    blob: str
+    data: bytes | None = None
+
+    @property
+    def key(self) -> bytes:
+        """What the index files it under."""
+        return f"{self.store}\0{self.path}\0{self.role}\0{self.blob}".encode("utf-8", "surrogateescape")
+
+    @property
+    def shown(self) -> str:
+        """The path as text, even when its bytes are not UTF-8."""
+        return self.path.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+class Build:
+    """The files of one corpus."""
+
+    def __init__(self, index: Index, survey: Survey) -> None:
+        self._index = index
+        self._survey = survey
+        self.problems: list[list[str]] = []
+        self.files = {file.key: file for file in self._listed()}
+        known = {key for (key,) in select_in(index, "SELECT key FROM documents WHERE key IN", list(self.files))}
+        self.unseen = [file for key, file in self.files.items() if key not in known]
+
+    def run(self, progress: Progress) -> corpus.Corpus:
+        """Store what is new, a batch at a time, so that an interrupted build keeps its work."""
+        reading, done = self._read(), 0
+        while batch := [prepared(file, data) for file, data in islice(reading, _BATCH)]:
+            contents.add(self._index, batch)
+            done += len(batch)
+            progress("Indexing", done, len(self.unseen))
+        members = {key: file.data is not None and file.store == "project" for key, file in self.files.items()}
+        with transaction(self._index):
+            built = corpus.assemble(self._index, members, self.problems)
+            corpus.save(self._index, self._survey.key, self._survey.commit, built)
+        pruning.trim(self._index, len(built.chunks))
+        return built
+
+    def _listed(self) -> Iterator[File]:
+        survey, role_of = self._survey, self._survey.selection.role
+        tree = {}
+        if survey.repository and survey.commit:
+            tree = committed(survey.repository, survey.commit, survey.selection.suffixes)
+        for loose in survey.loose:
+            was = tree.pop(loose.path, None) if loose.store == "project" else None
+            if (data := self._from_disk(loose)) is not None:
+                blob = blob_id(data, like=survey.commit)
+                yield File(loose.store, loose.path, loose.role, blob, None if blob == was else data)
+        yield from (File("project", path, role, blob) for path, blob in tree.items() if (role := role_of(path)))
+
+    def _from_disk(self, loose: Loose) -> bytes | None:
+        try:
+            return read_file(safe_path(loose.base, loose.path), DOCUMENT_BYTES) if loose.stamp else None
+        except HoldfastError as error:
+            too_large = error.code == "LIMIT_EXCEEDED"
+            reason = f"it is larger than {size_text(DOCUMENT_BYTES)}" if too_large else error.message
+        except OSError as error:
+            reason = error.strerror or "it cannot be read"
+        self._skip(File(loose.store, loose.path, loose.role, ""), reason)
+        return None
+
+    def _read(self) -> Iterator[tuple[File, bytes]]:
+        waiting: dict[str, list[File]] = {}
+        for file in self.unseen:
+            if file.data is None:
+                waiting.setdefault(file.blob, []).append(file)
+            else:
+                yield file, file.data
+        if waiting and self._survey.repository:
+            for blob, data in blobs(self._survey.repository, list(waiting), DOCUMENT_BYTES):
+                yield from ((file, data) for file in waiting.pop(blob))
+        for file in (file for files in waiting.values() for file in files):
+            del self.files[file.key]
+            self._skip(file, f"it is larger than {size_text(DOCUMENT_BYTES)}, or this clone does not have it")
+
+    def _skip(self, file: File, reason: str) -> None:
+        self.problems.append(["FILE_SKIPPED", f"{file.shown} is not searched: {reason}"])
+
+
+def prepared(file: File, data: bytes) -> contents.Added:
+    """A file, parsed and ready to be stored."""
+    from holdfast.index.documents import from_document, from_record
+
+    scope = file.store.partition(":")[0]
+    document = from_record(data, file.shown, scope) if file.role == "record" else from_document(data, file.shown)
+    return contents.Added(file.key, file.store, file.shown, document)

@@ -1,0 +1,186 @@
+"""A corpus: which stored documents one search is about, packed so that loading it costs next to nothing.
+
+Term statistics and statuses are worked out within it, so other commits in the index change no answer.
+"""
+
+import json
+import os
+import zlib
+from array import array
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from holdfast.index.database import DamagedError, Index, VanishedError, select_in
+
+_KEPT = 8
+_COLUMNS = ("documents", "sizes", "name_sizes", "chunks", "owners", "passages", "lengths")
+
+
+class Corpus:
+    """Parallel columns. A document or a chunk is known here by its place in them.
+
+    For each document: `documents` (its id), `sizes` and `name_sizes` (in terms).
+    For each chunk: `chunks` (its id), `owners` (its document's place), `passages` (its text's id) and `lengths`.
+    """
+
+    def __init__(self, columns: Mapping[str, "array[int]"], facts: dict[str, Any]) -> None:
+        self._columns, self._facts = columns, facts
+        self.documents, self.sizes, self.name_sizes = (columns[name] for name in _COLUMNS[:3])
+        self.chunks, self.owners, self.passages, self.lengths = (columns[name] for name in _COLUMNS[3:])
+        self.records: int = facts["records"]
+        """Records come first, and there are this many."""
+        self.retired: dict[int, str] = dict(facts["retired"])
+        """The true status of each record that is not active."""
+        self.expiries: dict[int, float] = dict(facts["expiries"])
+        self.for_people: set[int] = set(facts["forPeople"])
+        self.uncommitted: set[int] = set(facts["uncommitted"])
+        self.problems: list[list[str]] = facts["problems"]
+        self.masked: int = facts["masked"]
+
+    @cached_property
+    def chunk_places(self) -> dict[int, int]:
+        """The place of each chunk, by id."""
+        return dict(zip(self.chunks, range(len(self.chunks)), strict=True))
+
+    @cached_property
+    def document_places(self) -> dict[int, int]:
+        """The place of each document, by id."""
+        return dict(zip(self.documents, range(len(self.documents)), strict=True))
+
+    def place_of(self, document: int) -> int | None:
+        """The place of a document, by id, if it is in the corpus."""
+        return self.document_places.get(document)
+
+    def owner_of(self, chunk: int) -> int | None:
+        """The place of a chunk's document, by the chunk's id, if it is in the corpus."""
+        place = self.chunk_places.get(chunk)
+        return None if place is None else self.owners[place]
+
+    def first_chunk(self, document: int) -> int:
+        """The place of a document's first chunk."""
+        return bisect_left(self.owners, document)
+
+    def withheld(self, *, is_agent: bool, now: float, statuses: Sequence[str] = ()) -> set[int]:
+        """The documents that this reader does not get. Unless `statuses` says otherwise, only active ones are got."""
+        expired = {place: "expired" for place, end in self.expiries.items() if end <= now}
+        inactive = expired | self.retired
+        wanted = set(statuses or ["active"])
+        hidden = {place for place, status in inactive.items() if status not in wanted and "all" not in wanted}
+        if not wanted & {"active", "all"}:
+            hidden |= set(range(len(self.documents))) - inactive.keys()
+        if is_agent:
+            hidden |= self.for_people
+            hidden |= {place for place, status in inactive.items() if status in ("candidate", "rejected")}
+        return hidden
+
+    def packed(self) -> bytes:
+        """The corpus as it is stored."""
+        header = json.dumps([self._facts, [len(self._columns[name]) for name in _COLUMNS]]).encode()
+        return zlib.compress(b"".join([header, b"\n", *(self._columns[name].tobytes() for name in _COLUMNS)]), 1)
+
+
+def load(index: Index, key: str) -> Corpus | None:
+    """The stored corpus with this key, if there is one."""
+    row = index.execute("SELECT packed FROM corpora WHERE key = ?", [key]).fetchone()
+    return _unpacked(row[0]) if row else None
+
+
+def is_stored(index: Index, key: str) -> bool:
+    """Whether a corpus is stored. While it is, so are all its documents."""
+    return index.execute("SELECT 1 FROM corpora WHERE key = ?", [key]).fetchone() is not None
+
+
+def has_snapshot(index: Index, commit: str) -> bool:
+    """Whether a commit has been indexed. Its map from path to blob is git's own tree, so no copy is kept."""
+    return index.execute("SELECT 1 FROM snapshots WHERE commit_id = ?", [commit]).fetchone() is not None
+
+
+def save(index: Index, key: str, commit: str | None, corpus: Corpus) -> None:
+    """Store a corpus, inside a transaction, and drop older ones that no worktree is at."""
+    if commit:
+        index.execute("INSERT OR IGNORE INTO snapshots VALUES (?)", [commit])
+    index.execute("INSERT OR REPLACE INTO corpora VALUES (NULL, ?, ?)", [key, corpus.packed()])
+    newest = "SELECT id FROM corpora ORDER BY id DESC LIMIT ?"
+    index.execute(
+        f"DELETE FROM corpora WHERE id NOT IN ({newest}) AND key NOT IN (SELECT corpus FROM worktrees)", [_KEPT]
+    )
+
+
+def last_seen(index: Index, root: os.PathLike[str]) -> tuple[str, int]:
+    """The key of the corpus that a worktree was last read as, and when that was, in nanoseconds."""
+    row = index.execute("SELECT corpus, seen FROM worktrees WHERE root = ?", [os.fsencode(root)]).fetchone()
+    return row or ("", 0)
+
+
+def note_seen(index: Index, root: os.PathLike[str], key: str, seen: int) -> None:
+    """Leave word for hooks, which have no time to find out what a worktree holds."""
+    index.execute("INSERT OR REPLACE INTO worktrees VALUES (?, ?, ?)", [os.fsencode(root), key, seen])
+
+
+def assemble(index: Index, members: Mapping[bytes, bool], problems: list[list[str]]) -> Corpus:
+    """The corpus of some stored documents, given by key, each with whether it is uncommitted."""
+    fields = "key, id, layout, store, record, status, supersedes, access, expires, problem, masked"
+    rows = list(select_in(index, f"SELECT {fields} FROM documents WHERE key IN", list(members)))
+    if len(rows) < len(members):
+        raise VanishedError
+    problems = [*problems, *(json.loads(row[9]) for row in rows if row[9])]
+    # The order settles ties, so it must not depend on what the index saw first.
+    rows = sorted((row for row in rows if len(row[2]) > array("I").itemsize), key=lambda row: (not row[4], row[0]))
+    facts = {
+        "records": sum(1 for row in rows if row[4]),
+        "retired": _retired([row[3:7] for row in rows if row[4]]),
+        "forPeople": [place for place, row in enumerate(rows) if row[7] == "human"],
+        "expiries": [(place, row[8]) for place, row in enumerate(rows) if row[8] is not None],
+        "uncommitted": [place for place, row in enumerate(rows) if members[row[0]]],
+        "problems": problems,
+        "masked": sum(row[10] for row in rows),
+    }
+    return Corpus(_columns([row[1] for row in rows], [array("I", row[2]) for row in rows]), facts)
+
+
+def _columns(documents: list[int], layouts: list["array[int]"]) -> dict[str, "array[int]"]:
+    """A layout is the size of a document's name, then the id, passage and length of each of its chunks."""
+    triples, owners = array("I"), array("I")
+    for place, layout in enumerate(layouts):
+        triples.extend(layout[1:])
+        owners.extend([place] * (len(layout) // 3))
+    return {
+        "documents": array("I", documents),
+        "sizes": array("I", [sum(layout[3::3]) for layout in layouts]),
+        "name_sizes": array("I", [layout[0] for layout in layouts]),
+        "chunks": triples[0::3],
+        "owners": owners,
+        "passages": triples[1::3],
+        "lengths": triples[2::3],
+    }
+
+
+def _retired(records: list[tuple[str, str, Any, str]]) -> list[tuple[int, str]]:
+    from holdfast.model.lifecycle import retired_by, settled_status
+
+    replaced = {
+        (store, old)
+        for store, record, status, supersedes in records
+        if supersedes
+        for old in retired_by(record, status, json.loads(supersedes))
+    }
+    return [
+        (place, settled)
+        for place, (store, record, status, _) in enumerate(records)
+        if (settled := settled_status(status, has_successor=(store, record) in replaced)) != "active"
+    ]
+
+
+def _unpacked(packed: bytes) -> Corpus:
+    try:
+        header, _, body = zlib.decompress(packed).partition(b"\n")
+    except (zlib.error, TypeError):
+        raise DamagedError from None
+    facts, counts = json.loads(header)
+    numbers, columns, start = array("I", body), {}, 0
+    for name, count in zip(_COLUMNS, counts, strict=True):
+        columns[name] = numbers[start : start + count]
+        start += count
+    return Corpus(columns, facts)

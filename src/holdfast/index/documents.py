@@ -1,0 +1,117 @@
+"""What the index keeps of one file: its passages, with secrets masked, and the facts that filters ask about."""
+
+import re
+from typing import NamedTuple
+
+from holdfast.index.chunks import Chunk, split
+from holdfast.model.front_matter import read_front_matter
+from holdfast.model.record_file import conflict_line, read_record
+from holdfast.model.records import Anchor, expiry
+from holdfast.model.secrets import mask_secrets
+from holdfast.model.text import decode, one_line
+
+_TYPES = ("adr", "prd", "srs", "spec", "plan", "ddd", "glossary", "pbd")
+_TYPE_NAMES = {
+    **{name: kind for kind in _TYPES for name in (kind, kind + "s")},
+    "decision": "adr",
+    "decisions": "adr",
+    "specification": "spec",
+}
+_LONGEST_TITLE = 300
+
+
+class Document(NamedTuple):
+    """A document or a record. `name` is the text that stands for the whole file. `problem` is a code and a warning."""
+
+    chunks: list[Chunk]
+    name: str = ""
+    kind: str = "doc"
+    title: str = ""
+    record: str | None = None
+    status: str = "active"
+    access: str = "all"
+    expires: float | None = None
+    tags: tuple[str, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    anchors: tuple[Anchor, ...] = ()
+    problem: tuple[str, str] | None = None
+    masked: bool = False
+
+
+def from_record(data: bytes | str, path: str, scope: str) -> Document:
+    """A record's file. One that cannot be served has a problem and no passages."""
+    reading = read_record(data, path, scope)
+    problem = (reading.problem.code, mask_secrets(str(reading.problem))) if reading.problem else None
+    record = reading.record
+    if record is None:
+        return Document([], problem=problem)
+    title, body = one_line(mask_secrets(record.title), _LONGEST_TITLE), mask_secrets(record.body)
+    targets = [anchor.target for anchor in record.anchors]
+    labels = mask_secrets("\n".join([*record.tags, *record.aliases, *targets]))
+    chunks = split(body, path, first_line=reading.body_line, title=title)
+    return Document(
+        chunks=chunks or [Chunk((title,), title, 1, max(reading.body_line - 1, 1))],
+        name=f"{title}\n{labels}\n{record.id}",
+        kind=record.kind,
+        title=title,
+        record=record.id,
+        status=record.status,
+        access=record.access,
+        expires=expiry(record),
+        tags=tuple(map(mask_secrets, record.tags)),
+        supersedes=tuple(record.supersedes),
+        anchors=tuple(anchor for anchor in record.anchors if mask_secrets(anchor.target) == anchor.target),
+        problem=problem,
+        masked=body != record.body,
+    )
+
+
+def from_document(data: bytes, path: str) -> Document:
+    """Any other file of prose."""
+    plain = decode(data)
+    if "\0" in plain:
+        return Document([], problem=("FILE_SKIPPED", f"{path} is not text"))
+    if line := _open_conflict(plain):
+        return Document([], problem=("FILE_SKIPPED", f"{path}:{line}: it has merge conflict markers"))
+    text = mask_secrets(plain)
+    matter = read_front_matter(text)
+    fields = {key: value for key, value in matter.fields.items() if isinstance(value, str)}
+    stated = one_line(fields.get("title", ""), _LONGEST_TITLE)
+    chunks = split(_without_listing(matter.body), path, first_line=matter.body_line, title=stated)
+    title = next((chunk.headings[0] for chunk in chunks if chunk.headings), "")
+    listed = matter.fields.get("tags") or []
+    tags = [tag.strip() for tag in (listed.split(",") if isinstance(listed, str) else listed) if isinstance(tag, str)]
+    return Document(
+        chunks=chunks,
+        name="\n".join([re.sub("[/_-]", " ", path.rpartition(".")[0]), title, *tags]),
+        kind=_type_of(fields.get("type") or fields.get("kind") or "", path),
+        title=title,
+        access="human" if fields.get("access", "").strip().lower() == "human" else "all",
+        tags=tuple(tags),
+        masked=text != plain,
+    )
+
+
+def _open_conflict(text: str) -> int | None:
+    """The line of a merge conflict, unless it is only an example of one, in a code block."""
+    line = conflict_line(text)
+    if line is None or "\n=======" not in text or "\n>>>>>>> " not in text:
+        return None
+    fences = sum(above.lstrip().startswith(("```", "~~~")) for above in text.split("\n")[:line])
+    return None if fences % 2 else line
+
+
+def _without_listing(text: str) -> str:
+    """The text with a generated index blanked: it only repeats titles, and would outlive the records it names."""
+    start = text.find("<!-- holdfast:")
+    end = text.find("<!-- holdfast:", start + 1)
+    if start < 0 or end < 0 or "index" not in text[start : start + 40]:
+        return text
+    end = text.find("-->", end) + 3 if "-->" in text[end:] else len(text)
+    return text[:start] + "\n" * text.count("\n", start, end) + text[end:]
+
+
+def _type_of(stated: str, path: str) -> str:
+    *folders, file = path.lower().split("/")
+    clues = [stated.strip().lower(), re.split(r"[\W_\d]", file)[0], *reversed(folders)]
+    return next((_TYPE_NAMES[clue] for clue in clues if clue in _TYPE_NAMES), "doc")

@@ -1,0 +1,99 @@
+"""Find out, without reading them, which files a search must take from the disk and not from the commit."""
+
+import os
+import stat
+import time
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from holdfast.git.documents import differences
+from holdfast.git.repository import Repository
+from holdfast.index.contents import store_name
+from holdfast.index.selection import Role, Selection, role_in_store
+from holdfast.model.limits import DOCUMENT_BYTES
+from holdfast.store.places import Store, files_below, is_link, read_file
+
+_SECOND = 1_000_000_000
+
+
+class Loose(NamedTuple):
+    """A file on disk, at `base / path`. Its `stamp` changes when it does, and is empty when there is no such file."""
+
+    store: str
+    base: Path
+    path: str
+    role: Role
+    stamp: str
+
+
+class Survey:
+    """All that decides a corpus: a commit, the rules, and the files that overlay the commit or lie beside it."""
+
+    def __init__(self, repository: Repository | None, commit: str | None, selection: Selection) -> None:
+        self.repository = repository
+        self.commit = commit
+        self.selection = selection
+        self.started = time.time_ns()
+        self.loose: list[Loose] = []
+        self.overlaid = False
+        self.dirty = False
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for two surveys that give the same corpus."""
+        files = [(file.store, file.path, file.stamp) for file in self.loose]
+        return sha256(ascii((self.commit, self.selection, files)).encode()).hexdigest()
+
+    def overlay(self, stores: Sequence[Store]) -> None:
+        """Add what is uncommitted in the worktree, and the stores outside it."""
+        self.overlaid = True
+        if self.repository:
+            root = self.repository.root
+            found = differences(self.repository, self.selection.suffixes)
+            self.dirty = bool(found.changed)
+            for path in sorted({*found.changed, *self._ignored_memory(root, found.ignored)}):
+                if role := self.selection.role(path):
+                    self.loose.append(Loose("project", root, path, role, self._stamp(root, path)))
+        for store in stores:
+            if store.scope != "project":
+                self._add_store(store)
+
+    def _add_store(self, store: Store) -> None:
+        prefix = store.folder + "/" if store.folder else ""
+        name_of_store = store_name(store)
+        for name in sorted(files_below(store.root)):
+            if role := role_in_store(name):
+                path = prefix + name
+                self.loose.append(Loose(name_of_store, store.base, path, role, self._stamp(store.base, path)))
+
+    def _ignored_memory(self, root: Path, ignored: list[str]) -> Iterator[str]:
+        """A team may tell git to ignore its records. They are still records."""
+        folder = self.selection.folder + "/"
+        for path in ignored:
+            if path.endswith("/") and (path.startswith(folder) or folder.startswith(path)):
+                inner = max(path, folder, key=len)
+                if not any(is_link(root / above) for above in (Path(inner), *Path(inner).parents[:-1])):
+                    yield from (inner + name for name in files_below(root / inner))
+            elif path.startswith(folder):
+                yield path
+
+    def _stamp(self, base: Path, path: str) -> str:
+        file = f"{base}/{path}"
+        try:
+            status = os.lstat(file)
+            if not stat.S_ISREG(status.st_mode):
+                return ""
+            changed = max(status.st_mtime_ns, status.st_ctime_ns)
+            stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            # A file this young could change again within one tick of the file system's clock.
+            tick = _SECOND // 20 if changed % _SECOND else 2 * _SECOND
+            if self.started - changed < tick and status.st_size <= DOCUMENT_BYTES:
+                stamp += sha256(read_file(Path(file)) or b"").hexdigest()
+        except (FileNotFoundError, NotADirectoryError):
+            return ""
+        except OSError as error:
+            return f"error {error.errno}"
+        return stamp

@@ -1,0 +1,124 @@
+"""Passages' vectors: stored by model and content, made a few at a time, and held in memory by a process that stays."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from threading import Lock
+
+import numpy as np
+from numpy.typing import NDArray
+
+from holdfast.index.database import DamagedError, Index, VanishedError, select_in, transaction
+from holdfast.index.embedder import Embedder, Embedding, Floats
+
+_SAVE_EVERY = 16
+_MOST_WORKERS = 8
+
+
+class Vectors:
+    """Every vector of one model in one index."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self.embedder = embedder
+        self._lock = Lock()
+        self._last = 0
+        self._rows = np.full(1, -1)
+        """The row of each passage in the matrix, by id, or -1. The last entry stands for all later ids."""
+        self._matrix: Floats = np.zeros((0, 0), np.float32)
+
+    def missing(self, index: Index, passages: Sequence[int]) -> list[int]:
+        """Those of the passages that have no vector yet, the latest to be indexed first."""
+        with self._lock:
+            self._catch_up(index)
+            wanted = np.asarray(passages, dtype=np.intp)
+            return sorted(set(wanted[self._rows.take(wanted, mode="clip") < 0].tolist()), reverse=True)
+
+    def cosines(self, query: Embedding, passages: Sequence[int]) -> Floats:
+        """How near each passage is to the query. `missing` must have found none."""
+        with self._lock:
+            rows, matrix = self._rows[np.asarray(passages, dtype=np.intp)], self._matrix
+        # Not `@`: BLAS would start threads, which cost more than they save on a busy machine.
+        cosines: Floats = np.einsum("ij,j->i", matrix, query.vector)[rows]
+        return cosines
+
+    def token_matches(self, index: Index, query: Embedding, passages: Sequence[int]) -> list[float]:
+        """For each passage, how well its nearest token matches each token of the query, on average."""
+        select = "SELECT passage, signs FROM vectors JOIN token_vectors USING (id) WHERE model = ? AND passage IN"
+        stored = dict(select_in(index, select, passages, self.embedder.key))
+        if len(stored) < len(set(passages)):
+            raise VanishedError
+        return [_token_match(query.tokens, stored[passage]) for passage in passages]
+
+    def fill(
+        self,
+        index: Index,
+        passages: Sequence[int],
+        progress: Callable[[str, int, int], None],
+        deadline: float | None = None,
+    ) -> int:
+        """Embed passages until they are done or the clock passes the deadline, and return how many were."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        def embed(row: tuple[int, str, str]) -> tuple[int, Embedding] | None:
+            if deadline is not None and time.monotonic() > deadline and row[0] != passages[0]:
+                return None
+            return row[0], self.embedder.passage(row[1].replace("\n", " > ") + "\n" + row[2])
+
+        workers, done = _workers(), 0
+        step = _SAVE_EVERY * workers
+        # Another process may be at the same work, so each batch leaves out what has been done meanwhile.
+        undone = "NOT EXISTS (SELECT 1 FROM vectors WHERE passage = passages.id AND model = ?)"
+        select = f"SELECT id, headings, text FROM passages WHERE {undone} AND id IN"
+        with ThreadPoolExecutor(workers) as pool:
+            for start in range(0, len(passages), step):
+                rows = list(select_in(index, select, passages[start : start + step], self.embedder.key))
+                done += self._save(index, [made for made in pool.map(embed, rows) if made])
+                if deadline is None:
+                    progress("Embedding", min(start + step, len(passages)), len(passages))
+                elif time.monotonic() > deadline:
+                    break
+        return done
+
+    def _save(self, index: Index, made: list[tuple[int, Embedding]]) -> int:
+        # The passage may have been purged while it was being embedded.
+        insert = "INSERT OR IGNORE INTO vectors SELECT NULL, ?, id, ? FROM passages WHERE id = ?"
+        with transaction(index):
+            for passage, (vector, tokens) in made:
+                row = index.execute(insert, [self.embedder.key, vector.astype(np.float16).tobytes(), passage])
+                if row.rowcount:
+                    # The sign of each number ranks as well as the number does, in a thirty-second of the space.
+                    signs = np.packbits(tokens > 0, axis=1).tobytes()
+                    index.execute("INSERT INTO token_vectors VALUES (?, ?)", [row.lastrowid, signs])
+        return len(made)
+
+    def _catch_up(self, index: Index) -> None:
+        select = "SELECT id, passage, vector FROM vectors WHERE id > ? AND model = ? ORDER BY id"
+        found = index.execute(select, [self._last, self.embedder.key]).fetchall()
+        if not found:
+            return
+        ids, passages, blobs = zip(*found, strict=True)
+        try:
+            fresh = np.frombuffer(b"".join(blobs), np.float16).reshape(len(blobs), -1).astype(np.float32)
+            matrix = np.concatenate([self._matrix, fresh]) if self._last else fresh
+            rows: NDArray[np.intp] = np.full(max(len(self._rows), max(passages) + 2), -1)
+        except (ValueError, TypeError, MemoryError):
+            raise DamagedError from None
+        rows[: len(self._rows)] = self._rows
+        rows[list(passages)] = np.arange(len(self._matrix), len(matrix))
+        self._last, self._rows, self._matrix = ids[-1], rows, matrix
+
+
+def _token_match(asked: Floats, signs: bytes) -> float:
+    width = asked.shape[1]
+    try:
+        bits = np.unpackbits(np.frombuffer(signs, np.uint8).reshape(-1, (width + 7) // 8), axis=1, count=width)
+        nearest = (asked @ bits.astype(np.float32).T).max(axis=1)
+    except (ValueError, TypeError):
+        raise DamagedError from None
+    # A bit stands for plus or minus one over the root of the width.
+    return float(2 * nearest.sum() - asked.sum()) / len(asked) / float(width**0.5)
+
+
+def _workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_WORKERS)

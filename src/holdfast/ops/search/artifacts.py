@@ -1,0 +1,58 @@
+"""Rank local records, which are in no snapshot, with no model and no index on disk."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+
+from holdfast.index import contents
+from holdfast.index.corpus import assemble
+from holdfast.index.database import in_memory
+from holdfast.model.hits import Hit
+from holdfast.model.records import Record
+from holdfast.ops.workspace import Workspace
+from holdfast.retrieval.presenting import hit_of
+from holdfast.retrieval.ranking import Ranker
+from holdfast.retrieval.weights import GONE, Weights
+
+
+def rank_artifacts(
+    workspace: Workspace,
+    records: Iterable[tuple[str, Record]],
+    texts: str | Sequence[str],
+    *,
+    top_k: int = 5,
+    abstain: bool = True,
+) -> list[Hit]:
+    """The best of some records, each given with its path. It is the usual keyword search, on an index in memory."""
+    by_path = dict(records)
+    if not by_path:
+        return []
+    from holdfast.index.documents import from_record
+    from holdfast.model.record_file import render_record
+
+    files = [
+        contents.Added(
+            path.encode("utf-8", "replace"), "local", path, from_record(render_record(record), path, "local")
+        )
+        for path, record in by_path.items()
+    ]
+    with closing(in_memory()) as index:
+        contents.add(index, files)
+        corpus = assemble(index, {file.key: True for file in files}, [])
+        ranker = Ranker(index, corpus, set(), None, Weights())
+        ranked, _ = ranker.rank([texts] if isinstance(texts, str) else list(texts), top_k, abstain=abstain)
+        stored = contents.entries(index, corpus.documents)
+        hits = [
+            hit_of(index, corpus, one, stored[corpus.documents[corpus.owners[one.chunk]]]) for one in ranked[:top_k]
+        ]
+    return sorted((_artifact(workspace, hit, by_path[hit.path]) for hit in hits), key=lambda hit: -hit.score_final)
+
+
+def _artifact(workspace: Workspace, hit: Hit, record: Record) -> Hit:
+    hit = hit.replace(origin_type="artifact", freshness="unanchored")
+    if not record.anchors:
+        return hit
+    from holdfast.ops.freshness.code import freshness
+
+    found = freshness(workspace, record, scope="local")
+    score = round(hit.score_final * GONE, 6) if found.state == "gone" else hit.score_final
+    return hit.replace(score_final=score, freshness=found.state, notice=found.notice)

@@ -1,0 +1,43 @@
+"""A ranked chunk as a hit."""
+
+from holdfast.index.contents import Entry, passage_of
+from holdfast.index.corpus import Corpus
+from holdfast.index.database import Index
+from holdfast.model.hits import Explanation, Hit
+from holdfast.retrieval.excerpts import excerpt
+from holdfast.retrieval.ranking import Scored
+
+
+def hit_of(index: Index, corpus: Corpus, scored: Scored, entry: Entry, *, explain: bool = False) -> Hit:
+    """The hit, with both its text and its excerpt, cited by path and lines."""
+    passage = passage_of(index, corpus.chunks[scored.chunk])
+    document = corpus.owners[scored.chunk]
+    span = str(passage.first) if passage.first == passage.last else f"{passage.first}-{passage.last}"
+    return Hit(
+        path=entry.path,
+        section_title=passage.headings[-1] if passage.headings else entry.path.rpartition("/")[2],
+        score_final=round(scored.score, 6),
+        score_vector=None if scored.cosine is None else round(scored.cosine, 6),
+        score_keyword=round(scored.coverage, 6),
+        excerpt=excerpt(index, passage.text, scored.matched),
+        text=passage.text,
+        lines=[passage.first, passage.last],
+        citation=f"{entry.path}:{span}",
+        origin_type="record" if entry.record else "document",
+        scope=entry.store.partition(":")[0],
+        uncommitted=document in corpus.uncommitted,
+        id=entry.record,
+        kind=entry.kind,
+        title=entry.title if entry.record else None,
+        status=corpus.retired.get(document),
+        explain=_explanation(scored) if explain else None,
+    )
+
+
+def _explanation(scored: Scored) -> Explanation:
+    words = scored.question.words
+    return Explanation(
+        parts={name: round(value, 6) for name, value in scored.parts.items() if value},
+        matched=[word for stem, word in words.items() if stem in scored.matched],
+        missing=[word for stem, word in words.items() if stem not in scored.matched],
+    )

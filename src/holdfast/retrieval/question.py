@@ -1,0 +1,37 @@
+"""A query as keyword search sees it."""
+
+from itertools import pairwise
+
+from holdfast.index import keywords
+from holdfast.index.database import Index
+from holdfast.index.terms import terms
+
+_MOST_TERMS = 32
+_MOST_CONSIDERED = 4000
+
+
+class Question:
+    """`words` maps each stem to the query's own word for it. `pairs` are words that stand side by side."""
+
+    def __init__(self, index: Index, text: str) -> None:
+        self.text = text
+        spoken = terms(text)
+        distinct = list(dict.fromkeys(spoken))
+        if len(distinct) > _MOST_CONSIDERED:  # A pasted log has its point at one end or the other.
+            distinct = distinct[: _MOST_CONSIDERED // 2] + distinct[-_MOST_CONSIDERED // 2 :]
+        stems = keywords.stems(index, distinct)
+        self.words = {stem: word for word, stem in stems.items()}
+        if len(self.words) > _MOST_TERMS:
+            self.words = _most_telling(index, self.words)
+            self.text = text if len(text) < 2000 else " ".join(self.words.values())
+        kept = {word for word, stem in stems.items() if stem in self.words}
+        pairs = dict.fromkeys(pair for pair in pairwise(spoken) if pair[0] != pair[1] and kept.issuperset(pair))
+        self.pairs = list(pairs)[:_MOST_TERMS]
+
+
+def _most_telling(index: Index, words: dict[str, str]) -> dict[str, str]:
+    """The rarest of the words that the index has. Some that it lacks stay, or any long text would seem relevant."""
+    counts = keywords.frequencies(index, list(words))
+    unknown = [stem for stem in words if stem not in counts][: _MOST_TERMS // 4]
+    kept = {*unknown, *sorted(counts, key=counts.__getitem__)[: _MOST_TERMS - len(unknown)]}
+    return {stem: word for stem, word in words.items() if stem in kept}

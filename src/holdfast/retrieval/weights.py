@@ -1,0 +1,29 @@
+"""Every number that ranking depends on. `benchmarks/quality.py --ablate` shows what each signal contributes."""
+
+from holdfast.model.shape import Shape
+
+
+class Weights(Shape):
+    """The signals' shares. The first four add up to the keyword score, which the last two join in hybrid mode."""
+
+    passage: float = 1.0
+    document: float = 0.7
+    name: float = 0.6
+    phrase: float = 0.2
+    meaning: float = 1.5
+    tokens: float = 3.0
+
+
+# BM25's usual constants. A name is short, so its length says less.
+SATURATION = 1.2
+LENGTH_EFFECT = 0.75
+NAME_LENGTH_EFFECT = 0.5
+
+# A query is answered when its best passage has this much evidence: see `ranking._evidence`.
+KEYWORD_EVIDENCE = 0.31
+HYBRID_EVIDENCE = 0.46
+# Other passages then follow if they have this share of it.
+FOLLOWING = 0.6
+
+SECOND_PASSAGE = 1 / 3
+GONE = 0.5
