@@ -1,4 +1,4 @@
 """Help a person judge what is kept."""
 
 TITLE = "Review"
-COMMANDS: dict[str, str] = {}
+COMMANDS = {"audit": "audit:audit", "feedback": "feedback:feedback"}

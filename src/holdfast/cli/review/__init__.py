@@ -1,0 +1,1 @@
+"""`holdfast review`: a keyboard walk through the inbox, and then through stale records."""

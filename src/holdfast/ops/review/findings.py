@@ -1,0 +1,60 @@
+"""What an audit finds."""
+
+import shlex
+from typing import Annotated, Literal
+
+from holdfast.model.records import Record
+from holdfast.model.secrets import mask_secrets
+from holdfast.model.shape import Doc, Shape
+from holdfast.model.text import one_line
+
+# In the order that an audit lists them.
+FindingCode = Literal[
+    "SECRET",
+    "UNREADABLE",
+    "VANISHED",
+    "SHARED_ID",
+    "FORK",
+    "CONTRADICTION",
+    "DUPLICATE",
+    "BROKEN_LINK",
+    "BROKEN_SOURCE",
+    "EXPIRED",
+    "OLD_CHECKPOINT",
+    "OLD_CANDIDATE",
+    "NEVER_USEFUL",
+    "UNANSWERED",
+]
+
+
+class Finding(Shape):
+    """One thing that wants a person's attention."""
+
+    code: FindingCode
+    message: str
+    fix: Annotated[str, Doc("The command that settles it.")]
+    ids: Annotated[list[str], Doc("The records or candidates that it is about.")] = []
+    path: str | None = None
+
+
+def about(record: Record, code: FindingCode, complaint: str, verb: str) -> Finding:
+    """A finding on one record, which `holdfast VERB ID` settles."""
+    return Finding(code, f"{named(record)} {complaint}", command(verb, record.id), [record.id], record.path or None)
+
+
+def in_file(path: str, code: FindingCode, complaint: str, ids: list[str]) -> Finding:
+    """A finding that no command settles, because Holdfast does not rewrite that part of a file."""
+    return Finding(code, complaint, f"$EDITOR {shlex.quote('./' + path if path.startswith('-') else path)}", ids, path)
+
+
+def named(record: Record) -> str:
+    return f"{record.id} {quoted(record.title)}"
+
+
+def quoted(text: str) -> str:
+    return f'"{one_line(mask_secrets(text), 100)}"'
+
+
+def command(*words: str) -> str:
+    """A command line that is safe to paste, whatever a hand-written file has put in its words."""
+    return shlex.join(["holdfast", *words])
