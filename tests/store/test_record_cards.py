@@ -48,3 +48,9 @@ def test_damaged_cards_cost_only_time(many, damage):
     cards.write_text(damage)
 
     assert len(ids(many.list())) == 80
+
+
+def test_a_page_of_the_list_parses_only_that_page(many, parsed):
+    page = many.list(newest=True, offset=1, limit=2)
+
+    assert (ids(page), page.total, len(parsed)) == (["id0008", "id0079"], 80, 2)

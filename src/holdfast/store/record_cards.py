@@ -7,9 +7,11 @@ import json
 import os
 import time
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from holdfast.model.lifecycle import retired_by, settled_status
 from holdfast.model.record_file import Reading
 from holdfast.model.records import FORMAT, Status, derived_id, expiry, text_digest
 from holdfast.model.version import VERSION
@@ -35,6 +37,38 @@ class Card(NamedTuple):
     supersedes: list[str] = []
     anchored: bool = False
     digest: str = ""
+    created: str = ""
+
+
+class Shelf:
+    """One store's cards, read when they are first needed."""
+
+    def __init__(self, files: RecordFiles, cache_dir: Path, *, save: bool) -> None:
+        self.files = files
+        self._cache_dir = cache_dir
+        self._save = save
+
+    @cached_property
+    def cards(self) -> list[Card]:
+        return read_cards(self.files, self._cache_dir, save=self._save)
+
+    @cached_property
+    def by_id(self) -> dict[str, list[Card]]:
+        found: dict[str, list[Card]] = {}
+        for card in self.cards:
+            found.setdefault(card.id, []).append(card)
+        return found
+
+    @cached_property
+    def successors(self) -> dict[str, list[Card]]:
+        found: dict[str, list[Card]] = {}
+        for card in self.cards:
+            for old in retired_by(card.id, card.status, card.supersedes) if card.supersedes else ():
+                found.setdefault(old, []).append(card)
+        return found
+
+    def status(self, card: Card) -> Status:
+        return settled_status(card.status, has_successor=card.id in self.successors)
 
 
 def card_of(name: str, reading: Reading) -> Card:
@@ -43,7 +77,8 @@ def card_of(name: str, reading: Reading) -> Card:
     if record is None:
         return Card(name, has_problem)
     selectors = (record.id, record.kind, record.status, record.access, expiry(record), record.supersedes)
-    return Card(name, has_problem, *selectors, bool(record.anchors), text_digest(record.title, record.body))
+    digest = text_digest(record.title, record.body)
+    return Card(name, has_problem, *selectors, bool(record.anchors), digest, record.created or "")
 
 
 def read_cards(files: RecordFiles, cache_dir: Path, *, save: bool) -> list[Card]:

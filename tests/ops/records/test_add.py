@@ -117,3 +117,12 @@ def test_a_linked_kind_folder_does_not_lead_a_write_out_of_the_repository(repo, 
         added(repo)
 
     assert list((tmp_path / "outside").iterdir()) == []
+
+
+def test_the_list_is_filtered_by_kind_tag_and_status(repo):
+    plan, tagged = added(repo, "Plan", kind="plan"), added(repo, "Tagged", tags=["API", "db"])
+    waiting = repo.propose(draft("Waiting", tags=["api"])).records[0]
+
+    assert ids(repo.list(kind="plan")) == [plan.id]
+    assert ids(repo.list(tag="api")) == [tagged.id]
+    assert ids(repo.list(tag="api", status=["active", "candidate"])) == [tagged.id, waiting.id]

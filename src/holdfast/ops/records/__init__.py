@@ -4,6 +4,7 @@ TITLE = "Records"
 COMMANDS: dict[str, str] = {
     "add": "add:add",
     "propose": "propose:propose",
+    "promote": "promote:promote",
     "inbox": "inbox:inbox",
     "list": "listing:list_",
     "show": "show:show",

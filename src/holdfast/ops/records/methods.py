@@ -9,6 +9,7 @@ from holdfast.ops.records.forget import Forget, forget
 from holdfast.ops.records.history import History, history
 from holdfast.ops.records.inbox import Inbox, inbox
 from holdfast.ops.records.listing import ListRecords, list_
+from holdfast.ops.records.promote import Promote, promote
 from holdfast.ops.records.propose import Propose, propose
 from holdfast.ops.records.reject import Reject, reject
 from holdfast.ops.records.restore import Restore, restore
@@ -21,6 +22,7 @@ class RecordsMethods:
 
     add = method(Add, add)
     propose = method(Propose, propose)
+    promote = method(Promote, promote)
     inbox = method(Inbox, inbox)
     list = method(ListRecords, list_)
     show = method(Show, show)

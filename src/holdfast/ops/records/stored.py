@@ -1,53 +1,23 @@
 """The records of every store, as one actor sees them in one call."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from holdfast.model.errors import HoldfastError
-from holdfast.model.lifecycle import retired_by, settled_status
+from holdfast.model.lifecycle import settled_status
 from holdfast.model.record_file import Problem, render_record
-from holdfast.model.records import SHORTEST_PREFIX, Record, Status, file_name, is_hidden
+from holdfast.model.records import SHORTEST_PREFIX, Record, file_name, is_hidden
 from holdfast.model.text import one_line, printable
 from holdfast.ops.workspace import Workspace
 from holdfast.store.places import Place
-from holdfast.store.record_cards import Card, read_cards
+from holdfast.store.record_cards import Card, Shelf
 from holdfast.store.records import LOCAL, LocalRecordFiles, RecordFiles
 
 if TYPE_CHECKING:
     from holdfast.store.changes import Change
-
-
-class Shelf:
-    """One store's cards, read when they are first needed."""
-
-    def __init__(self, workspace: Workspace, files: RecordFiles) -> None:
-        self.files = files
-        self._workspace = workspace
-
-    @cached_property
-    def cards(self) -> list[Card]:
-        return read_cards(self.files, self._workspace.cache_dir, save=not self._workspace.dry_run)
-
-    @cached_property
-    def by_id(self) -> dict[str, list[Card]]:
-        found: dict[str, list[Card]] = {}
-        for card in self.cards:
-            found.setdefault(card.id, []).append(card)
-        return found
-
-    @cached_property
-    def successors(self) -> dict[str, list[Card]]:
-        found: dict[str, list[Card]] = {}
-        for card in self.cards:
-            for old in retired_by(card.id, card.status, card.supersedes) if card.supersedes else ():
-                found.setdefault(old, []).append(card)
-        return found
-
-    def status(self, card: Card) -> Status:
-        return settled_status(card.status, has_successor=card.id in self.successors)
 
 
 class StoredRecords:
@@ -66,7 +36,7 @@ class StoredRecords:
         workspace = self._workspace
         stores = [RecordFiles(store, workspace.shown(store.root)) for store in workspace.stores()]
         local = LocalRecordFiles(workspace.control, workspace.shown(workspace.control.home / LOCAL))
-        return [Shelf(workspace, files) for files in (*stores, local)]
+        return [Shelf(files, workspace.cache_dir, save=not workspace.dry_run) for files in (*stores, local)]
 
     def get(self, name: str) -> Record:
         """The record with this id, unique prefix or path."""
@@ -78,21 +48,19 @@ class StoredRecords:
             return exact
         if name.lower().endswith(".md"):
             paths = {name, self._workspace.shown(self._workspace.cwd / name)}
-            return self._load_all(
-                (shelf, card) for shelf, card in self._cards() if shelf.files.shown(card.name) in paths
-            )
+            return self.load((shelf, card) for shelf, card in self._cards() if shelf.files.shown(card.name) in paths)
         prefix = name.lower() if len(name) >= SHORTEST_PREFIX else "\0"
-        return self._load_all((shelf, card) for shelf, card in self._cards() if card.id.startswith(prefix))
+        return self.load((shelf, card) for shelf, card in self._cards() if card.id.startswith(prefix))
 
     def with_id(self, record_id: str, scope: str | None = None) -> list[Record]:
         """The files that carry an id. An attached store's copy of a record that is also here is left out."""
         shelves = [shelf for shelf in self._shelves if record_id and scope in (None, shelf.files.scope)]
-        found = self._load_all((shelf, card) for shelf in shelves for card in shelf.by_id.get(record_id, ()))
+        found = self.load((shelf, card) for shelf in shelves for card in shelf.by_id.get(record_id, ()))
         return [record for record in found if record.scope != "attached"] or found
 
     def with_text(self, digest: str) -> list[Record]:
         """The records whose title and body have this `text_digest`."""
-        return self._load_all(iter(self._by_digest.get(digest, ())))
+        return self.load(self._by_digest.get(digest, ()))
 
     def select(
         self,
@@ -104,18 +72,35 @@ class StoredRecords:
         expired: bool = False,
     ) -> list[Record]:
         """The records that pass every filter, oldest first. An empty filter passes all. A bad file costs a warning."""
+        return self.load(self.choose(statuses, kinds, scopes, anchored=anchored, expired=expired))
+
+    def choose(
+        self,
+        statuses: Collection[str],
+        kinds: Collection[str],
+        scopes: Collection[str],
+        *,
+        anchored: bool,
+        expired: bool,
+    ) -> list[tuple[Shelf, Card]]:
+        """The cards of what `select` would give, for a caller that loads only some."""
         now = time.time()
         for problem in self.problems(scopes):
             self._workspace.warn(problem.code, str(problem))
         chosen = (
             (shelf, card)
             for shelf, card in self._cards(scopes)
-            if (not statuses or shelf.status(card) in statuses)
+            if card.id
+            and (not statuses or shelf.status(card) in statuses)
             and (not kinds or card.kind in kinds)
             and (card.anchored or not anchored)
             and (expired or card.expiry is None or now < card.expiry)
         )
-        return sorted(self._load_all(chosen), key=lambda record: (record.created or "", record.path))
+        return sorted(chosen, key=lambda pair: (pair[1].created, pair[1].name))
+
+    def load(self, cards: Iterable[tuple[Shelf, Card]]) -> list[Record]:
+        """The records of some cards."""
+        return [record for shelf, card in cards if (record := self._load(shelf, card))]
 
     def problems(self, scopes: Collection[str] = ()) -> list[Problem]:
         """What is wrong with any record's file."""
@@ -125,12 +110,12 @@ class StoredRecords:
     def successors(self, record: Record) -> list[Record]:
         """The records that replaced one. Two are a fork."""
         shelf = self._shelf_of(record)
-        return self._load_all((shelf, card) for card in shelf.successors.get(record.id, ()))
+        return self.load((shelf, card) for card in shelf.successors.get(record.id, ()))
 
     def predecessors(self, record: Record) -> list[Record]:
         """The records that one replaces, as far as its store still has them."""
         shelf = self._shelf_of(record)
-        return self._load_all((shelf, card) for old in record.supersedes for card in shelf.by_id.get(old, ()))
+        return self.load((shelf, card) for old in record.supersedes for card in shelf.by_id.get(old, ()))
 
     def file_of(self, record: Record) -> Path:
         """Where a record that came from here is on the disk."""
@@ -197,9 +182,6 @@ class StoredRecords:
         for shelf in self._shelves:
             if not scopes or shelf.files.scope in scopes:
                 yield from ((shelf, card) for card in shelf.cards if not is_hidden(card.access, is_agent=is_agent))
-
-    def _load_all(self, cards: Iterator[tuple[Shelf, Card]]) -> list[Record]:
-        return [record for shelf, card in cards if (record := self._load(shelf, card))]
 
     def _load(self, shelf: Shelf, card: Card) -> Record | None:
         path = shelf.files.shown(card.name)
