@@ -36,6 +36,16 @@ def seconds_between(earlier: str, later: str) -> float:
     return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
 
 
+def epoch_seconds(moment: str) -> float:
+    """A timestamp as seconds since 1970."""
+    return seconds_between("1970-01-01T00:00:00Z", moment)
+
+
+def just_after(moment: str) -> str:
+    """The next timestamp."""
+    return timestamp(epoch_seconds(moment) + 0.001)
+
+
 def readable(moment: str) -> str:
     """A timestamp as `2026-03-08 10:00 UTC`."""
     return f"{moment[:10]} {moment[11:16]} UTC"

@@ -11,3 +11,14 @@ def estimate(text: str) -> int:
     # A character outside ASCII costs one token less than its bytes: one for é, two for 缓, three for an emoji.
     wide = 0 if text.isascii() else len(text.encode("utf-8", "replace")) - len(text)
     return max(_PIECE.subn("", text)[1] + wide, -(-len(text) // 4))
+
+
+def clipped(text: str, budget: int) -> str:
+    """As much of the start of a text as a budget allows, ended with `...` if it is cut."""
+    if len(text) <= 4 * budget and estimate(text) <= budget:
+        return text
+    low, high = 0, min(len(text), 4 * budget)
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if estimate(text[:middle]) + 3 <= budget else (low, middle - 1)
+    return text[:low].rstrip() + "..." if low else ""

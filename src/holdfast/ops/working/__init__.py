@@ -1,4 +1,4 @@
 """Wrap up work, and resume it."""
 
 TITLE = "Working memory"
-COMMANDS: dict[str, str] = {}
+COMMANDS = {"wrap": "wrap:wrap", "recall": "recall:recall", "threads": "threads:threads"}

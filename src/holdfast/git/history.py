@@ -1,0 +1,55 @@
+"""What happened between two commits."""
+
+import os
+
+from holdfast.git.command import git_line, names
+from holdfast.git.repository import Repository, is_object_id
+
+# About 30,000 files. Past that, looking at every file would take longer than all the rest of a recall.
+_LARGE_INDEX_BYTES = 3_000_000
+
+
+def commits_since(repository: Repository, base: str, head: str) -> list[tuple[str, str]]:
+    """The id and subject of each commit that `head` has and `base` has not, newest first."""
+    output = repository.git("rev-list", "--encoding=UTF-8", "--format=%s", f"{base}..{head}", "--")
+    entries = ("\n" + output.decode("utf-8", "replace")).split("\ncommit ")[1:]
+    pairs = (entry.partition("\n")[::2] for entry in entries)
+    return [(commit, subject.strip()) for commit, subject in pairs if is_object_id(commit)]
+
+
+def files_between(repository: Repository, base: str, head: str) -> list[str]:
+    """The paths that differ between two commits."""
+    return names(repository.git("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head, "--"))
+
+
+def edited_after(repository: Repository, moment: float, skipped_folder: str) -> list[str]:
+    """The uncommitted paths that were touched after a moment. A very large worktree is not examined."""
+    index = repository.git_dir / "index"
+    if index.exists() and index.stat().st_size > _LARGE_INDEX_BYTES:
+        return []
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+    entries = names(repository.git("status", *options, "--", ".", f":(exclude,literal){skipped_folder}"))
+    return [entry[3:] for entry in entries if _touched_at(os.path.join(repository.root, entry[3:])) >= moment]
+
+
+def distance(repository: Repository, one: str, other: str) -> int | None:
+    """How many commits only one of the two has, or `None` when this clone lacks one of them."""
+    if not (is_object_id(one) and is_object_id(other)):
+        return None
+    count = "0" if one == other else git_line(repository.root, "rev-list", "--count", f"{one}...{other}", "--")
+    return int(count) if count else None
+
+
+def branches(repository: Repository) -> set[str]:
+    """The names of the local branches, and of the remotes' without the remote."""
+    refs = repository.git("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").decode(
+        "utf-8", "replace"
+    )
+    return {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in refs.splitlines()}
+
+
+def _touched_at(path: str) -> float:
+    """For a deleted file, its folder tells."""
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return os.lstat(path).st_mtime

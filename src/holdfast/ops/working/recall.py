@@ -1,0 +1,111 @@
+"""Get a small packet to resume from: the goal, constraints, open loops and what bears on them.
+
+When search is unavailable the packet still holds working memory and local records, with a warning.
+"""
+
+from typing import Annotated
+
+from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.hits import Hit, Mode, View
+from holdfast.model.sessions import Decision, OpenLoop
+from holdfast.model.shape import Between, Doc, Verbatim
+from holdfast.model.text import one_line
+from holdfast.ops.operation import Effect, Positional, Request, operation
+from holdfast.ops.working.fitting import fitted
+from holdfast.ops.working.packet import ChosenCheckpoint, Packet, RelatedDecision
+from holdfast.ops.working.resume import resume
+from holdfast.ops.working.state import viewed_decision, with_surroundings, working_packet
+from holdfast.ops.workspace import Workspace
+
+
+class Recall(Request):
+    goal: Annotated[str, Positional(), Verbatim(), Doc("What you are about to do. By default the saved goal.")] = ""
+    thread: Annotated[str | None, Doc("The id of the thread to resume.")] = None
+    view: Annotated[View | None, Doc("How much detail. For agents the default is minimal.")] = None
+    budget: Annotated[int | None, Between(1), Doc("The most tokens. By default `memory.recall_budget`.")] = None
+    mode: Annotated[Mode, Doc("Rank by keywords and meaning, or by keywords alone.")] = "auto"
+    ingest: Annotated[bool, Doc("Do without search rather than index this commit.")] = True
+    abstain: Annotated[bool, Doc("Give the nearest hits even when none is relevant.")] = True
+
+
+@operation(effect=Effect.READ, example='holdfast recall "resume the token refresh fix"')
+def recall(workspace: Workspace, request: Recall) -> Packet:
+    from holdfast.ops.review.served import note_served
+
+    goal = request.goal.strip()
+    view = request.view or ("minimal" if workspace.actor.is_agent else "default")
+    budget = request.budget or workspace.settings.memory.recall_budget
+    resumed = resume(workspace, goal, request.thread)
+    packet = working_packet(workspace, resumed, budget, view)
+    if resumed:
+        packet = with_surroundings(workspace, packet, resumed)
+    elif workspace.found_repository:
+        packet = _from_checkpoint(workspace, packet, goal, view)
+    else:
+        workspace.warn("NOT_A_REPOSITORY", "outside a git repository there is only the global store")
+    packet = _with_hits(workspace, packet.replace(goal=goal or packet.goal), request, view)
+    packet = _with_decision_records(fitted(packet))
+    note_served(workspace, via="recall", ids=[hit.id for hit in packet.retrieved_hits])
+    return packet
+
+
+def _with_hits(workspace: Workspace, packet: Packet, request: Recall, view: View) -> Packet:
+    from holdfast.ops.records.resuming import local_records
+    from holdfast.ops.search.finding import find, unavailable_snapshot
+
+    texts = [text for text in dict.fromkeys([packet.goal, packet.working_goal]) if text]
+    count = workspace.settings.memory.recall_hits
+    hits: list[Hit] = []
+    if texts and (records := local_records(workspace)):
+        from holdfast.ops.search.artifacts import rank_artifacts
+
+        paired = [(record.path, record) for record in records]
+        hits = rank_artifacts(workspace, paired, texts, top_k=len(paired), abstain=request.abstain)
+    matched = len(hits)
+    try:
+        abstain = request.abstain and bool(texts)
+        found = find(workspace, texts, top_k=count, mode=request.mode, abstain=abstain, ingest=request.ingest)
+    except (HoldfastError, OSError) as error:
+        cause = error if isinstance(error, HoldfastError) else io_error(error)
+        workspace.warn(cause.code, f"{cause.message}, so this packet has no search results; {cause.hint}")
+        packet = packet.replace(snapshot=unavailable_snapshot(workspace))
+    else:
+        if hits:
+            workspace.warnings[:] = [each for each in workspace.warnings if not each.startswith("ABSTAINED")]
+        hits, matched = [*hits, *found.hits], matched + max(found.matched, len(found.hits))
+        packet = packet.replace(
+            snapshot=found.snapshot, snapshot_sha=found.snapshot_sha, retrieval_mode=found.retrieval_mode
+        )
+    best = sorted(hits, key=lambda hit: -hit.score_final)[:count]
+    shown = [hit.viewed(view) for hit in best]
+    return packet.replace(retrieved_hits=shown, omitted=packet.omitted + matched - len(shown))
+
+
+def _from_checkpoint(workspace: Workspace, packet: Packet, goal: str, view: View) -> Packet:
+    from holdfast.ops.records.resuming import matching_checkpoint
+
+    found = matching_checkpoint(workspace, goal)
+    if found is None:
+        return packet
+    loops = [OpenLoop(title=text) for text in found.unresolved]
+    decisions = [Decision(title=one_line(text, 120), summary=text).completed("") for text in found.decisions]
+    return packet.replace(
+        goal=found.goal,
+        working_goal=found.goal,
+        summary=found.summary,
+        constraints=found.constraints,
+        open_loops=[loop.replace(id=loop.default_id()) for loop in loops],
+        related_decisions=[viewed_decision(decision, view) for decision in decisions],
+        next_actions=found.next_actions,
+        checkpoint=ChosenCheckpoint(found.record.id, found.goal, found.record.path),
+    )
+
+
+def _with_decision_records(packet: Packet) -> Packet:
+    """RAGit's users also look for the decisions among the hits in `relatedDecisions`."""
+    records = {
+        hit.id: RelatedDecision(hit.id, hit.title or hit.section_title, hit.excerpt or hit.text or "", path=hit.path)
+        for hit in reversed(packet.retrieved_hits)
+        if hit.id and hit.kind == "decision"
+    }
+    return packet.replace(related_decisions=[*packet.related_decisions, *reversed(records.values())])

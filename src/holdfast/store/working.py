@@ -1,0 +1,99 @@
+"""`working/`: the threads' states, derived from the sessions. Deleting it loses nothing."""
+
+import json
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from holdfast.model.payload import dump_json
+from holdfast.model.sessions import Decision, OpenLoop
+from holdfast.model.shape import Shape, to_json
+from holdfast.model.threads import Seat, ThreadState, derive_threads
+from holdfast.store import durable
+from holdfast.store.control import Control
+from holdfast.store.sessions import Warn, read_sessions, session_files
+
+CURRENT = "working/current.json"
+OPEN_LOOPS = "working/open-loops.json"
+_THREADS = "working/threads.json"
+_FORMAT = 1
+
+_S = TypeVar("_S", bound=Shape)
+
+
+class Working:
+    """Every thread, the most recently wrapped first. They are derived anew whenever the session files differ."""
+
+    def __init__(self, control: Control, warn: Warn, *, keep: bool = True) -> None:
+        self._control = control
+        self._warn = warn
+        self._complete = True
+        names = session_files(control)
+        signature = self._signature(names)
+        saved = self._saved(signature) if names else []
+        self.threads = derive_threads(read_sessions(control, self._skipped, names)) if saved is None else saved
+        if saved is None and keep:
+            with suppress(OSError):
+                self._save(self.threads, signature)
+
+    def replace(self, threads: list[ThreadState]) -> None:
+        """Save the states that follow from a session that was just written. The caller holds the lock."""
+        self._save(threads, self._signature(session_files(self._control)))
+
+    def _skipped(self, code: str, text: str) -> None:
+        self._complete = False
+        self._warn(code, text)
+
+    def _signature(self, names: list[str]) -> str:
+        checksum, home = 0, os.fspath(self._control.home)
+        for name in names:
+            try:
+                status = os.stat(f"{home}/{name}")
+                name = f"{name} {status.st_size} {status.st_mtime_ns}"
+            except OSError:  # It is pending, and its name will have to do.
+                pass
+            checksum = zlib.crc32(os.fsencode(name), checksum)
+        return f"{len(names)}:{checksum}"
+
+    def _saved(self, signature: str) -> list[ThreadState] | None:
+        try:
+            saved = json.loads((self._control.home / _THREADS).read_bytes())
+            if (saved["format"], saved["sessions"]) == (_FORMAT, signature):
+                return [_thread(values) for values in saved["threads"]]
+        except (OSError, ValueError, LookupError, TypeError, RecursionError):
+            pass
+        return None
+
+    def _save(self, threads: list[ThreadState], signature: str) -> None:
+        # With a session left out, deriving again keeps its warning coming until someone mends it.
+        if self._complete:
+            saved = {"format": _FORMAT, "sessions": signature, "threads": threads}
+            durable.write(self._control.home / _THREADS, json.dumps(saved, default=Shape.values).encode())
+
+
+def write_current(root: Path, thread: ThreadState | None) -> None:
+    """Write the files in which RAGit's users look for the thread that was wrapped last, or remove them."""
+    if thread is None:
+        durable.write_all([(root / CURRENT, None), (root / OPEN_LOOPS, None)])
+        return
+    when = {"latestSessionId": thread.latest_session_id, "updatedAt": thread.recorded_at}
+    state = thread.to_json()
+    keys = ("goal", "summary", "constraints", "decisions", "openLoops", "nextActions", "sourceHeadSha")
+    current = {"format": _FORMAT, "thread": thread.id} | {key: state[key] for key in keys} | when
+    loops = {"format": _FORMAT, **when, "items": to_json(thread.open_loops)}
+    durable.write_all([(root / CURRENT, dump_json(current)), (root / OPEN_LOOPS, dump_json(loops))])
+
+
+def _thread(values: dict[str, Any]) -> ThreadState:
+    nested: dict[str, Any] = {
+        "decisions": _each(Decision, values["decisions"]),
+        "open_loops": _each(OpenLoop, values["open_loops"]),
+        "seats": _each(Seat, values["seats"]),
+    }
+    return ThreadState(**values | nested)
+
+
+def _each(shape: type[_S], items: list[dict[str, Any]]) -> list[_S]:
+    return [shape(**values) for values in items]
