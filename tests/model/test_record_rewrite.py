@@ -64,3 +64,8 @@ def test_front_matter_in_json_can_be_rewritten():
 def test_front_matter_past_repair_is_never_rewritten():
     with pytest.raises(HoldfastError, match=r"port\.md:2"):
         rewritten(b"---\ntags: [a\n---\n7100", status="archived")
+
+
+def test_a_change_that_would_orphan_a_yaml_alias_is_refused():
+    with pytest.raises(HoldfastError, match="would spoil"):
+        rewritten(b"---\ntags: &names [a]\naliases: *names\n---\n7100", tags=["b", "c"])

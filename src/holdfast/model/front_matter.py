@@ -126,4 +126,4 @@ def _is_prose(text: str) -> bool:
     if text[0] in "[{":
         balanced = text.count("[") == text.count("]") and text.count("{") == text.count("}")
         return balanced and text[-1] not in "]}"
-    return not re.match(r"&\w", text)
+    return not re.match(r"&\w|\*[\w-]+$", text)

@@ -1,12 +1,13 @@
 """What waits in the inbox, and what reviewers say of it. Neither ever changes, so two inboxes merge by union."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from holdfast.model.records import Record, Status
-from holdfast.model.shape import Shape
+from holdfast.model.shape import Shape, Verbatim
 
 Action = Literal["add", "replace", "archive", "confirm", "feedback", "core"]
-Decision = Literal["edited", "approved", "rejected", "forgotten"]
+# `undo` deletes nothing, or `sync` would bring it back: it withdraws a proposal, and marks a review as undone.
+Decision = Literal["edited", "approved", "rejected", "forgotten", "withdrawn", "undone"]
 
 
 class Proposal(Shape):
@@ -20,7 +21,7 @@ class Proposal(Shape):
     record: Record
     branch: str | None = None
     target: str | None = None
-    details: dict[str, str] = {}
+    details: dict[str, Annotated[str, Verbatim]] = {}
 
     @property
     def id(self) -> str:

@@ -25,7 +25,10 @@ def rewrite_record(data: bytes, record: Record) -> bytes:
     new_body = record.body if record.body != reading.record.body else None
     if new_body is not None and "title" not in read_front_matter(_text_of(data)).fields:
         changes["title"] = record.title  # It came from a heading, which the new body may lack.
-    return rewrite_fields(data, changes, new_body)
+    data = rewrite_fields(data, changes, new_body)
+    if problem := read_record(data, record.path, record.scope).problem:  # Such as a YAML alias that lost its anchor.
+        raise HoldfastError("INVALID_INPUT", f"this change would spoil {problem}", "make it by hand in that file.")
+    return data
 
 
 def refusal_to_rewrite(problem: Problem) -> HoldfastError:

@@ -1,6 +1,6 @@
 """The inbox and the log of reviews, in the control plane.
 
-`inbox/ID.json` is a proposal and `reviews/ID.DECISION.RANDOM.json` is what someone said of it. No file is ever
+`inbox/ID.json` is a proposal and `reviews/ID.DECISION.TOKEN.json` is what someone said of it. No file is ever
 rewritten, so two clones merge by union, and the names alone tell what is still waiting.
 """
 
@@ -67,7 +67,7 @@ class Inbox:
         return {name[:-5] for name in names if is_id(name[:-5])}
 
     @cached_property
-    def _reviews(self) -> dict[str, dict[str, Decision]]:
+    def _review_files(self) -> dict[str, dict[str, Decision]]:
         """The review files of each proposal, with the decision that their names state."""
         decisions: dict[str, Decision] = {name: name for name in get_args(Decision)}
         found: dict[str, dict[str, Decision]] = {}
@@ -77,9 +77,15 @@ class Inbox:
                 found.setdefault(parts[0], {})[path] = decisions[parts[1]]
         return found
 
+    def _standing(self, proposal_id: str) -> dict[str, Decision]:
+        """The reviews that count. `ID.undone.TOKEN.json` cancels the one with the same token."""
+        files = self._review_files.get(proposal_id, {})
+        undone = {path.split(".")[-2] for path, decision in files.items() if decision == "undone"}
+        return {path: decision for path, decision in files.items() if path.split(".")[-2] not in undone}
+
     def verdicts(self, proposal_id: str) -> set[Decision]:
         """What has been decided about an id. A forgotten record has a verdict too, though it has no proposal."""
-        return {decision for decision in self._reviews.get(proposal_id, {}).values() if decision != "edited"}
+        return {decision for decision in self._standing(proposal_id).values() if decision != "edited"}
 
     def pending_ids(self) -> list[str]:
         """The proposals that await a verdict. No file is read."""
@@ -94,7 +100,7 @@ class Inbox:
         return self._all([proposal_id for proposal_id in self.ids if self.verdicts(proposal_id) == {"rejected"}])
 
     def candidate(self, proposal_id: str) -> Candidate | None:
-        """A proposal after its reviews, unless it is unreadable or forgotten."""
+        """A proposal after its reviews, unless it is unreadable, withdrawn or forgotten."""
         if proposal_id not in self._candidates:
             self._candidates[proposal_id] = self._read(proposal_id)
         return self._candidates[proposal_id]
@@ -107,7 +113,7 @@ class Inbox:
     def review(self, change: "Change", review: Review) -> None:
         """Add a review."""
         # Numbered, so that two edits within one millisecond still have an order.
-        earlier = self._reviews.setdefault(review.proposal, {})
+        earlier = self._review_files.setdefault(review.proposal, {})
         path = f"{REVIEWS}/{review.proposal}.{review.decision}.{len(earlier):03d}{random_id(6)}.json"
         change.write("control", path, encoded(review), based_on=None)
         change.about(review.proposal)
@@ -117,7 +123,7 @@ class Inbox:
 
     def erase(self, change: "Change", farewell: Review) -> None:
         """Delete all that is held about an id, and leave a review with no text so that no `sync` brings it back."""
-        for path in (proposal_path(farewell.proposal), *self._reviews.pop(farewell.proposal, {})):
+        for path in (proposal_path(farewell.proposal), *self._review_files.pop(farewell.proposal, {})):
             if (data := change.read("control", path)) is not None:
                 change.write("control", path, None, based_on=data)
         self.review(change, farewell)
@@ -128,7 +134,8 @@ class Inbox:
         return sorted(found, key=lambda candidate: (candidate.proposal.record.created or "", candidate.proposal.id))
 
     def _read(self, proposal_id: str) -> Candidate | None:
-        if "forgotten" in self.verdicts(proposal_id):
+        verdicts = self.verdicts(proposal_id)
+        if "forgotten" in verdicts or verdicts == {"withdrawn"}:
             return None
         proposal = read_stored(self._control, proposal_path(proposal_id), Proposal, self._warn)
         if proposal is None:
@@ -137,6 +144,6 @@ class Inbox:
         proposal = proposal.replace(record=proposal.record.replace(id=proposal_id))
         reviews = [
             read_stored(self._control, path, Review, self._warn) or Review(proposal_id, decision, "", "", "")
-            for path, decision in self._reviews.get(proposal_id, {}).items()
+            for path, decision in self._standing(proposal_id).items()
         ]
         return reviewed(proposal, reviews)

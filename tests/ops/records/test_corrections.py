@@ -145,3 +145,21 @@ def test_two_branches_that_each_add_and_supersede_merge_with_no_conflict(repo):
 
     assert len(repo.list().records) == 10
     assert len(repo.show(shared.id).record.superseded_by) == 2
+
+
+def test_a_generated_index_follows_what_is_added_and_forgotten(repo):
+    repo.commit({".holdfast/config.toml": '[core]\nindex = "generated"\n'})
+    kept, gone = repo.add([draft("Kept"), draft("Gone")]).records
+
+    repo.forget(gone.id, yes=True)
+
+    index = repo.read("docs/memory/facts/MEMORY.md")
+    assert (kept.id in index, gone.id in index) == (True, False)
+
+
+def test_archiving_in_a_hand_made_store_adds_no_file(repo):
+    repo.commit({PATH: BY_HAND})
+
+    repo.archive("k7m2")
+
+    assert repo.git("status", "--porcelain") == f"M {PATH}"

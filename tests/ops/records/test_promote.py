@@ -91,6 +91,17 @@ def test_a_wrap_is_not_lost_to_a_candidates_broken_anchor(repo):
 
     assert "gone.py" in result.warnings[0]
     assert repo.inbox().records[0].anchors == []
+    assert len(repo.promote(session=result.session_id).created_files) == 1
+
+
+def test_promoting_later_keeps_the_fingerprint_of_the_code_that_the_agent_saw(repo):
+    repo.commit({"a.py": "x = 1\n"})
+    session = wrapped(repo.agent, promotionCandidates=[DECISION | {"anchors": ["a.py"]}])
+    repo.commit({"a.py": "x = 2\n"})
+
+    (record,) = repo.promote(session=session).records
+
+    assert repo.show(record.id).record.freshness == "changed"
 
 
 def test_promote_needs_something_to_promote(repo):

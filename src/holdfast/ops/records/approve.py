@@ -11,7 +11,7 @@ from holdfast.model.shape import Doc
 from holdfast.ops.operation import PEOPLE_PRESENT, Effect, Positional, WriteRequest, operation
 from holdfast.ops.records import gate, kept
 from holdfast.ops.records.candidates import review_by
-from holdfast.ops.records.lookup import Lookup
+from holdfast.ops.records.lookup import Lookup, changing
 from holdfast.ops.records.publishing import linked, mark_replaced, move, publish, replaced_by
 from holdfast.ops.records.results import ShownRecord, WrittenResult, written
 from holdfast.ops.workspace import Workspace
@@ -28,8 +28,7 @@ class Approve(WriteRequest):
 
 @operation(effect=Effect.WRITE, actors=PEOPLE_PRESENT, example="holdfast approve k7m2 --scope local")
 def approve(workspace: Workspace, request: Approve) -> WrittenResult:
-    with workspace.writing("approve") as change:
-        lookup = Lookup(workspace)
+    with changing(workspace, "approve") as (lookup, change):
         kept.drop_committed_copies(workspace, change)
         records = [_approve(lookup, change, name, request) for name in lookup.distinct(request.ids)]
     return written(workspace, records)

@@ -7,7 +7,7 @@ from holdfast.model.records import Record
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, Positional, WriteRequest, operation
 from holdfast.ops.records import intake
-from holdfast.ops.records.lookup import Lookup
+from holdfast.ops.records.lookup import changing
 from holdfast.ops.records.results import WrittenResult, written
 from holdfast.ops.workspace import Workspace
 
@@ -20,8 +20,7 @@ class Archive(WriteRequest):
 @operation(effect=Effect.WRITE, example="holdfast archive k7m2")
 def archive(workspace: Workspace, request: Archive) -> WrittenResult:
     records: list[Record] = []
-    with workspace.writing("archive") as change:
-        lookup = Lookup(workspace)
+    with changing(workspace, "archive") as (lookup, change):
         for name in lookup.distinct(request.ids):
             record = lookup.record(name, "be archived")
             archived = lifecycle.moved_to("archived", record)

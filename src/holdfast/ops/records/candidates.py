@@ -42,5 +42,14 @@ def record_of(workspace: Workspace, candidate: Candidate) -> Record:
 
 def review_by(workspace: Workspace, decision: Decision, record: Record, reason: str | None = None) -> Review:
     """The actor's review of a record, dated now."""
-    by = str(workspace.actor) if workspace.actor.is_agent else workspace.author
-    return Review(record.id, decision, by, workspace.now(), record.scope, reason or None)
+    return Review(record.id, decision, signature(workspace), workspace.now(), record.scope, reason or None)
+
+
+def signature(workspace: Workspace) -> str:
+    """How the actor is named in a record: `agent:NAME`, or the person's address."""
+    return str(workspace.actor) if workspace.actor.is_agent else workspace.author
+
+
+def branch_of(workspace: Workspace) -> str | None:
+    """The branch that a proposal made now remembers."""
+    return workspace.found_repository.branch() if workspace.found_repository else None

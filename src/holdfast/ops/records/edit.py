@@ -14,7 +14,7 @@ from holdfast.ops.operation import PEOPLE, Effect, Positional, operation
 from holdfast.ops.records import gate, intake
 from holdfast.ops.records.candidates import record_of, review_by
 from holdfast.ops.records.drafting import DraftFields
-from holdfast.ops.records.lookup import Lookup, not_here
+from holdfast.ops.records.lookup import Lookup, changing, not_here
 from holdfast.ops.records.publishing import linked, mark_replaced, move, replaced_by
 from holdfast.ops.records.results import WrittenResult, shown_candidate, version_of, written
 from holdfast.ops.workspace import Workspace
@@ -35,8 +35,7 @@ def edit(workspace: Workspace, request: Edit) -> WrittenResult:
         raise HoldfastError(
             "INVALID_INPUT", "there is nothing to change", "give a field such as --title, or set EDITOR."
         )
-    with workspace.writing("edit") as change:
-        lookup = Lookup(workspace)
+    with changing(workspace, "edit") as (lookup, change):
         found, before = editable(lookup, request.id)
         if request.based_on and request.based_on != version_of(before):
             hint = f"`holdfast show {before.id}` prints it as it is now; redo your change on that."

@@ -1,6 +1,6 @@
 """Delete records for good: from the store, the inbox, the index and `undo`. It says where git still has them."""
 
-import glob
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from holdfast.git.past import commits_holding
@@ -12,11 +12,12 @@ from holdfast.model.text import counted
 from holdfast.ops.operation import PEOPLE_PRESENT, Effect, Positional, Result, WriteRequest, operation
 from holdfast.ops.records.candidates import record_of, review_by
 from holdfast.ops.records.kept import drop_copy
-from holdfast.ops.records.lookup import Lookup
+from holdfast.ops.records.lookup import Lookup, changing
 from holdfast.ops.records.publishing import mark_replaced
 from holdfast.ops.records.results import ShownRecord
 from holdfast.ops.workspace import Workspace
 from holdfast.store.journal import changes_mentioning
+from holdfast.store.sessions import session_file, session_files
 
 if TYPE_CHECKING:
     from holdfast.store.changes import Change
@@ -36,22 +37,22 @@ class ForgetResult(Result):
         lines = [
             f"{'Would forget' if self.dry_run else 'Forgot'} `{record.id}` {record.title}" for record in self.records
         ]
-        return "\n".join([*lines, "", *(self.remains or ["No commit in git history here has it."])])
+        return "\n".join([*lines, "", *(self.remains or ["No commit in git history here has its file."])])
 
 
 @operation(effect=Effect.WRITE, actors=PEOPLE_PRESENT, example="holdfast forget k7m2 --yes")
 def forget(workspace: Workspace, request: Forget) -> ForgetResult:
-    with workspace.writing("forget") as change:
-        lookup = Lookup(workspace)
+    with changing(workspace, "forget") as (lookup, change):
         names = lookup.distinct(request.ids)
         if not request.yes and not workspace.dry_run:
             hint = "add --yes to go on, or use `holdfast archive`, which can be undone."
             raise HoldfastError("INVALID_INPUT", "forget deletes for good, so it needs --yes", hint)
-        change.undoable = False
+        change.undoable, proposed = False, lookup.inbox.ids
         records = [_erase(lookup, change, name) for name in names]
     if not workspace.dry_run:
         _purge_caches(workspace, records)
-    remains = [line for record in records for line in _remains(workspace, record)]
+    remains = [line for record in records for line in _in_git_history(workspace, record)]
+    remains += (line for each in records for line in _elsewhere(workspace, each, was_proposed=each.id in proposed))
     return ForgetResult([ShownRecord.of(record.replace(body="")) for record in records], remains, workspace.dry_run)
 
 
@@ -71,7 +72,7 @@ def _erase(lookup: Lookup, change: "Change", name: str) -> Record:
         proposed = inbox.candidate(gone.id)
         inbox.erase(change, review_by(workspace, "forgotten", proposed.proposal.record if proposed else gone))
     # `undo` keeps what each change wrote. These marks are the record's id in a list, its inbox file, and its own file.
-    for mark in (f'"{record.id}"', f"/{record.id}.", "/".join(record.path.split("/")[-2:])):
+    for mark in (f'"{record.id}"', f"/{record.id}.", f"-{record.id}.md", "/".join(record.path.split("/")[-2:])):
         for path in changes_mentioning(workspace.control, mark):
             change.write("control", path, None, based_on=change.read("control", path))
     return record
@@ -86,23 +87,26 @@ def _purge_caches(workspace: Workspace, records: list[Record]) -> None:
     forget_usage(workspace, [record.id for record in records])
 
 
-def _remains(workspace: Workspace, record: Record) -> list[str]:
-    """Where the record's text outlives it. Its file may once have had another name, or been in another scope."""
-    lines = []
+def _in_git_history(workspace: Workspace, record: Record) -> Iterator[str]:
+    """The commits that hold its file, which may once have had another slug or been in another scope."""
     home = workspace.global_root
-    repositories = [
-        workspace.found_repository,
-        Repository(home, home / ".git") if (home / ".git/HEAD").exists() else None,
-    ]
-    for repository in filter(None, repositories):
-        patterns = [f":(glob)**/*-{glob.escape(record.id)}.md"]
-        if (file := (repository.root / record.path)).is_relative_to(repository.root) and ".git" not in file.parts:
+    own = Repository(home, home / ".git") if (home / ".git/HEAD").exists() else None
+    for repository in filter(None, (workspace.found_repository, own)):
+        patterns = [f":(glob)**/*-{record.id}.md"]
+        if (file := repository.root / record.path).is_relative_to(repository.root) and ".git" not in file.parts:
             patterns.append(f":(literal){file.relative_to(repository.root).as_posix()}")
         if commits := commits_holding(repository, patterns):
-            lines.append(
+            yield (
                 f"The git history of {repository.root} still has {record.id}, in {counted(len(commits), 'commit')} "
                 f"({', '.join(commits[:5])}), and so does every clone of it. Only rewriting that history removes it."
             )
-    sessions = [source.reference[8:] for source in record.sources if source.reference.startswith("session ")]
-    lines += [f"Session {session}, which {record.id} came from, is unchanged." for session in sessions]
-    return lines
+
+
+def _elsewhere(workspace: Workspace, record: Record, *, was_proposed: bool) -> Iterator[str]:
+    from holdfast.ops.exchange.remotes import accepted_remote
+
+    cited = {session_file(source.reference.removeprefix("session ")) for source in record.sources}
+    for path in cited.intersection(session_files(workspace.control)):
+        yield f"The wrap that {record.id} came from is kept: {workspace.shown(workspace.control.path(path))}"
+    if was_proposed and workspace.found_repository and accepted_remote(workspace):
+        yield f"If `sync` has shared {record.id} as a proposal, the git history of the sync remote still has it."

@@ -1,24 +1,24 @@
 """The one way in: `add`, `propose`, `supersede`, `promote`, a wrap's candidates and imports all pass through here."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
 from holdfast.model.errors import HoldfastError
-from holdfast.model.limits import PAYLOAD_BYTES
-from holdfast.model.payload import check_size
 from holdfast.model.promotion import PromotionCandidate
-from holdfast.model.proposals import Action, Candidate, Proposal
+from holdfast.model.proposals import Candidate, Proposal
 from holdfast.model.records import Anchor, Record, RecordDraft, Source, is_id, new_id, text_digest
 from holdfast.model.secrets import refuse_secrets
 from holdfast.model.shape import Shape
 from holdfast.model.times import to_the_second
+from holdfast.model.validation import parse
 from holdfast.ops.records import gate
-from holdfast.ops.records.candidates import inbox_of, review_by
+from holdfast.ops.records.candidates import branch_of, review_by, signature, visible
+from holdfast.ops.records.change_proposals import propose_change as propose_change
+from holdfast.ops.records.kept import keep_copy
 from holdfast.ops.records.lookup import Lookup
 from holdfast.ops.records.publishing import linked, publish, replaced_by
 from holdfast.ops.records.results import ShownRecord, shown_candidate
 from holdfast.ops.workspace import Workspace
-from holdfast.store.inbox import encoded
 
 if TYPE_CHECKING:
     from holdfast.store.changes import Change
@@ -42,15 +42,18 @@ def submit(
     review: bool = False,
     duplicates: Duplicates = "refuse",
     where: str = "records",
+    lenient: bool = False,
 ) -> Submitted:
     """Stage drafts as records, or as candidates when the actor needs review or `review` asks for it.
 
     The scope defaults to that of the record replaced, else to `project`. A whole `Record` keeps its id, status, dates
-    and anchors. `where` names the list in errors; it is empty for a draft that was given alone.
+    and anchors. `where` names the list in errors; it is empty for a draft that was given alone. With `lenient`, an
+    anchor or a `supersedes` that leads nowhere costs a warning and not the batch.
     """
-    intake = _Intake(workspace, change, scope, review, duplicates)
+    intake = _Intake(workspace, change, scope, review, duplicates, lenient)
     for number, draft in enumerate(drafts):
         intake.take(draft, f"{where}[{number}]" if where else "")
+    intake.lookup.records.update_indexes(change)
     return Submitted(intake.records, intake.known)
 
 
@@ -63,11 +66,9 @@ def submit_promotions(
     commit: str | None,
 ) -> list[str]:
     """Put a wrap's candidates in the inbox, and give their ids. A link that leads nowhere never costs the wrap."""
-    intake = _Intake(workspace, change, None, review=True, duplicates="skip")
-    for number, candidate in enumerate(candidates):
-        draft, where = candidate.draft(session_id=session_id, commit=commit), f"promotionCandidates[{number}]"
-        intake.take(intake.without_broken_links(gate.checked_draft(draft, where), where), where)
-    return [record.id for record in (*intake.records, *intake.known) if record.status == "candidate"]
+    drafts = [candidate.draft(session_id=session_id, commit=commit) for candidate in candidates]
+    new = submit(workspace, change, drafts, review=True, duplicates="skip", where="promotionCandidates", lenient=True)
+    return [record.id for record in (*new.records, *new.known) if record.status == "candidate"]
 
 
 def needs_review(workspace: Workspace, scope: str) -> bool:
@@ -88,7 +89,13 @@ class _Intake:
     """Takes the drafts of one batch. Nothing reaches the disk before the last has passed."""
 
     def __init__(
-        self, workspace: Workspace, change: "Change", scope: str | None, review: bool, duplicates: Duplicates
+        self,
+        workspace: Workspace,
+        change: "Change",
+        scope: str | None,
+        review: bool,
+        duplicates: Duplicates,
+        lenient: bool,
     ) -> None:
         self.records: list[ShownRecord] = []
         self.known: list[ShownRecord] = []
@@ -97,38 +104,51 @@ class _Intake:
         self._scope = scope
         self._review = review
         self._duplicates = duplicates
-        self._lookup = Lookup(workspace)
-        self._repeats = gate.Repeats(self._lookup)
+        self._lenient = lenient
+        self.lookup = Lookup(workspace)
+        self._repeats = gate.Repeats(self.lookup)
         self._place_of_text: dict[str, str] = {}
         self._taken_ids: set[str] = set()
 
     def take(self, given: RecordDraft | Record, where: str) -> None:
         draft = gate.checked_draft(given.draft() if isinstance(given, Record) else given, where)
-        if isinstance(given, Record) and (same := self._lookup.records.with_id(given.id)):
-            self.known.append(ShownRecord.of(same[0]))
+        if isinstance(given, Record) and (same := self._with_id(given.id)):
+            self.known.append(same)
             return
         # Of two imported versions of one text, each is history worth having.
         is_history = isinstance(given, Record) and given.status in ("superseded", "archived")
         if not is_history and self._repeats_the_batch(draft, where):
             return
         known = None if is_history else self._known(draft, where)
-        if known and (known.action is None or known.status != "candidate" or self._waits(self._scope or known.scope)):
-            self._workspace.warn("DUPLICATE", gate.duplicate(where, known).message)
-            self.known.append(known)
+        if known and not (known.action and known.status == "candidate"):
+            self._skip(known, where)
             return
         record = self._imported(given, draft, where) if isinstance(given, Record) else self._drafted(draft, where)
         gate.check_fits(record, where)
-        if self._waits(record.scope) or record.status == "candidate":
-            self._propose(record, where)
-        else:
+        if record.status != "candidate" and not self._waits(record.scope):
             self._publish(record, known)
+        elif known:
+            self._skip(known, where)
+        else:
+            self._propose(record, where)
 
-    def without_broken_links(self, draft: RecordDraft, where: str) -> RecordDraft:
+    def _skip(self, known: ShownRecord, where: str) -> None:
+        self._workspace.warn("DUPLICATE", gate.duplicate(where, known).message)
+        self.known.append(known)
+
+    def _with_id(self, record_id: str) -> ShownRecord | None:
+        if stored := self.lookup.records.with_id(record_id):
+            return ShownRecord.of(stored[0])
+        proposed = [self.lookup.inbox.candidate(record_id)] if record_id in self.lookup.inbox.ids else []
+        reviewable = [each for each in visible(self._workspace, proposed) if each.status != "active"]
+        return shown_candidate(self._workspace, reviewable[0]) if reviewable else None
+
+    def _without_broken_links(self, draft: RecordDraft, where: str) -> RecordDraft:
         """The draft less the anchors and `supersedes` that would be refused, each with a warning."""
         links = {"anchors": list(draft.anchors), "supersedes": list(draft.supersedes)}
         for name, target in [(name, target) for name, targets in links.items() for target in targets]:
             try:
-                pinned(self._workspace, [target]) if name == "anchors" else replaced_by(self._lookup, [target])
+                pinned(self._workspace, [target]) if name == "anchors" else replaced_by(self.lookup, [target])
             except HoldfastError as error:
                 self._workspace.warn(error.code, f"one of {where}.{name} was left out: {error.message}")
                 links[name].remove(target)
@@ -156,7 +176,8 @@ class _Intake:
 
     def _drafted(self, draft: RecordDraft, where: str) -> Record:
         workspace = self._workspace
-        replaced = replaced_by(self._lookup, draft.supersedes)
+        draft = self._without_broken_links(draft, where) if self._lenient else draft
+        replaced = replaced_by(self.lookup, draft.supersedes)
         scope = self._scope or (replaced[0].scope if replaced else "project")
         if not draft.sources and (workspace.actor.is_agent or self._review):
             raise gate.missing_source(where)
@@ -166,14 +187,15 @@ class _Intake:
             access=draft.access or inherited,
             sources=draft.sources or [Source("conversation", workspace.author)],
             created=to_the_second(workspace.now()),
-            proposed_by=str(workspace.actor) if workspace.actor.is_agent else workspace.author,
+            proposed_by=signature(workspace),
             approved_by=None if workspace.actor.is_agent or self._review else workspace.author,
         )
-        return linked(self._lookup, record, replaced)
+        return linked(self.lookup, record, replaced)
 
     def _imported(self, record: Record, draft: RecordDraft, where: str) -> Record:
         refuse_secrets(record, where)
-        inbox = self._lookup.inbox
+        parse(Record, record, where)  # It has passed no adapter, and must be readable from the inbox.
+        inbox = self.lookup.inbox
         is_free = record.id not in self._taken_ids and record.id not in inbox.ids and not inbox.verdicts(record.id)
         record_id = record.id if is_id(record.id) and is_free else new_id()
         self._taken_ids.add(record_id)
@@ -184,69 +206,21 @@ class _Intake:
         if record.status not in ("active", "candidate"):
             self._workspace.warn("NOT_PROPOSED", f"{where} is {record.status}, so there is nothing to review")
             return
-        self._lookup.records.files_in(record.scope)
+        self.lookup.records.files_in(record.scope)
         record = record.replace(status="candidate", approved_by=None, path="")
-        proposal = Proposal("replace" if record.supersedes else "add", record, _branch(self._workspace))
-        self._lookup.inbox.propose(self._change, proposal)
+        proposal = Proposal("replace" if record.supersedes else "add", record, branch_of(self._workspace))
+        self.lookup.inbox.propose(self._change, proposal)
         self.records.append(shown_candidate(self._workspace, Candidate(proposal), own=True))
 
     def _publish(self, record: Record, waiting: ShownRecord | None) -> None:
         """Write a record. If the same text was waiting in the inbox, this is its approval."""
         if waiting:
-            record = record.replace(id=waiting.id, proposed_by=waiting.proposed_by)
-            self._lookup.inbox.review(self._change, review_by(self._workspace, "approved", record))
-        record = publish(self._lookup, self._change, record)
+            # Its fingerprints are of the code that the proposer saw.
+            seen = {anchor.target: anchor for anchor in waiting.anchors}
+            anchors = [seen.get(anchor.target, anchor) for anchor in record.anchors]
+            record = record.replace(id=waiting.id, proposed_by=waiting.proposed_by, anchors=anchors)
+            self.lookup.inbox.review(self._change, review_by(self._workspace, "approved", record))
+        record = publish(self.lookup, self._change, record)
         if waiting and record.scope == "project":
-            from holdfast.ops.records.kept import keep_copy
-
-            keep_copy(self._change, record, self._lookup.records.content_of(record))
+            keep_copy(self._change, record, self.lookup.records.content_of(record))
         self.records.append(ShownRecord(**record.values()))
-
-
-def propose_change(
-    workspace: Workspace,
-    change: "Change",
-    action: Action,
-    *,
-    target: Record | str,
-    reason: str = "",
-    scope: str | None = None,
-    anchors: Iterable[Anchor] = (),
-    details: Mapping[str, str] | None = None,
-) -> ShownRecord:
-    """Put a change to a record, or to the core file at a path, in the inbox."""
-    details = dict(details or {})
-    subject = target if isinstance(target, Record) else Record(target, "fact", target, "", scope=scope or "project")
-    if subject.scope == "attached":
-        raise HoldfastError("READ_ONLY", f"{subject.id} is in an attached store", "tell the store's owner instead.")
-    heading = {"feedback": f"Reported as {details.get('verdict', 'wrong')}", "core": "Change core memory"}
-    record = Record(new_id(), subject.kind, f"{heading.get(action, action.capitalize())}: {subject.title}", reason)
-    record = record.replace(status="candidate", scope=subject.scope, access=subject.access, anchors=list(anchors))
-    record = record.replace(
-        created=to_the_second(workspace.now()),
-        proposed_by=str(workspace.actor) if workspace.actor.is_agent else workspace.author,
-    )
-    proposal = Proposal(action, record, _branch(workspace), subject.id, details)
-    check_size(len(encoded(proposal)), "the proposal", PAYLOAD_BYTES)
-    refuse_secrets({"reason": reason, **details})
-    inbox = inbox_of(workspace)
-    for earlier in (*inbox.pending(), *inbox.rejected()):
-        if _asks_the_same(earlier, proposal):
-            raise gate.duplicate("", shown_candidate(workspace, earlier))
-    inbox.propose(change, proposal)
-    return shown_candidate(workspace, Candidate(proposal), own=True)
-
-
-def _asks_the_same(earlier: Candidate, proposal: Proposal) -> bool:
-    """Whether a proposal repeats one that is waiting, or one that was rejected and gives no new reason."""
-
-    def demand(each: Proposal) -> tuple[object, ...]:
-        prints = [(anchor.target, anchor.fingerprint) for anchor in each.record.anchors]
-        reason = text_digest("", each.record.body) if earlier.verdict else None
-        return each.action, each.target, each.record.scope, each.details, prints, reason
-
-    return demand(earlier.proposal) == demand(proposal)
-
-
-def _branch(workspace: Workspace) -> str | None:
-    return workspace.found_repository.branch() if workspace.found_repository else None

@@ -1,6 +1,8 @@
 """From the id that someone typed to a record or a candidate."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import wrong_status
@@ -9,6 +11,9 @@ from holdfast.model.records import SHORTEST_PREFIX, Record
 from holdfast.ops.records.candidates import inbox_of, record_of, visible
 from holdfast.ops.records.stored import StoredRecords, only_one
 from holdfast.ops.workspace import Workspace
+
+if TYPE_CHECKING:
+    from holdfast.store.changes import Change
 
 
 class Lookup:
@@ -68,6 +73,15 @@ class Lookup:
         else:
             ids = [each for each in self.inbox.ids if each.startswith(name) and len(name) >= SHORTEST_PREFIX]
         return visible(self.workspace, map(self.inbox.candidate, ids))
+
+
+@contextmanager
+def changing(workspace: Workspace, action: str) -> Iterator[tuple[Lookup, "Change"]]:
+    """One change to records that are looked up under its lock, so that of two rivals only one succeeds."""
+    with workspace.writing(action) as change:
+        lookup = Lookup(workspace)
+        yield lookup, change
+        lookup.records.update_indexes(change)
 
 
 def not_here(candidate: Candidate) -> HoldfastError:

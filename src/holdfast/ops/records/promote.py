@@ -71,7 +71,10 @@ def promote(workspace: Workspace, request: Promote) -> Promoted:
         else:
             drafts = [candidate.draft(session_id=session_id, commit=commit) for candidate in candidates]
             where = "promotionCandidates"
-        new = intake.submit(workspace, change, drafts, scope=request.scope, duplicates="skip", where=where)
+        # A stored session cannot be corrected, so a link in it that has gone stale must not block it for ever.
+        new = intake.submit(
+            workspace, change, drafts, scope=request.scope, duplicates="skip", where=where, lenient=session is not None
+        )
     if not drafts:
         workspace.warn("NO_CANDIDATES", "there was nothing to promote")
     files = [record.path for record in new.records if record.status == "active"]

@@ -9,7 +9,7 @@ from holdfast.model.secrets import refuse_secrets
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import PEOPLE_PRESENT, Effect, Positional, WriteRequest, operation
 from holdfast.ops.records.candidates import review_by
-from holdfast.ops.records.lookup import Lookup
+from holdfast.ops.records.lookup import changing
 from holdfast.ops.records.results import WrittenResult, shown_candidate, written
 from holdfast.ops.workspace import Workspace
 
@@ -24,8 +24,7 @@ def reject(workspace: Workspace, request: Reject) -> WrittenResult:
     check_size(len(request.reason or ""), "reason", RECORD_BYTES)
     refuse_secrets(request.reason, "reason")
     records: list[Record] = []
-    with workspace.writing("reject") as change:
-        lookup = Lookup(workspace)
+    with changing(workspace, "reject") as (lookup, change):
         for name in lookup.distinct(request.ids):
             found = lookup.awaiting(name, "be rejected")
             if isinstance(found, Record):

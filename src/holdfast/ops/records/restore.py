@@ -7,7 +7,7 @@ from holdfast.model.records import Record
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import PEOPLE, Effect, Positional, WriteRequest, operation
 from holdfast.ops.records.kept import keep_copy, vanished_files
-from holdfast.ops.records.lookup import Lookup
+from holdfast.ops.records.lookup import Lookup, changing
 from holdfast.ops.records.publishing import mark_replaced
 from holdfast.ops.records.results import WrittenResult, written
 from holdfast.ops.workspace import Workspace
@@ -22,8 +22,7 @@ class Restore(WriteRequest):
 
 @operation(effect=Effect.WRITE, actors=PEOPLE, example="holdfast restore k7m2")
 def restore(workspace: Workspace, request: Restore) -> WrittenResult:
-    with workspace.writing("restore") as change:
-        lookup = Lookup(workspace)
+    with changing(workspace, "restore") as (lookup, change):
         result = written(workspace, [_restore(lookup, change, name) for name in lookup.distinct(request.ids)])
     for record in result.records:
         if record.expired:

@@ -25,6 +25,7 @@ class ShownRecord(Record):
     target: Annotated[str | None, Doc("For a proposal: the record or core file that it would change.")] = None
     branch: Annotated[str | None, Doc("For a proposal: the branch that it was made on.")] = None
     details: Annotated[dict[str, str] | None, Doc("For a proposal: what its action needs.")] = None
+    diff: Annotated[str | None, Doc("For a proposal about core memory: the change to the file.")] = None
     reason: Annotated[str | None, Doc("Why a reviewer rejected it.")] = None
     expired: Annotated[bool | None, Doc("True once `expires` has passed.")] = None
     superseded_by: Annotated[list[str] | None, Doc("The records that replaced it.")] = None

@@ -42,8 +42,7 @@ class ShowResult(Result):
             "approved by": record.approved_by,
         }
         lines = [f"- {name}: {value}" for name, value in facts.items() if value] + [f"- {r}" for r in record.remarks()]
-        details = record.details or {}
-        parts = [f"# {record.title}", "\n".join(lines), record.body, details.get("diff") or details.get("text")]
+        parts = [f"# {record.title}", "\n".join(lines), record.body, record.diff]
         return "\n\n".join(filter(None, parts))
 
 
@@ -55,4 +54,9 @@ def show(workspace: Workspace, request: Show) -> ShowResult:
         return ShowResult(described(workspace, lookup.records, found).replace(version=version_of(found)))
     if found.status == "active":
         raise not_here(found)
-    return ShowResult(for_review(workspace, [found])[0].replace(version=version_of(record_of(workspace, found))))
+    shown = for_review(workspace, [found])[0].replace(version=version_of(record_of(workspace, found)))
+    if found.proposal.action == "core" and not workspace.actor.is_agent:
+        from holdfast.ops.core.proposals import proposal_diff
+
+        shown = shown.replace(diff=proposal_diff(workspace, found.proposal))
+    return ShowResult(shown)

@@ -30,6 +30,7 @@ class StoredRecords:
         self._workspace = workspace
         self._origins: dict[str, tuple[RecordFiles, str, bytes | None]] = {}
         self._saved: dict[str, Record | None] = {}
+        self._unindexed: dict[str, set[str]] = {}
 
     @cached_property
     def _shelves(self) -> list[Shelf]:
@@ -159,10 +160,21 @@ class StoredRecords:
         """Remove the file of a record that came from here."""
         self._write(change, record, None)
 
+    def update_indexes(self, change: "Change") -> None:
+        """Bring `MEMORY.md` up to date in the folders that were written to. Call it once, after the last write."""
+        for store in self._workspace.stores():
+            if folders := self._unindexed.pop(store.scope, None):
+                from holdfast.ops.core.indexes import keep_indexes
+
+                keep_indexes(self._workspace, change, store, folders)
+
     def _write(self, change: "Change", record: Record, data: bytes | None) -> None:
         files, name, before = self._origins[record.path]
         change.write(_place(files, record), files.relative(name), data, based_on=before)
         change.about(record.id)
+        # Only a generated index lists single records. Otherwise a change of status must touch that line alone.
+        if before is None or self._workspace.settings.core.index == "generated":
+            self._unindexed.setdefault(files.scope, set()).add(name.rpartition("/")[0])
         self._origins[record.path] = (files, name, data)
         self._saved[record.path] = None if data is None else record
 
