@@ -7,7 +7,6 @@ import json
 import os
 import zlib
 from array import array
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -15,20 +14,20 @@ from typing import Any
 from holdfast.index.database import DamagedError, Index, VanishedError, select_in
 
 _KEPT = 8
-_COLUMNS = ("documents", "sizes", "name_sizes", "chunks", "owners", "passages", "lengths")
+_COLUMNS = ("documents", "sizes", "name_sizes", "firsts", "chunks", "owners", "passages", "lengths")
 
 
 class Corpus:
     """Parallel columns. A document or a chunk is known here by its place in them.
 
-    For each document: `documents` (its id), `sizes` and `name_sizes` (in terms).
+    For each document: `documents` (its id), `sizes` and `name_sizes` (in terms), and `firsts` (its first chunk).
     For each chunk: `chunks` (its id), `owners` (its document's place), `passages` (its text's id) and `lengths`.
     """
 
     def __init__(self, columns: Mapping[str, "array[int]"], facts: dict[str, Any]) -> None:
         self._columns, self._facts = columns, facts
-        self.documents, self.sizes, self.name_sizes = (columns[name] for name in _COLUMNS[:3])
-        self.chunks, self.owners, self.passages, self.lengths = (columns[name] for name in _COLUMNS[3:])
+        self.documents, self.sizes, self.name_sizes, self.firsts = (columns[name] for name in _COLUMNS[:4])
+        self.chunks, self.owners, self.passages, self.lengths = (columns[name] for name in _COLUMNS[4:])
         self.records: int = facts["records"]
         """Records come first, and there are this many."""
         self.retired: dict[int, str] = dict(facts["retired"])
@@ -58,10 +57,6 @@ class Corpus:
         place = self.chunk_places.get(chunk)
         return None if place is None else self.owners[place]
 
-    def first_chunk(self, document: int) -> int:
-        """The place of a document's first chunk."""
-        return bisect_left(self.owners, document)
-
     def withheld(self, *, is_agent: bool, now: float, statuses: Sequence[str] = ()) -> set[int]:
         """The documents that this reader does not get. Unless `statuses` says otherwise, only active ones are got."""
         expired = {place: "expired" for place, end in self.expiries.items() if end <= now}
@@ -78,7 +73,8 @@ class Corpus:
     def packed(self) -> bytes:
         """The corpus as it is stored."""
         header = json.dumps([self._facts, [len(self._columns[name]) for name in _COLUMNS]]).encode()
-        return zlib.compress(b"".join([header, b"\n", *(self._columns[name].tobytes() for name in _COLUMNS)]), 1)
+        body = b"".join([header, b"\n", *(self._columns[name].tobytes() for name in _COLUMNS)])
+        return zlib.crc32(body).to_bytes(4) + body
 
 
 def load(index: Index, key: str) -> Corpus | None:
@@ -142,14 +138,16 @@ def assemble(index: Index, members: Mapping[bytes, bool], problems: list[list[st
 
 def _columns(documents: list[int], layouts: list["array[int]"]) -> dict[str, "array[int]"]:
     """A layout is the size of a document's name, then the id, passage and length of each of its chunks."""
-    triples, owners = array("I"), array("I")
+    triples, owners, firsts = array("I"), array("I"), array("I")
     for place, layout in enumerate(layouts):
+        firsts.append(len(owners))
         triples.extend(layout[1:])
         owners.extend([place] * (len(layout) // 3))
     return {
         "documents": array("I", documents),
         "sizes": array("I", [sum(layout[3::3]) for layout in layouts]),
         "name_sizes": array("I", [layout[0] for layout in layouts]),
+        "firsts": firsts,
         "chunks": triples[0::3],
         "owners": owners,
         "passages": triples[1::3],
@@ -174,10 +172,9 @@ def _retired(records: list[tuple[str, str, Any, str]]) -> list[tuple[int, str]]:
 
 
 def _unpacked(packed: bytes) -> Corpus:
-    try:
-        header, _, body = zlib.decompress(packed).partition(b"\n")
-    except (zlib.error, TypeError):
-        raise DamagedError from None
+    if not isinstance(packed, bytes) or zlib.crc32(packed[4:]).to_bytes(4) != packed[:4]:
+        raise DamagedError
+    header, _, body = packed[4:].partition(b"\n")
     facts, counts = json.loads(header)
     numbers, columns, start = array("I", body), {}, 0
     for name, count in zip(_COLUMNS, counts, strict=True):

@@ -70,10 +70,14 @@ class Embedder:
         asked = self.query(_UNRELATED[0]).vector
         return min(max(float(np.mean([asked @ self.passage(text).vector for text in _UNRELATED[1:]])), 0.0), 0.95)
 
+    def token_ids(self, text: str) -> list[int]:
+        """As much of a text as the model reads."""
+        ids = list(self._tokenizer.encode(text.encode("utf-8", "replace").decode()).ids)
+        return ids if len(ids) <= _MOST_TOKENS else ids[: _MOST_TOKENS - 1] + ids[-1:]
+
     def _embed(self, text: str) -> Embedding:
         # One text at a time: a quantised model's answer would otherwise depend on the rest of the batch.
-        ids = self._ids(text)
-        ids = ids if len(ids) <= _MOST_TOKENS else ids[: _MOST_TOKENS - 1] + ids[-1:]
+        ids = self.token_ids(text)
         row = np.array([ids], dtype=np.int64)
         feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
         try:
@@ -88,12 +92,9 @@ class Embedder:
     @cached_property
     def _plain_tokens(self) -> frozenset[int]:
         """The tokens of stop words and punctuation, and the marks that open and close a text."""
-        marks = self._ids("")
-        spelled = (self._ids(word) for word in (*STOP_WORDS, *string.punctuation))
+        marks = self.token_ids("")
+        spelled = (self.token_ids(word) for word in (*STOP_WORDS, *string.punctuation))
         return frozenset([*marks, *(token for ids in spelled if len(ids) == len(marks) + 1 for token in ids)])
-
-    def _ids(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text.encode("utf-8", "replace").decode()).ids)
 
     def _failure(self, error: Exception, folder: Path) -> HoldfastError:
         reason = " ".join(str(error).split())[:200]

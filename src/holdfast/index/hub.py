@@ -35,6 +35,11 @@ def network_in(folder: Path) -> Path | None:
     return next((folder / name for name in NETWORKS if os.path.isfile(folder / name)), None)
 
 
+def is_quantised(folder: Path) -> bool:
+    """Whether a folder has the small form of its model."""
+    return "quantized" in (network_in(folder) or folder).name
+
+
 def downloaded(name: str) -> Path | None:
     """The folder of a hub model that is on this machine, whether Holdfast or another program fetched it."""
     snapshots = _hub_cache() / f"models--{name.replace('/', '--')}" / "snapshots"

@@ -6,7 +6,8 @@ Stemming comes later, in SQLite.
 """
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import groupby
 
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any are aren't as at be because been before being below
@@ -20,10 +21,19 @@ STOP_WORDS = frozenset(
 )
 JOINERS = "-._/:+#"
 _LONGEST_TERM = 64
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0002fa1f"
-# Vowel signs of Indic scripts and Arabic are not letters to `re`, yet they are inside words.
-_LETTER = r"(?:[^\W_]|[\u0300-\u0963])"
-_ASCII_LETTER = "[A-Za-z0-9]"
+# Thai and Lao, Burmese, Khmer, kana, Han, Hangul, and Han's extensions: first and last character of each.
+_UNSPACED = (
+    "\u0e00\u0eff",
+    "\u1000\u109f",
+    "\u1780\u17ff",
+    "\u3040\u30ff",
+    "\u3400\u9fff",
+    "\uac00\ud7a3",
+    "\U00020000\U0002fa1f",
+)
+# Anything but ASCII's punctuation: by the time this is used, all other punctuation is gone.
+_LETTER = r"[^\x00-/:-@\[-`{-\x7f]"
+_COMPOUND = re.compile(rf"{_LETTER}+(?:(?:[-._/']|::?|__){_LETTER}+)*(?:\+\+|#(?!\w))?")
 
 
 def terms(text: str) -> list[str]:
@@ -37,39 +47,33 @@ def terms(text: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def _word_terms(word: str) -> tuple[str, ...]:
     if word.isascii():
-        return tuple(_spaced_terms(word, _ASCII_LETTER))
+        return tuple(_spaced_terms(word))
     found: list[str] = []
-    for place, run in enumerate(re.split(f"([{_UNSPACED}]+)", _without_accents(word))):
-        if place % 2:
+    for unspaced, characters in groupby(_plain(word), _is_unspaced):
+        run = "".join(characters)
+        if unspaced:
             found += [run[start : start + size] for size in (1, 2) for start in range(len(run) - size + 1)]
         else:
-            found += _spaced_terms(run, _LETTER)
+            found += _spaced_terms(run)
     return tuple(found)
 
 
-def _spaced_terms(word: str, letter: str) -> list[str]:
+def _spaced_terms(word: str) -> list[str]:
     found: list[str] = []
-    for compound in _compounds(letter).findall(word):
+    for compound in _COMPOUND.findall(word):
         whole = compound.casefold().removesuffix("'s")
         if whole in STOP_WORDS:
             continue
-        pieces = [piece for piece in re.split("[-._/:+#']+", compound) if piece]
-        parts = [part for piece in pieces for part in _humps(piece)]
-        if "'" in whole or whole != compound.casefold():
-            parts = [part for part in parts if len(part) > 1]
-        found += [part for part in parts if part not in STOP_WORDS]
-        if whole not in parts:
+        parts = [part for piece in re.split("[-._/:+#']+", compound) if piece for part in _humps(piece)]
+        shortest = 2 if "'" in compound or whole[-1] in "+#" else 1
+        found += [part for part in parts if len(part) >= shortest and part not in STOP_WORDS]
+        if whole not in found[-1:]:
             found.append(whole.replace("'", ""))
     return [term[:_LONGEST_TERM] for term in found]
 
 
-@cache
-def _compounds(letter: str) -> re.Pattern[str]:
-    return re.compile(rf"{letter}+(?:(?:[-._/']|::?|__){letter}+)*(?:\+\+|#(?!\w))?")
-
-
 def _humps(piece: str) -> list[str]:
-    """`parseHTTPHeader` as itself and its three words."""
+    """`parseHTTPHeader` as its three words and itself."""
     lower = piece.casefold()
     if piece[1:] == lower[1:] or piece.isupper():
         return [lower]
@@ -77,8 +81,14 @@ def _humps(piece: str) -> list[str]:
     return [lower] if len(humps) == 1 else [*(hump.casefold() for hump in humps), lower]
 
 
-def _without_accents(word: str) -> str:
-    from unicodedata import normalize
+def _plain(word: str) -> str:
+    """The word without accents and invisible characters, and with a space for each symbol outside ASCII."""
+    from unicodedata import category, normalize
 
-    bare = re.sub("[\u0300-\u036f\u00ad\u200b-\u200d]", "", normalize("NFKD", word))
-    return normalize("NFC", bare).replace("\u2019", "'").replace("\u2011", "-")
+    spelled = normalize("NFKD", word).replace("\u2019", "'").replace("\u2010", "-")
+    bare = "".join(char for char in spelled if not "\u0300" <= char <= "\u036f" and category(char) != "Cf")
+    return "".join(char if char.isascii() or category(char)[0] in "LMN" else " " for char in normalize("NFC", bare))
+
+
+def _is_unspaced(char: str) -> bool:
+    return char >= "\u0e00" and any(span[0] <= char <= span[1] for span in _UNSPACED)

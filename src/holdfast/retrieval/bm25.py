@@ -1,8 +1,8 @@
 """Keyword scores: BM25 of a passage, of its whole document and of the document's name, within one corpus."""
 
 from array import array
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Container
 from math import log
 
 from holdfast.index import keywords
@@ -63,14 +63,16 @@ class KeywordScores:
         names = [(term.names, term.name_rarity) for term in self.terms.values()]
         self._names = _bm25(names, corpus.name_sizes, NAME_LENGTH_EFFECT)
 
-    def leaders(self, count: int, hidden: Container[int]) -> tuple[list[int], int]:
+    def leaders(self, count: int, hidden: set[int]) -> tuple[list[int], int]:
         """The best chunks by passage and name, and how many documents come near the best."""
-        owners, names, share = self._corpus.owners, self._names, self._weights.name
-        rough = {self._corpus.first_chunk(document): share * score for document, score in names.items()}
-        rough.update({chunk: score + share * names.get(owners[chunk], 0) for chunk, score in self._passages.items()})
-        ordered = [chunk for chunk in sorted(rough, key=rough.__getitem__, reverse=True) if owners[chunk] not in hidden]
-        floor = rough[ordered[0]] / 2 if ordered else 0
-        return spread(ordered, self._corpus, count), len({owners[chunk] for chunk in ordered if rough[chunk] >= floor})
+        owners, firsts, names, share = self._corpus.owners, self._corpus.firsts, self._names, self._weights.name
+        rough = {chunk: score + share * names.get(owners[chunk], 0) for chunk, score in self._passages.items()}
+        rough |= {firsts[place]: share * score for place, score in names.items() if firsts[place] not in rough}
+        if hidden:
+            rough = {chunk: score for chunk, score in rough.items() if owners[chunk] not in hidden}
+        ordered = sorted(rough, key=rough.__getitem__, reverse=True)
+        near = bisect_right(ordered, -rough[ordered[0]] / 2, key=lambda chunk: -rough[chunk]) if ordered else 0
+        return spread(ordered, self._corpus, count), len(set(map(owners.__getitem__, ordered[:near])))
 
     def parts(self, chunk: int) -> dict[str, float]:
         """What each signal adds to a chunk's keyword score."""

@@ -62,21 +62,21 @@ class Ranker:
         pool, near = words.leaders(size, self._hidden)
         if self._vectors is None:
             found = self._by_keywords(question, words, pool)
-            evidence = [scored.coverage / KEYWORD_EVIDENCE for scored in found]
         else:
             found = self._by_both(question, words, pool, size, self._vectors)
-            evidence = [self._evidence(scored, self._vectors.embedder.baseline) for scored in found]
         if not abstain:
             return found, near
-        if max(evidence, default=0) < 1:
+        coverage = max((scored.coverage for scored in found), default=0)
+        if self._evidence(coverage, max((scored.cosine or 0 for scored in found), default=0)) < 1:
             return [], 0
-        return [scored for scored, strength in zip(found, evidence, strict=True) if strength >= FOLLOWING], near
+        return [scored for scored in found if self._evidence(scored.coverage, scored.cosine or 0) >= FOLLOWING], near
 
-    @staticmethod
-    def _evidence(scored: Scored, baseline: float) -> float:
+    def _evidence(self, coverage: float, cosine: float) -> float:
         """1 is enough to answer. Unlike a score, it does not depend on how well the other passages do."""
-        meaning = max(_stretched(scored.cosine or 0.0, baseline), 0.0)
-        return max((meaning + scored.coverage / 2) / HYBRID_EVIDENCE, scored.coverage / (2 * KEYWORD_EVIDENCE))
+        if self._vectors is None:
+            return coverage / KEYWORD_EVIDENCE
+        meaning = _stretched(cosine, self._vectors.embedder.baseline)
+        return max((meaning + coverage / 2) / HYBRID_EVIDENCE, coverage / (2 * KEYWORD_EVIDENCE))
 
     def _by_keywords(self, question: Question, words: KeywordScores, pool: list[int]) -> list[Scored]:
         """Scores relative to the best, which gets 1 when it covers the whole query and less when it does not."""

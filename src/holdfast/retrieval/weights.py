@@ -20,10 +20,10 @@ LENGTH_EFFECT = 0.75
 NAME_LENGTH_EFFECT = 0.5
 
 # A query is answered when its best passage has this much evidence: see `ranking._evidence`.
-KEYWORD_EVIDENCE = 0.31
-HYBRID_EVIDENCE = 0.46
+KEYWORD_EVIDENCE = 0.32
+HYBRID_EVIDENCE = 0.44
 # Other passages then follow if they have this share of it.
-FOLLOWING = 0.6
+FOLLOWING = 0.5
 
 SECOND_PASSAGE = 1 / 3
 GONE = 0.5

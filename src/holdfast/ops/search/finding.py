@@ -13,6 +13,7 @@ from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Filters, Hit, Mode, RetrievalMode, Snapshot
 from holdfast.model.limits import QUERY_BYTES, size_text
+from holdfast.model.secrets import mask_secrets
 from holdfast.ops.search.snapshots import corpus_of, read_snapshot, snapshot_of, warn_of_problems
 from holdfast.ops.workspace import Workspace
 from holdfast.retrieval.filters import ruled_out
@@ -53,7 +54,7 @@ def find(
 
     `quiet` adds no warnings. `unborn` searches the worktree of a branch that has no commit yet.
     """
-    asked = [texts] if isinstance(texts, str) else list(dict.fromkeys(texts))
+    asked = [mask_secrets(text) for text in dict.fromkeys([texts] if isinstance(texts, str) else texts)]
 
     def search(index: Index, survey: Survey) -> Found:
         corpus = corpus_of(workspace, index, survey, ingest=ingest)

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
@@ -115,12 +115,13 @@ class _Glance:
 
 
 def _glancing(workspace: Workspace, look: Callable[[_Glance], list[Glimpse]]) -> list[Glimpse]:
-    if os.path.isfile(path := workspace.cache_dir / FILE):
-        with suppress(sqlite3.Error), closing(read_only(path, _WAIT_SECONDS)) as index:
+    path = workspace.cache_dir / FILE
+    try:
+        with closing(read_only(path, _WAIT_SECONDS) if os.path.isfile(path) else in_memory()) as index:
             return look(_Glance(workspace, index))
+    except sqlite3.Error as error:
+        workspace.warn("INDEX_UNAVAILABLE", f"{str(error) or 'it is damaged or from another version'}: {path}")
         return []
-    with closing(in_memory()) as index:
-        return look(_Glance(workspace, index))
 
 
 def _record(store: Store, path: str) -> Record | None:

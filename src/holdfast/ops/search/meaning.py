@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -101,6 +102,10 @@ def model_folder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> 
     if name != DEFAULT_MODEL and (folder := _named_folder(workspace, name, trusted)):
         return folder
     if hub.is_hub_name(name) and (folder := hub.downloaded(name)):
+        if fetch and name == DEFAULT_MODEL and not hub.is_quantised(folder):
+            # Another program's full-size copy will do offline, but is slower and several times larger in memory.
+            with suppress(HoldfastError):
+                return hub.download(name, workspace.progress, insist=insist)
         return folder
     if not trusted:
         message = f"the project's settings name the model {shown}, which is not in the repository or already fetched"
