@@ -102,7 +102,16 @@ class Workspace:
                 found.append(self.project_store())
             except HoldfastError as error:
                 self.warn("FILE_SKIPPED", error.message)
-        return [*found, self.global_store()]
+        return [*found, self.global_store(), *self._attached_stores]
+
+    @cached_property
+    def _attached_stores(self) -> list[Store]:
+        git_dirs = (self.cache_dir.parent.parent, self.global_root / ".git")
+        if not self.settings.attach and not any(os.path.exists(each / "holdfast" / "attached") for each in git_dirs):
+            return []
+        from holdfast.ops.core.attached import attached_stores
+
+        return attached_stores(self)
 
     def shown(self, path: Path) -> str:
         """A path as results give it: from the repository's root when it is inside, else in full."""

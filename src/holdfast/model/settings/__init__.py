@@ -17,6 +17,7 @@ class Settings(Shape):
         Literal["inbox", "merge"],
         Doc("Where an agent's project records are reviewed: in the inbox, or in the pull request."),
     ] = "inbox"
+    attach: Annotated[list[str], Doc("Folders or git addresses to read, once each user has accepted them.")] = []
     memory: MemorySettings = MemorySettings()
     search: SearchSettings = SearchSettings()
     core: CoreSettings = CoreSettings()

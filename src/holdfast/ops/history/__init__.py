@@ -1,4 +1,4 @@
-"""What changed, and taking it back."""
+"""What happened to memory, and taking it back."""
 
 TITLE = "History"
-COMMANDS: dict[str, str] = {}
+COMMANDS: dict[str, str] = {"log": "log:log", "undo": "undo:undo"}

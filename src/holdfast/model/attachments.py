@@ -1,0 +1,64 @@
+"""Another owner's store, and the addresses that may name one."""
+
+import re
+
+from holdfast.model.errors import HoldfastError
+from holdfast.model.shape import Shape
+
+PROTOCOLS = ("https", "http", "ssh", "git", "file")
+
+
+class Attachment(Shape):
+    """A source that this user has accepted. `folder` is the store's place in it.
+
+    A git source is read from a copy of `commit`; a folder has none, and is read where it is.
+    """
+
+    name: str
+    source: str
+    folder: str = ""
+    ref: str | None = None
+    commit: str | None = None
+
+    def is_named(self, name: str, source: str) -> bool:
+        """Whether it has this name or this source."""
+        return name.lower() == self.name or source == self.source
+
+
+class Attachments(Shape):
+    """The user's word on sources. `declined` are those that a project names and the user does not want."""
+
+    accepted: list[Attachment] = []
+    declined: list[str] = []
+
+
+def check_url(url: str) -> None:
+    """Refuse an address that git could take for a command or an option, or that holds a credential."""
+    from holdfast.model.secrets import refuse_secrets
+
+    scheme, has_scheme, rest = url.partition("://")
+    authority = rest.partition("/")[0] if has_scheme else url.partition(":")[0]
+    user, _, host = authority.rpartition("@")
+    is_known = scheme.lower() in PROTOCOLS if has_scheme else "::" not in url and bool(host)
+    is_plain = url.isprintable() and re.fullmatch(r"(?:\w[\w.-]*|\[[\dA-Fa-f:.]+\])?(?::\d+)?", host)
+    if not is_known or not is_plain or re.search(r"^-|://-|:-", url):
+        hint = "give a folder, or an address like https://host/team/memory.git or git@host:team/memory.git."
+        raise HoldfastError("INVALID_INPUT", "the source is neither a folder nor a plain git address", hint)
+    if re.search("(?i):|%3a", user) or (scheme.lower().startswith("http") and (user or "?" in rest)):
+        hint = "leave it out, and let git's credential helper or your SSH agent supply it."
+        raise HoldfastError("SECRET_DETECTED", "the address holds a login or a token, and would be stored", hint)
+    refuse_secrets(url, "source")
+
+
+def default_name(source: str, taken: set[str]) -> str:
+    """A free name, made from the last part of a source that tells something."""
+    parts = [part.removesuffix(".git") for part in re.split(r"[/\\:]", source.lower())]
+    telling = [part for part in parts if part not in ("", "docs", "memory")] or ["memory"]
+    stem = re.sub(r"[^a-z0-9]+", "-", telling[-1]).strip("-")[:40] or "memory"
+    numbered = (f"{stem}-{number}" for number in range(2, len(taken) + 3))
+    return next(name for name in (stem, *numbered) if name not in taken)
+
+
+def is_name(text: str) -> bool:
+    """Whether a text can name an attachment, and so a folder on any system."""
+    return re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", text) is not None
