@@ -1,0 +1,1 @@
+"""The two-minute tour: a small project, a stage that runs real operations on it, and the story."""

@@ -1,0 +1,75 @@
+"""Code and diffs as lines for a template, with the words that differ picked out."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+_LONGEST_COMPARED = 400
+_ALIKE = 0.45
+
+
+class Line(NamedTuple):
+    """`parts` are pieces of the text, each with whether it is what changed."""
+
+    kind: Literal["same", "added", "removed", "gap"]
+    parts: list[tuple[str, bool]]
+    number: int | None = None
+
+
+def code_lines(code: str, first_line: int | None) -> list[Line]:
+    """Code, numbered from where it starts in its file."""
+    lines = code.removesuffix("\n").split("\n")
+    return [Line("same", [(text, False)], number) for number, text in enumerate(lines, first_line or 1)]
+
+
+def diff_lines(diff: str) -> list[Line]:
+    """One or more unified diffs, without their headers."""
+    lines: list[Line] = []
+    for changed, group in groupby(_without_headers(diff), key=lambda text: text.startswith(("+", "-"))):
+        texts = list(group)
+        lines += _changed(texts) if changed else map(_unchanged, texts)
+    return lines[1:] if lines and lines[0].kind == "gap" else lines
+
+
+def _without_headers(diff: str) -> Iterator[str]:
+    """Lines are counted, because a removed line can look just like a header."""
+    remaining = 0
+    for text in diff.split("\n"):
+        if hunk := re.match(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@", text):
+            remaining = sum(int(count or 1) for count in hunk.groups())
+            yield "@"
+        elif remaining > 0:
+            remaining -= 2 if text.startswith(" ") else 1
+            yield text
+        elif text and not text.startswith(("---", "+++")):
+            yield text
+
+
+def _unchanged(text: str) -> Line:
+    if text.startswith(" "):
+        return Line("same", [(text[1:], False)])
+    return Line("gap", [("⋯" if text == "@" else text, False)])
+
+
+def _changed(texts: list[str]) -> list[Line]:
+    removed = [Line("removed", [(text[1:], False)]) for text in texts if text[0] == "-"]
+    added = [Line("added", [(text[1:], False)]) for text in texts if text[0] == "+"]
+    for at in range(min(len(removed), len(added))):
+        removed[at], added[at] = _compared(removed[at], added[at])
+    return removed + added
+
+
+def _compared(old: Line, new: Line) -> tuple[Line, Line]:
+    before, after = (re.findall(r"\w+|\s+|.", line.parts[0][0]) for line in (old, new))
+    if max(len(before), len(after)) > _LONGEST_COMPARED:
+        return old, new
+    matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
+    if matcher.ratio() < _ALIKE:
+        return old, new
+    steps = matcher.get_opcodes()
+    return (
+        old._replace(parts=[("".join(before[start:end]), step != "equal") for step, start, end, _, _ in steps]),
+        new._replace(parts=[("".join(after[start:end]), step != "equal") for step, _, _, start, end in steps]),
+    )

@@ -1,0 +1,69 @@
+"""What would the agent see? The same operation that an agent runs, run as one."""
+
+import os
+from contextlib import suppress
+
+from starlette.responses import Response
+
+from holdfast.model.actor import agent
+from holdfast.model.anchors import parse_target
+from holdfast.model.errors import HoldfastError
+from holdfast.model.hits import Hit
+from holdfast.model.tokens import estimate
+from holdfast.ops.freshness.why import why
+from holdfast.ops.search.finding import find
+from holdfast.ops.working.packet import Packet
+from holdfast.ops.working.recall import recall
+from holdfast.ops.workspace import Workspace
+from holdfast.web.visit import Page, Visit
+
+_NEAR_MISSES = 3
+
+
+def show(visit: Visit) -> Response:
+    visit.workspace = visit.site.workspace(agent())
+    visit.workspace.dry_run = True  # Nothing is being served, so nothing goes into the usage log.
+    asked = visit.asked("q")
+    try:
+        if asked and (visit.asked("as") or _guess(visit.workspace, asked)) == "path":
+            governing = visit.run(why, target=asked)
+            return visit.page("packet.html", governing=governing, tokens=estimate(governing.text()))
+        budget = visit.asked("budget")
+        packet = visit.run(recall, goal=asked, thread=visit.asked("thread"), budget=_number(budget) if budget else None)
+    except HoldfastError as error:
+        visit.error = error
+        return visit.page("packet.html")
+    # The page says so in its own words, without the command line's flag.
+    visit.workspace.warnings[:] = [each for each in packet.warnings if not each.startswith("ABSTAINED")]
+    hits, left_out = _explained(visit.workspace, packet)
+    return visit.page("packet.html", packet=packet, hits=hits, left_out=left_out)
+
+
+def _guess(workspace: Workspace, asked: str) -> str:
+    root = workspace.found_repository.root if workspace.found_repository else workspace.cwd
+    is_path = os.path.lexists(root / parse_target(asked).path) or ("/" in asked and " " not in asked)
+    return "path" if is_path else "goal"
+
+
+def _number(text: str) -> int | str:
+    """Anything else is left for the operation to refuse in its own words."""
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else text
+
+
+def _explained(workspace: Workspace, packet: Packet) -> tuple[list[Hit], list[Hit]]:
+    """The packet's hits with their reasons, and the nearest that it lacks. Reasons in the packet would alter it."""
+    texts = [text for text in (packet.goal, packet.working_goal) if text]
+    same: list[Hit] = []
+    nearest: list[Hit] = []
+    if texts and packet.snapshot_sha:
+        count = workspace.settings.memory.recall_hits
+        with suppress(HoldfastError):  # The packet is still worth showing.
+            same = find(workspace, texts, top_k=count, explain=True, quiet=True).hits
+            nearest = find(workspace, texts, top_k=count + _NEAR_MISSES, abstain=False, explain=True, quiet=True).hits
+    reasons = {hit.citation: hit.explain for hit in same}
+    served = {hit.citation for hit in packet.retrieved_hits}
+    hits = [hit.replace(explain=reasons.get(hit.citation)) for hit in packet.retrieved_hits]
+    return hits, [hit for hit in nearest if hit.citation not in served][:_NEAR_MISSES]
+
+
+PAGES = [Page("/packet", show)]

@@ -1,0 +1,87 @@
+"""Records: found by words and filters, each with the line of what it replaced and what was done to it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from starlette.responses import Response
+
+from holdfast.model.errors import HoldfastError
+from holdfast.model.hits import Filters
+from holdfast.model.records import is_id
+from holdfast.model.validation import parse
+from holdfast.ops.records.annotating import described
+from holdfast.ops.records.archive import archive
+from holdfast.ops.records.history import history
+from holdfast.ops.records.listing import ListRecords, list_
+from holdfast.ops.records.restore import restore
+from holdfast.ops.records.results import ShownRecord
+from holdfast.ops.records.show import show
+from holdfast.ops.records.stored import StoredRecords
+from holdfast.ops.review.view import stale_view
+from holdfast.ops.search.artifacts import rank_artifacts
+from holdfast.ops.search.finding import find
+from holdfast.ops.workspace import Workspace
+from holdfast.web.paging import PAGE_SIZE, Pager, page_number
+from holdfast.web.visit import Page, Visit, named
+
+_MOST_FOUND = 2 * PAGE_SIZE
+_UNREVIEWED = {"candidate", "rejected"}
+
+
+def show_all(visit: Visit) -> Response:
+    asked = {name: [value] for name in ("status", "kind", "scope", "tag") if (value := visit.asked(name))}
+    wanted = parse(ListRecords, asked).replace(newest=True)
+    if words := visit.asked("q"):
+        found = list({record.path: record for record in _found(visit.workspace, words, wanted)}.values())
+        pager = Pager(len(found), visit.asked("page"))
+        return visit.page("records.html", records=pager.of(found), pager=pager, narrowed=True)
+    offset = (page_number(visit.asked("page")) - 1) * PAGE_SIZE
+    listed = list_(visit.workspace, wanted.replace(limit=PAGE_SIZE, offset=offset))
+    pager = Pager(listed.total, visit.asked("page"))
+    if pager.start != offset:
+        listed = list_(visit.workspace, wanted.replace(limit=PAGE_SIZE, offset=pager.start))
+    narrowed = any(value != ["active"] for value in asked.values())
+    return visit.page("records.html", records=listed.records, pager=pager, narrowed=narrowed)
+
+
+def show_one(visit: Visit) -> Response:
+    record = visit.run(show, id=visit.name).record
+    past = visit.run(history, id=visit.name)
+    return visit.page("record.html", record=record, past=past, code=stale_view(visit.workspace, record).code)
+
+
+def archive_one(visit: Visit) -> Response:
+    return visit.done(f"Archived {named([visit.run(archive, ids=[visit.name]).records[0].title])}.")
+
+
+def restore_one(visit: Visit) -> Response:
+    return visit.done(f"Restored {named([visit.run(restore, ids=[visit.name]).records[0].title])}.")
+
+
+def _found(workspace: Workspace, words: str, wanted: ListRecords) -> Iterator[ShownRecord]:
+    """The record with that id, then the best matches. A person's browsing stays out of the usage log."""
+    stored = StoredRecords(workspace)
+    if is_id(words):
+        yield from (described(workspace, stored, record) for record in stored.matching(words))
+    unindexed = {record.path: record for record in _unindexed(workspace, wanted)}
+    hits = rank_artifacts(workspace, unindexed.items(), words, top_k=_MOST_FOUND)
+    if wanted.scope != ["local"] and _UNREVIEWED.isdisjoint(wanted.status):
+        filters = Filters([*wanted.kind], wanted.tag, [], [*wanted.scope], [*wanted.status], "record")
+        hits += find(workspace, words, top_k=_MOST_FOUND, filters=filters, quiet=True, unborn=True).hits
+    for hit in sorted(hits, key=lambda hit: -hit.score_final)[:_MOST_FOUND]:
+        with suppress(HoldfastError):  # Its file has gone since, or shares its id, which `audit` reports.
+            yield unindexed.get(hit.path) or described(workspace, stored, stored.get(hit.id or ""))
+
+
+def _unindexed(workspace: Workspace, wanted: ListRecords) -> Iterator[ShownRecord]:
+    """The index holds neither local records nor proposals."""
+    if wanted.scope in ([], ["local"]):
+        yield from list_(workspace, wanted.replace(scope=["local"])).records
+    if statuses := _UNREVIEWED if "all" in wanted.status else _UNREVIEWED.intersection(wanted.status):
+        yield from list_(workspace, wanted.replace(status=sorted(statuses))).records
+
+
+PAGES = [
+    Page("/records", show_all),
+    Page("/records/{name}", show_one, {"archive": archive_one, "restore": restore_one}),
+]

@@ -1,0 +1,35 @@
+"""Stale records: each beside what became of its code."""
+
+from starlette.responses import Response
+
+from holdfast.ops.freshness.confirm import confirm
+from holdfast.ops.records.archive import archive
+from holdfast.ops.review.view import stale_records, stale_view
+from holdfast.web.pages.inbox import chosen, move_on
+from holdfast.web.paging import Queue
+from holdfast.web.visit import Page, Visit, named
+
+
+def show(visit: Visit) -> Response:
+    records = stale_records(visit.workspace)
+    visit.site.stale_count.last = len(records)
+    queue = Queue(records, records, visit.asked("id"), visit.asked("page"))
+    if queue.current is None:
+        return visit.page("stale_empty.html")
+    return visit.page("stale.html", queue=queue, view=stale_view(visit.workspace, queue.current))
+
+
+def confirm_chosen(visit: Visit) -> Response:
+    moved_to = visit.typed("anchor").strip()
+    result = visit.run(
+        confirm, ids=chosen(visit), anchors=[moved_to] * bool(moved_to), drop_gone=bool(visit.typed("drop_gone"))
+    )
+    return move_on(visit, f"Confirmed {named([record.title for record in result.records])}.")
+
+
+def archive_chosen(visit: Visit) -> Response:
+    result = visit.run(archive, ids=chosen(visit))
+    return move_on(visit, f"Archived {named([record.title for record in result.records])}.")
+
+
+PAGES = [Page("/stale", show, {"confirm": confirm_chosen, "archive": archive_chosen})]

@@ -1,0 +1,69 @@
+"""Templates, and the filters that they share. Whatever a template prints is escaped and has nothing invisible."""
+
+import time
+from functools import cache
+from typing import Any, get_args
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from holdfast.model.records import KINDS, Scope, seconds_at
+from holdfast.model.text import counted, one_line
+from holdfast.ops.records.results import ShownRecord
+from holdfast.web.listings import code_lines, diff_lines
+from holdfast.web.prose import phrase, prose, visible
+
+_UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+def render(template: str, /, **values: Any) -> str:
+    """A template as HTML. A file's name can hold bytes that are not text, and those become `?`."""
+    return _environment().get_template(template).render(values).encode("utf-8", "replace").decode()
+
+
+def ago(moment: str) -> str:
+    """A past moment in words. Any other is shown as it was written."""
+    then = seconds_at(moment)
+    passed = -1e9 if then is None else time.time() - then
+    if passed < -60:
+        return moment
+    return next((f"{counted(int(passed // size), unit)} ago" for unit, size in _UNITS if passed >= size), "just now")
+
+
+def sentence(text: str) -> str:
+    """An error's message or hint as a sentence. One that starts with an id or a path keeps its case."""
+    first = text.partition(" ")[0].rstrip(",")
+    opened = text[:1].upper() + text[1:] if first.isalpha() and len(first) < 10 else text
+    return opened if opened.endswith((".", "?")) else opened + "."
+
+
+def _printed(value: object) -> object:
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("holdfast.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_printed,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"KINDS": KINDS, "SCOPES": get_args(Scope)}
+    environment.filters |= {
+        "ago": ago,
+        "code_lines": code_lines,
+        "counted": counted,
+        "diff_lines": diff_lines,
+        # For the value of a form's field, which has to come back unchanged.
+        "exact": escape,
+        "masked": ShownRecord.of,
+        "number": "{:,}".format,
+        "one_line": one_line,
+        "phrase": phrase,
+        "prose": prose,
+        "sentence": sentence,
+    }
+    return environment

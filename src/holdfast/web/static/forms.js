@@ -1,0 +1,59 @@
+// Conveniences for forms, all of which work without them.
+"use strict";
+
+// Ticks last while one moves through the list, though each step loads a page.
+for (const list of document.querySelectorAll("[data-selection]")) {
+  const boxes = [...list.querySelectorAll("[name=id]")];
+  const all = list.querySelector("[data-tick-all]");
+  const name = `ticked ${location.pathname}`;
+  const update = () => {
+    const ticked = boxes.filter((box) => box.checked).map((box) => box.value);
+    sessionStorage[name] = JSON.stringify(ticked);
+    all.checked = ticked.length === boxes.length;
+    all.indeterminate = ticked.length > 0 && !all.checked;
+    list.querySelector("[data-ticked]").textContent = `${ticked.length} ticked`;
+  };
+  const earlier = JSON.parse(sessionStorage[name] ?? "[]");
+  for (const box of boxes) box.checked = earlier.includes(box.value);
+  list.addEventListener("change", (event) => {
+    if (event.target === all) for (const box of boxes) box.checked = all.checked;
+    update();
+  });
+  update();
+  const current = list.querySelector(".current");
+  current.parentElement.scrollTop = current.offsetTop - current.parentElement.clientHeight / 3;
+}
+
+for (const editor of document.querySelectorAll("[data-preview]")) {
+  let waiting, latest;
+  const refresh = async () => {
+    const body = (latest = new URLSearchParams(new FormData(editor)));
+    body.set("do", "preview");
+    const response = await fetch(editor.dataset.preview, { method: "POST", body });
+    const html = await response.text();
+    if (response.ok && body === latest) document.getElementById("preview").innerHTML = html;
+  };
+  editor.addEventListener("input", () => {
+    clearTimeout(waiting);
+    waiting = setTimeout(refresh, 150);
+  });
+  for (const suggestion of editor.querySelectorAll("[data-add-anchor]")) {
+    suggestion.addEventListener("click", () => {
+      const anchors = editor.elements.anchors;
+      anchors.value = `${anchors.value.trim()}\n${suggestion.textContent}`.trim();
+      anchors.focus();
+      suggestion.remove();
+    });
+  }
+}
+
+// A second press before the next page arrives would repeat the action, and hide its Undo behind a refusal.
+{
+  let sentAt = -Infinity;
+  addEventListener("pageshow", () => (sentAt = -Infinity));
+  addEventListener("submit", (event) => {
+    if (event.target.method !== "post") return;
+    if (event.timeStamp - sentAt < 5000) event.preventDefault();
+    else sentAt = event.timeStamp;
+  });
+}

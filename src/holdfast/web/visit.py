@@ -1,0 +1,98 @@
+"""One request, as a page's functions see it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote, urlencode
+
+from starlette.datastructures import QueryParams
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from holdfast.model.errors import Code, HoldfastError
+from holdfast.model.text import counted, one_line, unix_lines
+from holdfast.model.validation import parse
+from holdfast.ops.operation import Operation, Request, Result
+from holdfast.ops.records.candidates import pending_count
+from holdfast.web.rendering import render
+from holdfast.web.site import Note, Site
+
+_Request = TypeVar("_Request", bound=Request)
+_Result = TypeVar("_Result", bound=Result)
+
+_STATUS_BY_EXIT_CODE = {2: 400, 3: 409}
+_STATUS_BY_CODE: dict[Code, int] = {"NOT_FOUND": 404, "LIMIT_EXCEEDED": 413, "INTERNAL_ERROR": 500}
+
+
+class Visit:
+    """The address's fields, the posted form, a workspace, and the two ways to answer: `page` and `done`."""
+
+    def __init__(self, site: Site, path: str, query: QueryParams, form: QueryParams, name: str = "") -> None:
+        self.site = site
+        self.path = path
+        self.query = query
+        self.form = form
+        self.name = name
+        self.workspace = site.workspace()
+        self.error: HoldfastError | None = None
+
+    def asked(self, field: str) -> str:
+        """A field of the address."""
+        return self.query.get(field, "").strip()
+
+    def typed(self, field: str) -> str:
+        """A field of the form."""
+        return unix_lines(self.form.get(field, ""))
+
+    def run(self, operation: Operation[_Request, _Result], **fields: object) -> _Result:
+        """Run an operation on fields from outside, which are checked as the command line's are."""
+        return operation(self.workspace, parse(operation.request, fields, python_names=True))
+
+    def link(self, path: str, **fields: object) -> str:
+        """An address on this site. Empty fields are left out."""
+        given = {name: value for name, value in fields.items() if value}
+        return f"{quote(path)}?{urlencode(given | {'token': self.site.token})}"
+
+    def here(self, **changes: object) -> str:
+        """This page's address, with some fields changed."""
+        return self.link(self.path, **{**self.query, "note": None, **changes})
+
+    def page(self, template: str, **values: Any) -> Response:
+        """A whole page. It shows `error`, when a form has just failed."""
+        repository = self.workspace.found_repository
+        note = self.site.notes.get(self.asked("note")) if self.error is None else None
+        frame = {
+            "visit": self,
+            "link": self.link,
+            "note": note,
+            "warnings": list(dict.fromkeys([*(note.warnings if note else ()), *self.workspace.warnings])),
+            "project": repository.root.name if repository else None,
+            "branch": repository.branch() if repository else None,
+            "inbox_count": pending_count(self.workspace),
+            "stale_count": self.site.stale_count.get(),
+        }
+        return HTMLResponse(render(template, **frame | values), status_of(self.error) if self.error else 200)
+
+    def done(self, text: str, path: str | None = None, **fields: object) -> Response:
+        """Go on to a page, by default this one, that says what was done and offers to undo it."""
+        note = self.site.keep(Note(text, self.workspace.warnings, self.workspace.changes))
+        return RedirectResponse(self.link(path, note=note, **fields) if path else self.here(note=note, **fields), 303)
+
+
+Answer = Callable[[Visit], Response]
+
+
+class Page(NamedTuple):
+    """A form posts to its own page and names an action in `do`. So a refusal appears beside what was typed."""
+
+    path: str
+    show: Answer
+    actions: Mapping[str, Answer] = {}
+
+
+def status_of(error: HoldfastError) -> int:
+    """The HTTP status for an error."""
+    return _STATUS_BY_CODE.get(error.code) or _STATUS_BY_EXIT_CODE.get(error.exit_code, 503)
+
+
+def named(titles: list[str], noun: str = "record") -> str:
+    """What a form acted on: one title, or a count."""
+    return f"“{one_line(titles[0], 90)}”" if len(titles) == 1 else counted(len(titles), noun)
