@@ -34,7 +34,7 @@ class Fingerprint(Shape):
     size: int
     lines: int
     weight: int
-    """The words in the body, up to HEAVY; none for a stub."""
+    """About the number of words in the body, up to HEAVY; none for a stub."""
     loose: int
     """1 for a symbol named by the end of its full name, and for a passage that is all comment."""
     mark: str
@@ -90,9 +90,9 @@ def words_of(tokens: Iterable[bytes]) -> list[bytes]:
 
 
 def weight_of(body: Iterable[bytes]) -> int:
-    """How much a body says. `pass`, `return null` and their like say nothing."""
+    """How much a body says. A long word is a rare one, and `pass`, `return null` and their like say nothing."""
     words = words_of(body)
-    return 0 if _STUB_WORDS.issuperset(words) else min(len(words), HEAVY)
+    return 0 if _STUB_WORDS.issuperset(words) else min(sum(1 + len(word) // 10 for word in words), HEAVY)
 
 
 def mark_of(tokens: Iterable[bytes], written: Collection[bytes], names: Collection[bytes] = ()) -> str:

@@ -27,7 +27,7 @@ def take(target: Target, file: File, outline: Outline, symbol: Symbol) -> Finger
         lines=symbol.text.count(b"\n") + 1,
         weight=prints.weight_of(symbol.body),
         loose=int(outline.key(target.symbol or "") != key),
-        mark=prints.mark_of(tokens, file.words, [b"export", *map(_token, key)]),
+        mark=prints.mark_of(tokens, file.words, [*map(_token, key)]),
         head=short_hash(b" ".join(symbol.head)),
         likeness=prints.sketch_of(symbol.body),
         text=_text_hash(key, symbol.text),
@@ -114,17 +114,14 @@ def _copies(key: Key, pinned: Fingerprint, outline: Outline) -> Iterator[tuple[K
     for other, symbol in outline.symbols.items():
         if not key or not other or (not pinned.weight and other[-1] != key[-1]):
             continue
-        if abs(len(symbol.tokens) - pinned.size) <= 1:
-            spellings = _as_named(symbol.tokens, other, key)
-            if any(len(tokens) == pinned.size and code_hash(tokens) == pinned.code for tokens in spellings):
-                yield other, symbol
+        if len(symbol.tokens) == pinned.size and pinned.code in map(code_hash, _as_named(symbol.tokens, other, key)):
+            yield other, symbol
 
 
 def _as_named(tokens: list[bytes], new: Key, old: Key) -> Iterator[list[bytes]]:
-    """The tokens as they may have been under an older name, and before a move added or removed `export`."""
+    """The tokens as they may have been under an older name."""
     for renamed in _renamed(tokens, _token(new[-1]), _token(old[-1])):
         yield renamed
-        yield renamed[1:] if renamed[:1] == [b"export"] else [b"export", *renamed]
         if len(new) > 1 and len(old) > 1 and new[-2] != old[-2]:
             # Go and C++ name the owner in a method's signature.
             yield from _renamed(renamed, _token(new[-2]), _token(old[-2]))

@@ -42,14 +42,15 @@ class CSharp(Grammar):
         **dict.fromkeys(("indexer_declaration", "destructor_declaration"), _special),
     }
     rules = {
-        **each("binary_expression prefix_unary_expression conditional_expression cast_expression", spelling.grouped),
+        **each("prefix_unary_expression conditional_expression cast_expression", spelling.grouped),
         **each("assignment_expression await_expression lambda_expression throw_expression", spelling.grouped),
         **each("as_expression is_expression is_pattern_expression range_expression", spelling.grouped),
         **each("switch_expression with_expression query_expression conditional_access_expression", spelling.grouped),
-        **each("string_literal verbatim_string_literal character_literal interpolation_format_clause", spelling.whole),
+        **each("verbatim_string_literal character_literal interpolation_format_clause", spelling.whole),
         **each("integer_literal real_literal", spelling.plain_number),
         **each("preproc_region preproc_endregion", spelling.dropped),
-        "raw_string_literal": spelling.indented_literal,
+        **each("string_literal raw_string_literal", spelling.quoted),
+        "binary_expression": spelling.summed,
         "interpolated_string_expression": spelling.interpolated("interpolation"),
     }
 

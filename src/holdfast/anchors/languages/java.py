@@ -38,14 +38,15 @@ class Java(Grammar):
         **dict.fromkeys(("field_declaration", "constant_declaration"), _fields),
     }
     rules = {
-        **each("binary_expression unary_expression ternary_expression update_expression", spelling.grouped),
+        **each("unary_expression ternary_expression update_expression", spelling.grouped),
         **each("cast_expression instanceof_expression assignment_expression", spelling.grouped),
         **each("decimal_integer_literal hex_integer_literal binary_integer_literal", spelling.plain_number),
         **each("decimal_floating_point_literal hex_floating_point_literal", spelling.plain_number),
         "class_body": spelling.sequence,
         "enum_body_declarations": lambda node: [*node.named_children],
         "enum_body": lambda node: [child for child in node.children if child.type != ","],
-        "string_literal": spelling.indented_literal,
+        "binary_expression": spelling.summed,
+        "string_literal": spelling.quoted,
         "lambda_expression": _lambda,
         "modifiers": _modifiers,
     }

@@ -17,6 +17,11 @@ _KINDS: dict[str, Kind] = {
     "object": "table",
 }
 _PATH = re.compile(rb"[\w$\x80-\xff]+(?:\.#?[\w$\x80-\xff]+)*")
+# The grammar finds no end to an interface's member when the next begins with `<T>(` and there is no semicolon.
+_GENERIC_CALL_SIGNATURE = re.compile(
+    rb"//.*|/\*[\s\S]*?(?:\*/|\Z)"
+    rb"|[\w>\])}](?P<gap>(?:\s*+(?://.*|/\*[\s\S]*?\*/)){0,20}+[ \t]*+\n\s++)(?=<(?:\n|[A-Z].{0,200}>\())"
+)
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 _WRAPPERS = ("export_statement", "ambient_declaration")
 
@@ -146,9 +151,13 @@ _TSX = JavaScript("tree_sitter_typescript", "language_tsx")
 
 def read(source: bytes, extension: str) -> SyntaxOutline:
     """The outline of a JavaScript or TypeScript file. Flow's annotations are close enough to TypeScript's."""
-    if "ts" in extension:
-        return SyntaxOutline(_TSX if extension == "tsx" else _TYPESCRIPT, source)
-    outline = SyntaxOutline(_JAVASCRIPT, source)
-    if outline.broken and not (typed := SyntaxOutline(_TSX, source)).broken:
-        return typed
+    typed = _TYPESCRIPT if extension in ("ts", "mts", "cts") else _TSX
+    outline = SyntaxOutline(typed if "ts" in extension else _JAVASCRIPT, source)
+    if outline.broken:
+        second = SyntaxOutline(typed, source, _GENERIC_CALL_SIGNATURE.sub(_with_semicolon, source))
+        return outline if second.broken else second
     return outline
+
+
+def _with_semicolon(match: re.Match[bytes]) -> bytes:
+    return match[0][:-1] + b";" if match["gap"] else match[0]

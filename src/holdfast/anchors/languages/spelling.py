@@ -6,6 +6,7 @@ from a few marks, never from a grammar's node names, so that a new release of a 
 
 import re
 from collections.abc import Callable, Container, Iterable
+from itertools import groupby
 
 from tree_sitter import Node
 
@@ -15,7 +16,9 @@ Rule = Callable[[Node], list[Item]]
 # Marks for the structure that layout, or parentheses that may be left out, would otherwise carry.
 OPEN, CLOSE, END = b"\x01", b"\x02", b"\n"
 
-COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment", "line_continuation"})
+COMMENTS = frozenset(
+    {"comment", "line_comment", "block_comment", "documentation_comment", "html_comment", "line_continuation"}
+)
 
 _ASSOCIATIVE = frozenset({"&&", "||", "??", "and", "or", "|", "&"})
 _ESCAPE = re.compile(rb"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|N\{[^}]{1,99}\}|.)", re.DOTALL)
@@ -142,6 +145,31 @@ def indented_literal(node: Node) -> list[Item]:
     return literal(part.replace(margin, b"\n") if isinstance(part, bytes) else part for part in parts)
 
 
+def quoted(node: Node) -> list[Item]:
+    """A string of Java or C#, which may be a text block."""
+    text = text_of(node)
+    return [text.removesuffix(b'"')] if _is_plain_string(node) else indented_literal(node)
+
+
+def summed(node: Node) -> list[Item]:
+    """Like `grouped`, but `"ab"` is `"a" + "b"`, as formatters of Java and C# split a long string."""
+    terms: list[Node] = []
+    while node.type == "binary_expression" and _operator(node) == "+" and len(pair := operands(node)) == 2:
+        terms.append(pair[1])
+        node = unwrapped(pair[0])
+    if not terms:
+        return grouped(node)
+    items: list[Item] = []
+    for is_string, run in groupby([node, *reversed(terms)], _is_plain_string):
+        for item in [b'"' + b"".join(text_of(term)[1:-1] for term in run)] if is_string else run:
+            items += (b"+", item)
+    return [OPEN, *items[1:], CLOSE] if len(items) > 2 else items[1:]
+
+
+def _is_plain_string(node: Node) -> bool:
+    return node.type == "string_literal" and (text := text_of(node)).endswith(b'"') and not text.startswith(b'"""')
+
+
 def unescaped(text: bytes) -> bytes:
     """A string's text with the escapes that formatters rewrite replaced by what they mean."""
     return _ESCAPE.sub(_meaning, text) if b"\\" in text else text
@@ -156,7 +184,7 @@ def _meaning(match: re.Match[bytes]) -> bytes:
     escape = match[1]
     if len(escape) == 1:
         # The zero byte keeps an escape that is left alone, such as `\b`, apart from a backslash and a letter.
-        return _ESCAPED.get(escape, (b"\0" if escape in b"abefsv01234567" else b"\\") + escape)
+        return _ESCAPED.get(escape, (b"\0" if escape in b"abefv01234567" else b"\\") + escape)
     if escape.startswith(b"N"):
         return b"\0" + escape.upper()
     return chr(int(escape[1:], 16)).encode("utf-8", "surrogatepass")

@@ -63,12 +63,12 @@ class SyntaxSymbol(Symbol):
 
 
 class SyntaxOutline(Outline):
-    """A file as a grammar reads it."""
+    """A file as a grammar reads it. `mended` is the source with some spaces changed to help the parser."""
 
-    def __init__(self, grammar: Grammar, source: bytes) -> None:
+    def __init__(self, grammar: Grammar, source: bytes, mended: bytes | None = None) -> None:
         super().__init__(source)
         self._grammar = grammar
-        self._root = grammar.parse(source)
+        self._root = grammar.parse(mended or source)
         self.broken = self._root.has_error
 
     def key(self, name: str) -> Key:

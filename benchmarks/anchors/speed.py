@@ -1,0 +1,82 @@
+"""Time `check` on 1,000 anchors against parsing their files once with tree-sitter.
+
+    python -m benchmarks.anchors.speed OLD NEW
+
+Both are folders of Python source. Each figure is the least CPU time of several interleaved runs through the Python
+API, git's included. It counts reading the records, and not starting the interpreter.
+"""
+
+import argparse
+import os
+import shutil
+import time
+from pathlib import Path
+from unittest import mock
+
+import tree_sitter_python
+from tree_sitter import Language, Parser
+
+from benchmarks.anchors.judges import functions
+from benchmarks.anchors.scratch import package
+from holdfast.anchors import file
+
+ANCHORS = 1000
+RUNS = 9
+
+
+def seconds(work):
+    def spent():
+        times = os.times()
+        return time.process_time() + times.children_user + times.children_system
+
+    start = spent()
+    work()
+    return spent() - start
+
+
+def measure(made, paths, situation):
+    parser = Parser(Language(tree_sitter_python.language()))
+
+    def parse():
+        for path in paths:
+            if (made.root / path).exists():
+                parser.parse((made.root / path).read_bytes())
+
+    runs = []
+    for _ in range(RUNS):
+        shutil.rmtree(made.root / ".git" / "holdfast" / "cache" / "anchors", ignore_errors=True)
+        runs.append((seconds(parse), seconds(made.memory.check), seconds(made.memory.check)))
+    parsing, first, second = map(min, zip(*runs, strict=True))
+    with mock.patch.object(file, "read_outline", wraps=file.read_outline) as parses:
+        made.memory.check()
+    print(
+        f"| {situation} | {parsing * 1000:.0f} ms | {first / parsing:.2f} | {second / parsing:.2f} | {parses.call_count} |",
+        flush=True,
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("old", type=Path)
+    parser.add_argument("new", type=Path)
+    options = parser.parse_args()
+    targets = list(functions(options.old))[:ANCHORS]
+    paths = sorted({target.partition("::")[0] for target in targets})
+    print(f"{len(targets):,} anchors in {len(paths)} files\n")
+    print("| Situation | Parsing once | First check | Second check | Files parsed in the second |\n" + "|---" * 5 + "|")
+    for a_record in (10, 1):
+        records = f"{len(targets) // a_record:,} records"
+        with package(options.old) as made:
+            made.anchor(targets, a_record)
+            time.sleep(2)  # Records that are newer than the file system's clock can resolve are never cached.
+            measure(made, paths, f"{records}, code untouched")
+            for path in paths:
+                with open(made.root / path, "a", encoding="utf-8") as source:
+                    source.write("\n# Touched.\n")
+            measure(made, paths, f"{records}, every file touched")
+            made.install(options.new)
+            measure(made, paths, f"{records}, after the upgrade")
+
+
+if __name__ == "__main__":
+    main()
