@@ -13,6 +13,9 @@ OUTPUT_BYTES = 9_500
 # Core memory of this size leaves room for the frame and the current thread.
 CORE_BYTES = 6_000
 
+PROBE = "holdfast-doctor"
+"""The session that `doctor` starts. It gets a reply even when there is nothing to say."""
+
 
 class Host(Shape):
     """`events` are the ones that `install` subscribes to. `imports` is the instruction file that can load others."""

@@ -1,4 +1,4 @@
 """Wire Holdfast into coding agents."""
 
 TITLE = "Agent hosts"
-COMMANDS: dict[str, str] = {}
+COMMANDS = {"install": "install:install", "uninstall": "uninstall:uninstall"}

@@ -1,0 +1,104 @@
+"""The records anchored in some files: quoted the first time, and named again if their code then changes."""
+
+from holdfast.hooks.framing import inert_line, joined
+from holdfast.model.anchors import Target, parse_target
+from holdfast.model.text import counted
+from holdfast.ops.search.glance import Glimpse, records_at
+from holdfast.ops.workspace import Workspace
+from holdfast.store.conversations import Conversation
+
+_MOST_QUOTED = 12
+_MOST_IN_DOUBT = 5
+_ROOM = 4_500
+
+
+class _Anchored:
+    """A record, and the narrowest of its anchors that covers the touched file."""
+
+    def __init__(self, glimpse: Glimpse, path: str, edited: bool) -> None:
+        self.glimpse = glimpse
+        self.path = path
+        self.edited = edited
+        self.target = max(_covering(glimpse, path), key=self._narrowness)
+        self.narrowness = self._narrowness(self.target)
+
+    def _narrowness(self, target: Target) -> tuple[bool, int]:
+        return target.path == self.path, len(target.path)
+
+
+def about_anchored(workspace: Workspace, conversation: Conversation, touches: dict[str, bool]) -> str:
+    """What the conversation has not been told of the records anchored in these files."""
+    local = _local_records(workspace)
+    found = [
+        _Anchored(glimpse, path, edited)
+        for path, edited in touches.items()
+        for glimpse in [*records_at(workspace, path), *(each for each in local if _covering(each, path))]
+    ]
+    if not found:
+        return ""
+    found.sort(key=lambda each: (each.narrowness, each.edited, each.glimpse.record.created or ""), reverse=True)
+    by_id: dict[str, _Anchored] = {}
+    for each in found:
+        by_id.setdefault(each.glimpse.record.id, each)
+    new = [each for each in by_id.values() if not _is_told(conversation, each)]
+    quotes = _quotes(workspace, conversation, new) if new else ""
+    return joined([quotes, _doubts(workspace, conversation, list(by_id.values()))])
+
+
+def _covering(glimpse: Glimpse, path: str) -> list[Target]:
+    return [target for anchor in glimpse.record.anchors if (target := parse_target(anchor.target)).covers(path)]
+
+
+def _local_records(workspace: Workspace) -> list[Glimpse]:
+    """They are in no index, and most clones have none."""
+    if not workspace.control.files("records"):
+        return []
+    from holdfast.ops.records.resuming import local_records
+
+    return [Glimpse(record, record.path, record.scope) for record in local_records(workspace)]
+
+
+def _is_told(conversation: Conversation, each: _Anchored) -> bool:
+    return conversation.knows(each.glimpse.record.id) or conversation.knows(f"more-at-{each.target}")
+
+
+def _quotes(workspace: Workspace, conversation: Conversation, new: list[_Anchored]) -> str:
+    from holdfast.hooks.quoting import quoted
+
+    items = quoted(workspace, conversation, [each.glimpse for each in new[:_MOST_QUOTED]], _ROOM)
+    if not items:
+        return ""
+    rest = [each for each in new if not conversation.knows(each.glimpse.record.id)]
+    # Mentioned once, so that a folder with hundreds of records does not add a dozen more at every read.
+    for target in {str(each.target) for each in rest}:
+        conversation.tell(f"more-at-{target}")
+    if rest:
+        items.append(f"At least {len(rest)} more left out: `holdfast why {inert_line(rest[0].path, 200)}`")
+    return "\n".join([f"Records about {_paths(new)}:", *items])
+
+
+def _doubts(workspace: Workspace, conversation: Conversation, found: list[_Anchored]) -> str:
+    """The records whose code has changed since they were quoted, or that were only counted and are now edited."""
+    suspects = [
+        each
+        for each in found
+        if each.target.path == each.path and (each.edited or conversation.knows(each.glimpse.record.id))
+    ]
+    if not suspects:
+        return ""
+    from holdfast.hooks.quoting import freshness_now, heading, is_in_doubt, tell_doubt
+
+    checked = [(each, freshness_now(workspace, each.glimpse)) for each in suspects]
+    doubts = [(each, now) for each, now in checked if is_in_doubt(now) and tell_doubt(conversation, each.glimpse)]
+    if not doubts:
+        return ""
+    paths = _paths([each for each, _ in doubts])
+    cause = f"After this edit to {paths}," if any(each.edited for each, _ in doubts) else f"{paths} has changed, and"
+    lines = [f"{cause} these records may be stale:", *(heading(e.glimpse, now) for e, now in doubts[:_MOST_IN_DOUBT])]
+    if len(doubts) > _MOST_IN_DOUBT:
+        lines.append(f"{counted(len(doubts) - _MOST_IN_DOUBT, 'more record')}: `holdfast check`")
+    return "\n".join([*lines, "A record that is no longer true can be replaced by a proposal that `supersedes` it."])
+
+
+def _paths(found: list[_Anchored]) -> str:
+    return inert_line(", ".join(dict.fromkeys(each.path for each in found)), 300)

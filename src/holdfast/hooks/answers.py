@@ -1,0 +1,94 @@
+"""What to say at each moment of a conversation. A module is imported at its moment, and not before."""
+
+import os
+import time
+
+from holdfast.hooks import compaction
+from holdfast.hooks.events import Event
+from holdfast.model.actor import agent
+from holdfast.model.hosts import PROBE
+from holdfast.ops.workspace import Workspace
+from holdfast.store.conversations import Conversation, drop_old_conversations
+
+_SAME_START_SECONDS = 5.0
+
+
+def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
+    """The text for the agent, which is usually empty, and the warnings that it is spared."""
+    workspace = Workspace(event.cwd, agent(event.host.actor))
+    if workspace.found_repository is None:
+        workspace.warn("NOT_A_REPOSITORY", f"{workspace.cwd} is not in a git repository")
+    if _is_meant_for_vscode(workspace, event):
+        return "", []
+    workspace.settle(wait=0)
+    conversation = Conversation(workspace.cache_dir, event.conversation)
+    text = ""
+    if event.moment == "compact":
+        compaction.note_compaction(event, conversation)
+    elif event.moment == "stop":
+        if workspace.settings.hooks.remind_to_wrap and not event.final:
+            from holdfast.hooks.reminder import reminder
+
+            text = reminder(workspace, conversation)
+    elif event.moment != "start":
+        text = _framed(_during(workspace, event, conversation))
+    elif event.conversation.endswith(PROBE):
+        text = _framed([_start(workspace, event, conversation), "The hook works."])
+    elif not _other_settings_came_first(conversation, from_user_settings):
+        text = _framed([_start(workspace, event, conversation)])
+    return text, workspace.warnings
+
+
+def _start(workspace: Workspace, event: Event, conversation: Conversation) -> str:
+    from holdfast.hooks.opening import opening
+
+    compaction.note_start(event, conversation)
+    repository = workspace.found_repository
+    conversation.begin((repository and repository.head()) or "")
+    drop_old_conversations(workspace.cache_dir)
+    return opening(workspace, event.host, conversation, beside="")
+
+
+def _during(workspace: Workspace, event: Event, conversation: Conversation) -> list[str]:
+    owed = compaction.is_opening_owed(event, conversation)
+    if event.moment == "prompt":
+        from holdfast.hooks.prompts import about_prompt
+
+        records = about_prompt(workspace, conversation, event.prompt)
+    else:
+        from holdfast.hooks.files import about_files
+
+        records = about_files(workspace, conversation, event)
+    if owed:
+        from holdfast.hooks.opening import opening
+
+        return [opening(workspace, event.host, conversation, beside=records), records]
+    if event.moment == "prompt" and workspace.settings.core.refresh == "turn":
+        from holdfast.hooks.core_memory import core_changes
+
+        return [core_changes(workspace, conversation, beside=records), records]
+    return [records]
+
+
+def _framed(sections: list[str]) -> str:
+    if not any(sections):
+        return ""
+    from holdfast.hooks.framing import framed
+
+    return framed(sections)
+
+
+def _other_settings_came_first(conversation: Conversation, from_user_settings: bool) -> bool:
+    """A host runs the hooks of both the user's settings and the project's. One opening is enough."""
+    ours, theirs = ("user-start", "project-start") if from_user_settings else ("project-start", "user-start")
+    conversation.set(ours)
+    now, then = conversation.time_of(ours) or time.time(), conversation.time_of(theirs) or 0.0
+    return 0 < now - then < _SAME_START_SECONDS or (now == then and from_user_settings)
+
+
+def _is_meant_for_vscode(workspace: Workspace, event: Event) -> bool:
+    """VS Code also runs Claude Code's hooks. Where it has its own, those answer."""
+    repository = workspace.found_repository
+    if event.host.name != "claude" or not event.timestamped or repository is None:
+        return False
+    return os.path.exists(repository.root / ".github/hooks/holdfast.json")

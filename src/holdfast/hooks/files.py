@@ -1,0 +1,39 @@
+"""After a tool call: the records anchored in the files that it touched, and those that it left behind."""
+
+import os
+
+from holdfast.hooks.events import Event
+from holdfast.hooks.touches import touched_files
+from holdfast.ops.workspace import Workspace
+from holdfast.store.conversations import EDITED, Conversation
+
+_MOST_FILES = 20
+
+
+def about_files(workspace: Workspace, conversation: Conversation, event: Event) -> str:
+    """What the agent should know of the files in a tool call."""
+    touches = _in_worktree(workspace, touched_files(event.tool, event.tool_input, os.fspath(workspace.cwd)))
+    if event.name == "PreToolUse":  # The edit has not happened yet.
+        touches = dict.fromkeys(touches, False)
+    if any(touches.values()):
+        conversation.claim(EDITED)
+    if not touches or not workspace.settings.hooks.on_file:
+        return ""
+    from holdfast.hooks.anchored import about_anchored
+
+    return about_anchored(workspace, conversation, touches)
+
+
+def _in_worktree(workspace: Workspace, touches: dict[str, bool]) -> dict[str, bool]:
+    """The same by their paths from the root. A read counts only if it names a file; an edit may have deleted it."""
+    if workspace.found_repository is None:
+        return {}
+    root = os.path.join(workspace.found_repository.root, "")
+    inside: dict[str, bool] = {}
+    for path, edited in touches.items():
+        real = os.path.realpath(path)
+        if os.path.normcase(real).startswith(os.path.normcase(root)) and (edited or os.path.isfile(real)):
+            inside[real[len(root) :].replace(os.sep, "/")] = edited
+        if len(inside) == _MOST_FILES:
+            break
+    return inside

@@ -1,0 +1,105 @@
+"""`holdfast hook HOST`. Whatever happens, it exits with 0, soon, and prints either a reply or nothing."""
+
+import _thread
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from holdfast.hooks.events import read_event, reply
+from holdfast.model.errors import HoldfastError
+from holdfast.model.hosts import HOSTS, hooks_disabled, host_name
+from holdfast.model.limits import BATCH_BYTES
+
+_STDIN_SECONDS = 2.0
+_ANSWER_SECONDS = 5.0
+_USAGE = f"usage: holdfast hook {'|'.join(HOSTS)}|git [--user] [--cwd PATH]"
+
+
+def main(arguments: list[str]) -> int:
+    """Answer the event on stdin. `--user` marks a call from the user's settings, and `git` one from a git hook."""
+    if not hooks_disabled(os.environ):
+        call = _Call()
+        try:
+            call.run(arguments)
+        except HoldfastError as error:
+            call.note(error.message)
+        except (Exception, KeyboardInterrupt) as error:
+            call.note(f"{type(error).__name__}: {error}")
+    return 0
+
+
+class _Call:
+    def __init__(self) -> None:
+        self._host = ""
+        self._cwd = ""
+        self._from_user_settings = False
+
+    def run(self, arguments: list[str]) -> None:
+        self._read(arguments)
+        if self._host == "git":
+            from holdfast.hooks.warming import warm_index
+
+            with self._deadline(_ANSWER_SECONDS, "indexing was not finished"):
+                return warm_index(self._cwd or ".")
+        with self._deadline(_STDIN_SECONDS, "the host did not close stdin"):
+            data = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(BATCH_BYTES)
+        event = read_event(HOSTS[self._host], data)
+        self._cwd = self._cwd or event.cwd
+        if event.moment is None:
+            return self.note(f"has nothing to say at the event {event.name[:60]}")
+        with self._deadline(_ANSWER_SECONDS, "there was no answer"):
+            from holdfast.hooks.answers import answer
+
+            text, warnings = answer(event.replace(cwd=self._cwd or "."), from_user_settings=self._from_user_settings)
+        if text:
+            sys.stdout.buffer.write(reply(event, text))
+            sys.stdout.flush()
+        for warning in warnings[:1]:
+            self.note(warning)
+        return None
+
+    def note(self, cause: str) -> None:
+        """Leave the reason for a silence where `doctor` finds it."""
+        with suppress(Exception):
+            from holdfast.model.actor import agent
+            from holdfast.model.secrets import mask_secrets
+            from holdfast.model.text import one_line, printable
+            from holdfast.ops.workspace import Workspace
+            from holdfast.store.hook_failures import note_failure
+
+            workspace = Workspace(self._cwd if os.path.isdir(self._cwd) else ".", agent())
+            note_failure(workspace.cache_dir, self._host, printable(one_line(mask_secrets(cause), 300)))
+
+    def _read(self, arguments: list[str]) -> None:
+        words = iter(part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word]))
+        for word in words:
+            if word == "--cwd":
+                self._cwd = next(words, "")
+            elif word == "--format":  # Every command takes it, but here the host decides the format.
+                next(words, "")
+            elif word == "--user":
+                self._from_user_settings = True
+            elif not self._host and host_name(word) in (*HOSTS, "git"):
+                self._host = host_name(word)
+            else:
+                raise HoldfastError("INVALID_INPUT", f"got the unknown argument {word[:60]}", _USAGE)
+        if not self._host:
+            raise HoldfastError("INVALID_INPUT", "got no host's name", _USAGE)
+
+    @contextmanager
+    def _deadline(self, seconds: float, otherwise: str) -> Iterator[None]:
+        """End the process if the block takes too long. A thread can do that on any system, also during a read."""
+        working = _thread.allocate_lock()
+        working.acquire()
+
+        def watch() -> None:
+            if not working.acquire(timeout=seconds):
+                self.note(f"{otherwise} within {seconds:g} seconds")
+                os._exit(0)
+
+        _thread.start_new_thread(watch, ())
+        try:
+            yield
+        finally:
+            working.release()

@@ -1,0 +1,73 @@
+"""At the start of a conversation, and after a compaction: core memory, the current thread, and the inbox's count."""
+
+from holdfast.hooks.core_memory import CoreMemory
+from holdfast.hooks.framing import inert_line, joined, room_beside, size
+from holdfast.model.hosts import Host
+from holdfast.model.sessions import OpenLoop
+from holdfast.model.text import counted
+from holdfast.ops.working.resume import Resumed, resume
+from holdfast.ops.workspace import Workspace
+from holdfast.store.conversations import Conversation
+
+_GOAL_BYTES = 500
+_ITEM_BYTES = 600
+_NOTES_BYTES = 200
+
+
+def opening(workspace: Workspace, host: Host, conversation: Conversation, *, beside: str) -> str:
+    """Core memory comes first, because it changes least. The thread has the first claim on the room."""
+    core = CoreMemory(workspace, host)
+    inbox = _inbox(workspace)
+    resumed = resume(workspace)
+    thread = _thread(resumed, room_beside(beside, inbox) - core.least_room()) if resumed else ""
+    return joined([core.whole(conversation, room_beside(beside, inbox, thread)), thread, inbox])
+
+
+def _inbox(workspace: Workspace) -> str:
+    if not workspace.control.files("inbox"):
+        return ""
+    from holdfast.ops.records.candidates import pending_count
+
+    count = pending_count(workspace)
+    return f"Awaiting review by a person (`holdfast review`): {counted(count, 'proposal')}." if count else ""
+
+
+def _thread(resumed: Resumed, room: int) -> str:
+    thread = resumed.thread
+    lines = [_introduction(resumed), f"Goal: {inert_line(thread.goal, _GOAL_BYTES)}"]
+    room -= size("\n".join(lines)) + _NOTES_BYTES
+    sections = {
+        "Constraints": thread.constraints,
+        "Open loops": [_loop(loop) for loop in thread.open_loops],
+        "Next actions": thread.next_actions,
+        "Where it stood": [thread.summary],
+    }
+    left_out = 0
+    for title, items in sections.items():
+        heading = [f"{title}:"]
+        for place, item in enumerate(items):
+            addition = [*heading, f"- {inert_line(item, _ITEM_BYTES)}"]
+            if (cost := size("\n".join(addition)) + 1) > room:
+                left_out += len(items) - place
+                break
+            lines += addition
+            heading, room = [], room - cost
+    more = [f"{counted(left_out, 'more item')} left out"] * bool(left_out)
+    more += [counted(len(thread.decisions), "decision")] * bool(thread.decisions)
+    more += [counted(len(resumed.others), "other unfinished thread")] * bool(resumed.others)
+    return "\n".join([*lines, f"`recall` has the rest: {', '.join(more)}."] if more else lines)
+
+
+def _introduction(resumed: Resumed) -> str:
+    thread = resumed.thread
+    wrapped = f"[{inert_line(thread.id, 40)}], wrapped {inert_line(thread.recorded_at[:10], 10)}"
+    if resumed.selection == "own":
+        return f"# Work in progress {wrapped}"
+    who = inert_line(f"{thread.author} on {thread.branch or 'a detached HEAD'}", 160)
+    return f"# Unfinished work {wrapped} by {who}\nIt may be unrelated: this user has no open thread on this branch."
+
+
+def _loop(loop: OpenLoop) -> str:
+    state = "" if loop.status == "open" else f" ({loop.status.replace('_', ' ')})"
+    blockers = f" Blocked by: {'; '.join(loop.blocking_conditions)}" if loop.blocking_conditions else ""
+    return f"{loop.title}{state}" + (f". Next: {loop.next_action}" if loop.next_action else "") + blockers

@@ -1,0 +1,31 @@
+"""At a prompt: the few records that are clearly about it. Usually there is none."""
+
+from holdfast.ops.workspace import Workspace
+from holdfast.store.conversations import Conversation
+
+_MOST = 3
+_ROOM = 3_000
+_SMALL_TALK = frozenset(
+    """a again agreed ahead all and approve approved carry continue cool correct do done fine for go going good great
+    hello hey hi is it keep let's lgtm looks me more n next nice no nope now ok okay on perfect please proceed resume
+    retry right ship sounds step stop sure thank thanks that that's the then this to try undo wait with work works y
+    yeah yep yes you""".split()  # noqa: SIM905
+)
+
+
+def about_prompt(workspace: Workspace, conversation: Conversation, prompt: str) -> str:
+    """The records that a prompt is clearly about, and that the conversation has not been told."""
+    words = (word.strip(".,!?:;-\"'()") for word in prompt.lower().replace("’", "'").split())
+    if not workspace.settings.hooks.on_prompt or all(not word or word in _SMALL_TALK for word in words):
+        return ""
+    from holdfast.ops.search.glance import records_for_prompt
+
+    # The cut comes before what was told is dropped, so that asking again does not bring the next best.
+    found = records_for_prompt(workspace, prompt, limit=_MOST)
+    new = [glimpse for glimpse in found if not conversation.knows(glimpse.record.id)]
+    if not new:
+        return ""
+    from holdfast.hooks.quoting import quoted
+
+    items = quoted(workspace, conversation, new, _ROOM)
+    return "\n".join(["Records that match this prompt:", *items]) if items else ""

@@ -1,0 +1,1 @@
+"""The MCP adapter: operations as tools."""

@@ -1,0 +1,110 @@
+"""The MCP server on stdio, in both eras of the protocol."""
+
+import asyncio
+import json
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NoReturn
+
+import mcp_types as types
+from mcp.server import Server
+from mcp.server.context import ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from holdfast.mcp.background import Upkeep, when_orphaned
+from holdfast.mcp.tools import Tool, offered_tool, offered_tools
+from holdfast.model.actor import agent
+from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.version import VERSION
+from holdfast.ops.hosts.guidance import READ_ONLY_INSTRUCTIONS, SERVER_INSTRUCTIONS
+from holdfast.ops.operation import Result
+from holdfast.ops.workspace import Workspace
+
+# The names that agent hosts give themselves, and the actor that each is.
+_HOST_CLIENTS = {
+    "claude-code": "claude-code",
+    "codex-mcp-client": "codex",
+    "gemini-cli-mcp-client": "gemini",
+    "cursor-vscode": "cursor",
+    "Visual Studio Code": "vscode",
+    "opencode": "opencode",
+}
+
+
+def serve(cwd: Path, *, read_only: bool = False) -> NoReturn:
+    """Serve until the host closes stdin or dies, then end the process."""
+    when_orphaned(_exit)
+    asyncio.run(_Session(cwd, read_only).run())
+    _exit()
+
+
+def _exit() -> NoReturn:
+    # An orderly exit would wait for a download or a lock. Every write is all or nothing, so none needs the wait.
+    os._exit(0)
+
+
+class _Session:
+    def __init__(self, cwd: Path, read_only: bool) -> None:
+        self._cwd = cwd
+        self._read_only = read_only
+        self._warm: dict[str, Any] = {}
+        self._upkeep = Upkeep(self._workspace)
+        # One thread: calls take effect in the order sent, and the event loop stays free for pings.
+        self._worker = ThreadPoolExecutor(1, "tool")
+
+    async def run(self) -> None:
+        server = Server(
+            "holdfast",
+            version=VERSION,
+            instructions=READ_ONLY_INSTRUCTIONS if self._read_only else SERVER_INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        # The SDK moves the protocol to private descriptors, where no library or child process can reach it.
+        async with stdio_server() as (incoming, outgoing):
+            sys.stdout = sys.stderr
+            self._upkeep.start()
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    async def _list_tools(self, _context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
+        tools = offered_tools(read_only=self._read_only)
+        return types.ListToolsResult(tools=[types.Tool.model_validate(tool.definition()) for tool in tools])
+
+    async def _call_tool(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        greeting = context.session.client_params
+        client = greeting.client_info.name if greeting else "mcp"
+        try:
+            tool = offered_tool(params.name, read_only=self._read_only)
+            result = await asyncio.wrap_future(self._worker.submit(self._answer, tool, params.arguments or {}, client))
+        except HoldfastError as error:
+            return _reply(f"error: {error}\nhint: {error.hint}", {"error": error.to_json()}, client, failed=True)
+        text = "\n".join([result.text(), *(f"warning: {warning}" for warning in result.warnings)])
+        return _reply(text, result.to_json(), client, failed=False)
+
+    def _answer(self, tool: Tool, arguments: dict[str, Any], client: str) -> Result:
+        with self._upkeep.paused():
+            try:
+                return tool.call(self._workspace(_HOST_CLIENTS.get(client, client)), arguments)
+            except OSError as error:
+                raise io_error(error) from error
+
+    def _workspace(self, actor_name: str | None = None) -> Workspace:
+        return Workspace(self._cwd, agent(actor_name), warm=self._warm)
+
+
+def _reply(text: str, data: dict[str, Any], client: str, *, failed: bool) -> types.CallToolResult:
+    """Markdown, and for a program the data too. A host would show its model the data instead, past any budget."""
+    content = types.TextContent(type="text", text=_well_formed(text))
+    if client in _HOST_CLIENTS:
+        return types.CallToolResult(content=[content], is_error=failed)
+    structured = json.loads(_well_formed(json.dumps(data, ensure_ascii=False)))
+    return types.CallToolResult(content=[content], structured_content=structured, is_error=failed)
+
+
+def _well_formed(text: str) -> str:
+    # A file name that is not UTF-8 would otherwise stop the SDK's writer, and the server with it.
+    return text.encode("utf-8", "replace").decode()

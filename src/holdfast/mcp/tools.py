@@ -1,0 +1,160 @@
+"""The tools. Each is an operation, shown with the few of its fields that an agent needs and accepting them all."""
+
+import json
+from typing import Any
+
+from holdfast.mcp.arguments import mended
+from holdfast.model.errors import HoldfastError, did_you_mean
+from holdfast.model.payload import check_nesting, check_size
+from holdfast.model.schema import input_schema
+from holdfast.model.shape import Shape
+from holdfast.model.text import one_line
+from holdfast.model.validation import parse
+from holdfast.ops.catalog import lookup
+from holdfast.ops.operation import Effect, Operation, Result
+from holdfast.ops.workspace import Workspace
+
+Schema = dict[str, Any]
+
+
+class Tool(Shape):
+    """`required` and `optional` are JSON keys, with a dot before a key of a list's items.
+
+    Every definition is in the context of every request, so a description also does for its fields.
+    """
+
+    name: str
+    command: str
+    description: str
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    synonyms: dict[str, str] = {}
+    otherwise: tuple[str, str] | None = None
+
+    @property
+    def operation(self) -> Operation[Any, Any]:
+        """The operation, which is imported when first needed."""
+        found = lookup(self.command)
+        assert found, self.command
+        return found
+
+    @property
+    def writes(self) -> bool:
+        """Whether it changes memory."""
+        return self.operation.effect is Effect.WRITE
+
+    def definition(self) -> Schema:
+        """The tool as `tools/list` gives it."""
+        schema = _narrowed(input_schema(self.operation.request), (*self.required, *self.optional))
+        if self.required:
+            schema["required"] = list(self.required)
+        hints = {"readOnlyHint": not self.writes, "openWorldHint": False}
+        if self.writes:
+            hints["destructiveHint"] = False
+        return {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": hints}
+
+    def call(self, workspace: Workspace, arguments: dict[str, Any]) -> Result:
+        """Check the arguments and run the operation."""
+        shape = self.operation.request
+        check_nesting(arguments, "the input")
+        size = len(json.dumps(arguments, ensure_ascii=False).encode("utf-8", "replace"))
+        check_size(size, "the input", shape.input_limit)
+        given = {self.synonyms.get(key, key): value for key, value in arguments.items() if value is not None}
+        hint = f"call {self.name} again. It takes {', '.join(self.definition()['inputSchema']['properties'])}."
+        request = parse(shape, mended(given, input_schema(shape)), python_names=True, hint=hint)
+        result: Result = self.operation(workspace, request)
+        return result
+
+
+TOOLS = (
+    Tool(
+        "recall",
+        "recall",
+        "Resume work: the saved goal, constraints, open loops and next actions, with related memory.",
+        optional=("goal", "thread", "budget"),
+    ),
+    Tool(
+        "search",
+        "query",
+        "Search reviewed records and the project's docs for one exact topic. No hits means nothing is relevant.",
+        required=("query",),
+        optional=("topK", "kinds", "tags", "view"),
+    ),
+    Tool(
+        "read",
+        "show",
+        "Read a whole record by its id, or give the path of a memory file or folder.",
+        required=("id",),
+        synonyms={"path": "id"},
+        otherwise=("core read", "path"),
+    ),
+    Tool(
+        "why",
+        "why",
+        "The records that govern some code, and whether it has changed since. target: a folder, file or file::symbol.",
+        required=("target",),
+        synonyms={"path": "target"},
+    ),
+    Tool(
+        "wrap",
+        "wrap",
+        "Save the state of the work when stopping. Earlier constraints, decisions and loops carry over. "
+        'thread "new" starts other work; done ends this one.',
+        required=("goal", "summary"),
+        optional=(
+            *("constraints", "dropConstraints", "decisions", "nextActions", "thread", "done"),
+            *("openLoops.title", "openLoops.nextAction", "openLoops.status"),
+        ),
+    ),
+    Tool(
+        "propose",
+        "propose",
+        "Propose one lasting record for a person to review. Never routine progress, guesses or secrets. "
+        "sources: paths, issues, URLs or who said so. anchors: the file or file::symbol it is about. "
+        "supersedes: ids it replaces.",
+        required=("kind", "title", "body", "sources"),
+        optional=("anchors", "tags", "supersedes", "scope"),
+    ),
+    Tool(
+        "feedback",
+        "feedback",
+        "Say that a record was useful, wrong or stale: set one. A person reviews the last two.",
+        required=("id",),
+        optional=("useful", "wrong", "stale", "reason"),
+    ),
+)
+
+
+def offered_tools(*, read_only: bool) -> list[Tool]:
+    """The tools of one server."""
+    return [tool for tool in TOOLS if not (read_only and tool.writes)]
+
+
+def offered_tool(name: str, *, read_only: bool) -> Tool:
+    """The tool with a name, or an error that says why there is none."""
+    tools = {tool.name: tool for tool in TOOLS}
+    if name not in tools:
+        offered = [tool.name for tool in offered_tools(read_only=read_only)]
+        hint = f"{did_you_mean(name, offered)}The tools are {', '.join(offered)}. Only a person can approve."
+        raise HoldfastError("NOT_FOUND", f'"{one_line(name, 60)}" is not a tool', hint)
+    if read_only and tools[name].writes:
+        hint = "tell the user what you would have saved. The server was started with --read-only."
+        raise HoldfastError("READ_ONLY", f"{name} writes, and this server only reads", hint)
+    return tools[name]
+
+
+def _narrowed(schema: Schema, keys: tuple[str, ...]) -> Schema:
+    """A schema with only these keys, in the plain form that every model provider accepts: one type for each value."""
+    options = [option for option in schema.get("anyOf", [schema]) if option["type"] != "null"]
+    chosen = next((option for option in options if keys and option["type"] != "string"), options[0])
+    if chosen["type"] == "array":
+        return {"type": "array", "items": _narrowed(chosen["items"], keys)}
+    if chosen["type"] != "object":
+        return {key: chosen[key] for key in ("type", "enum") if key in chosen}
+    below: dict[str, list[str]] = {}
+    for key in keys:
+        name, _, rest = key.partition(".")
+        below.setdefault(name, []).extend(filter(None, [rest]))
+    properties = {name: _narrowed(chosen["properties"][name], tuple(rest)) for name, rest in below.items()}
+    required = [name for name in chosen.get("required", ()) if name in properties]
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})

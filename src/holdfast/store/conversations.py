@@ -1,0 +1,122 @@
+"""What hooks have told one conversation. It lives in the cache: losing it only makes them say something again."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from holdfast.model.hosts import PROBE
+
+_KEPT_SECONDS = 30 * 24 * 3600
+_TOLD = "told-"
+_BEGAN = "began"
+EDITED = "edited"
+
+
+class Conversation:
+    """A folder of small files. A host runs hooks in parallel, and creating a file is a claim that needs no lock."""
+
+    def __init__(self, cache_dir: Path, name: str) -> None:
+        self._folder = os.path.join(_conversations(cache_dir), _file_name(name))
+
+    def begin(self, head: str) -> None:
+        """Note the time and the commit at the first start."""
+        self.claim(_BEGAN, head)
+
+    def beginning(self) -> tuple[float, str | None]:
+        """When it began and at which commit, as far as hooks saw that."""
+        return self.time_of(_BEGAN) or self.time_of(EDITED) or 0.0, self.get(_BEGAN)
+
+    def knows(self, fact: str) -> bool:
+        """Whether the conversation has been told something since its last compaction."""
+        return os.path.exists(self._path(_TOLD + fact))
+
+    def tell(self, fact: str) -> bool:
+        """Claim the telling of a fact. Of all the hooks that try, one gets True."""
+        return self.claim(_TOLD + fact)
+
+    def forget(self) -> None:
+        """After a compaction, nothing counts as told."""
+        with suppress(OSError):
+            for name in os.listdir(self._folder):
+                if name.startswith(_TOLD):
+                    os.unlink(os.path.join(self._folder, name))
+
+    def claim(self, key: str, value: str = "") -> bool:
+        """Set a value for the first time. False if it was already set."""
+        try:
+            self._write(key, value, "x")
+        except FileExistsError:
+            return False
+        return True
+
+    def set(self, key: str, value: str = "") -> None:
+        """Keep a value, also through compactions."""
+        self._write(key, value, "w")
+
+    def get(self, key: str) -> str | None:
+        """A value, if it is set."""
+        try:
+            with open(self._path(key), encoding="utf-8", errors="replace") as file:
+                return file.read()
+        except OSError:
+            return None
+
+    def take(self, key: str) -> bool:
+        """Unset a value. Of all the hooks that try, one gets True."""
+        try:
+            os.unlink(self._path(key))
+        except OSError:
+            return False
+        return True
+
+    def time_of(self, key: str) -> float | None:
+        """When a value was set."""
+        try:
+            return os.stat(self._path(key)).st_mtime
+        except OSError:
+            return None
+
+    def _write(self, key: str, value: str, mode: str) -> None:
+        os.makedirs(self._folder, exist_ok=True)
+        with open(self._path(key), mode, encoding="utf-8", errors="replace") as file:
+            file.write(value)
+
+    def _path(self, key: str) -> str:
+        return os.path.join(self._folder, _file_name(key))
+
+
+def last_heard(cache_dir: Path, host: str) -> float | None:
+    """When a host itself last called a hook here."""
+    with suppress(OSError), os.scandir(_conversations(cache_dir)) as folders:
+        own = (each for each in folders if each.name.partition("-")[0] == host and not each.name.endswith(PROBE))
+        return max((each.stat().st_mtime for each in own), default=None)
+    return None
+
+
+def drop_old_conversations(cache_dir: Path) -> None:
+    """Once a day, delete the conversations that have been quiet for a month."""
+    folder = _conversations(cache_dir)
+    swept, now = folder / "swept", time.time()
+    with suppress(OSError):
+        if swept.exists() and now - swept.stat().st_mtime < 24 * 3600:
+            return
+        swept.touch()
+        for old in [path for path in folder.iterdir() if now - path.stat().st_mtime > _KEPT_SECONDS]:
+            for file in old.iterdir():
+                file.unlink()
+            old.rmdir()
+
+
+def _conversations(cache_dir: Path) -> Path:
+    return cache_dir / "conversations" / "v1"
+
+
+def _file_name(text: str) -> str:
+    """A name that is safe on every file system, whatever a host or a record calls itself."""
+    if len(text) <= 120 and not text.strip("abcdefghijklmnopqrstuvwxyz0123456789-_"):
+        return text
+    import binascii
+
+    readable = "".join(char if char.isascii() and char.isalnum() else "-" for char in text[:100])
+    return f"{readable}-{binascii.crc32(text.encode('utf-8', 'replace')):08x}"
