@@ -11,6 +11,7 @@ PREPARE: dict[str, str] = {
     "propose": "editor:propose_record",
     "supersede": "editor:supersede_record",
     "edit": "editor:edit_record",
+    "sync": "sharing:agree_to_sync",
 }
 
 

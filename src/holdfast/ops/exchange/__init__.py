@@ -1,4 +1,4 @@
 """Move memory between machines and tools."""
 
 TITLE = "Sharing"
-COMMANDS: dict[str, str] = {}
+COMMANDS: dict[str, str] = {"sync": "sync:sync"}
