@@ -1,4 +1,7 @@
-"""Retrieval sets as repositories. A set is a folder with corpus.jsonl (path, text) and queries.jsonl (query, relevant)."""
+"""Retrieval sets as repositories.
+
+A set is a folder with corpus.jsonl (path, text) and queries.jsonl (query, relevant).
+"""
 
 import json
 import subprocess

@@ -11,8 +11,9 @@ from holdfast.model.records import Record
 from holdfast.model.shape import Shape
 from holdfast.model.text import one_line
 from holdfast.ops.records.stored import StoredRecords
-from holdfast.ops.review.likeness import Statement, claims_in, share_within
+from holdfast.ops.review.likeness import Statement
 from holdfast.ops.review.neighbours import Neighbours
+from holdfast.ops.review.passages import repeated_passage
 from holdfast.ops.review.project_files import named_files, status_files
 from holdfast.ops.review.wording import wording_flags
 from holdfast.ops.search.finding import find
@@ -21,7 +22,7 @@ from holdfast.ops.workspace import Workspace
 _COMPARED = 5
 _QUERY_CHARACTERS = 600
 _RELATED_WORDS, _RELATED_MEANING = 0.25, 0.5
-_CLOSE_WORDS, _CLOSE_MEANING = 0.6, 0.8
+_CLOSE_WORDS, _CLOSE_MEANING = 0.6, 0.65
 
 
 class Similar(Shape):
@@ -86,14 +87,17 @@ class Gate:
     def _repeats(self, candidate: Record, statement: Statement) -> Iterator[Flag]:
         if candidate.kind == "checkpoint":
             for path, text in status_files(self.workspace):
-                if passage := _repeated(statement, text, None):
+                if repeat := repeated_passage(statement, text):
                     message = f"it repeats {path}, which will be kept up to date and this will not:"
-                    yield Flag("REPEATS_STATUS_FILE", message, path=path, passage=passage)
+                    yield Flag("REPEATS_STATUS_FILE", message, path=path, passage=repeat[1])
                     return
-        for hit in self._search(candidate, "document"):
-            if passage := _repeated(statement, hit.text or "", hit.score_vector):
-                yield Flag("REPEATS_DOCS", f"{hit.citation} already says:", path=hit.path, passage=passage)
-                return
+        hits = self._search(candidate, "document")
+        repeats = [
+            (repeat, hit) for hit in hits if (repeat := repeated_passage(statement, hit.text or "", hit.score_vector))
+        ]
+        if repeats:
+            (_, passage), hit = max(repeats, key=lambda each: each[0][0])
+            yield Flag("REPEATS_DOCS", f"{hit.citation} already says:", path=hit.path, passage=passage)
 
     def _search(self, candidate: Record, origin: Literal["record", "document"]) -> list[Hit]:
         text = one_line(f"{candidate.title}. {candidate.body}")[:_QUERY_CHARACTERS]
@@ -124,16 +128,3 @@ def _compared(candidate: Record, statement: Statement, like: Similar) -> Flag | 
     if like.words >= _CLOSE_WORDS or (like.meaning or 0) >= _CLOSE_MEANING:
         return Flag("SIMILAR", f"it closely resembles {named}", record.id, record.path)
     return None
-
-
-def _repeated(statement: Statement, text: str, meaning: float | None) -> str | None:
-    """The sentences of a text that say what the statement's body says, if it adds little to them."""
-    claims = claims_in(text)
-    sharing = [claim for claim in claims if len(claim.words & statement.body_words) >= min(2, len(claim.words)) > 0]
-    words = {word for claim in sharing for word in (*claim.words, *claim.figures)}
-    figures = {figure for claim in statement.body for figure in claim.figures}
-    enough = 0.5 if (meaning or 0) >= 0.75 else 0.7
-    if len(statement.body_words) < 3 or share_within(statement.body_words, words) < enough or figures - words:
-        return None
-    best = sorted(sharing, key=lambda claim: -len(claim.words & statement.body_words))[: len(statement.body) + 1]
-    return one_line(" ".join(claim.text for claim in sharing if claim in best), 600)

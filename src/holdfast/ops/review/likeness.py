@@ -50,6 +50,7 @@ class Claim:
             if figure:
                 self.figures.add(figure)
         self.words = frozenset(self.ordered)
+        self.terms = self.words | self.figures
         self.gist = (self.words, frozenset(self.figures), self.denies)
 
     def opposes(self, other: "Claim") -> bool:
@@ -76,8 +77,8 @@ class Statement:
     def __init__(self, title: str, body: str) -> None:
         self.title = Claim(title)
         self.body = list(islice(claims_in(body), _MOST_CLAIMS))
-        self.body_words = frozenset(word for claim in self.body for word in (*claim.words, *claim.figures))
-        self.words = self.body_words | self.title.words | self.title.figures
+        self.body_words = frozenset(word for claim in self.body for word in claim.terms)
+        self.words = self.body_words | self.title.terms
 
     @classmethod
     def of(cls, record: Record) -> "Statement":
