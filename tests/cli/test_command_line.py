@@ -1,0 +1,134 @@
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from holdfast.cli import commands
+from holdfast.cli.arguments import typed_values
+from holdfast.cli.help import help_for
+from holdfast.cli.options import options
+from tests.scratch import Repo
+
+PAYLOAD = json.dumps({"goal": "缓存 café", "summary": "s"}, ensure_ascii=False, indent=1)
+COMMANDS = {name: operation for _, group in commands.groups() for name, operation in group.items()}
+
+
+def test_the_envelope_is_the_same_on_success_and_failure(repo):
+    good, bad = repo.json("status"), repo.json("wrap", "--gaol", "x")
+
+    assert list(good) == ["command", "ok", "version", "cwd", "data", "warnings"]
+    assert list(bad) == [*good, "error"]
+    assert 'did you mean "--goal"' in bad["error"]["hint"]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "code"),
+    [
+        (["recal"], 2, "INVALID_INPUT"),
+        (["memory", "nothing"], 2, "INVALID_INPUT"),
+        (["recall", "--budget", "many"], 2, "INVALID_INPUT"),
+        (["recall", "--budget", "0"], 2, "INVALID_INPUT"),
+        (["recall", "--format", "xml"], 2, "INVALID_INPUT"),
+        (["recall", "--cwd", "no/such"], 2, "INVALID_INPUT"),
+        (["wrap", "--input", "no-such.json"], 2, "INVALID_INPUT"),
+        (["recall", "--thread", "zzzz"], 2, "NOT_FOUND"),
+        (["wrap", "--goal", "g", "--summary", "s", "--cwd", ".."], 4, "NOT_A_REPOSITORY"),
+    ],
+)
+def test_an_error_has_its_exit_status_and_a_hint(repo, words, status, code):
+    done = repo.cli(*words)
+
+    assert (done.returncode, done.stdout) == (status, "")
+    assert f"({code})\nhint: " in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("stdin", "code"),
+    [
+        ("", "INVALID_INPUT"),
+        ('{"goal": "a", "goal": "b", "summary": "s"}', "INVALID_INPUT"),
+        ("[]", "INVALID_INPUT"),
+        ("[" * 33 + "]" * 33, "LIMIT_EXCEEDED"),
+        ("[" * 100_000, "LIMIT_EXCEEDED"),
+        (" " * (2**20 + 1), "LIMIT_EXCEEDED"),
+    ],
+    ids=["empty", "repeated key", "list", "deep", "very deep", "large"],
+)
+def test_input_that_is_no_payload_is_refused(repo, stdin, code):
+    assert repo.json("wrap", "--input", "-", stdin=stdin)["error"]["code"] == code
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_a_payload_in_any_encoding_in_any_locale(repo, encoding):
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "cp1252"}
+    repo.write("in.json", PAYLOAD.replace("\n", "\r\n").encode(encoding))
+    repo.cli("wrap", "--input", "in.json", "--constraint", "né", env=plain)
+
+    assert repo.cli("recall", env=plain).stdout.startswith("# 缓存 café\n\n## Constraints\n- né")
+
+
+def test_commands_work_from_a_subfolder_and_with_cwd(repo, tmp_path):
+    below = Repo(repo.write("a/b/c.txt", "").parent)
+    below.cli("wrap", "--goal", "g", "--summary", "s", "--next", "one", "--next=two")
+
+    answer = Repo(tmp_path).json("--cwd", repo.root, "memory", "recall", "some", "words")
+
+    assert (answer["data"]["goal"], answer["data"]["nextActions"]) == ("some words", ["one", "two"])
+
+
+def test_both_prints_the_text_and_then_the_json(repo):
+    text, brace, rest = repo.cli("status", "--format", "both").stdout.partition("{\n")
+    assert text.startswith("- Repository")
+    assert json.loads(brace + rest)["ok"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour_is_for_terminals_that_want_it(repo, variables, coloured):
+    ours, theirs = os.openpty()
+    environment = os.environ | {"TERM": "xterm"} | variables
+    subprocess.run(
+        [sys.executable, "-m", "holdfast", "recall"], cwd=repo.root, stdout=theirs, env=environment, check=True
+    )
+
+    assert (b"\x1b[" in os.read(ours, 4096)) == coloured
+    assert "\x1b" not in repo.cli("recall").stdout
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_is_documented_and_its_example_parses(name):
+    operation = COMMANDS[name]
+    assert f"\n  {name} " in help_for([])
+    assert operation.example in help_for(name.split())
+    assert all(option.field.doc for option in options(operation))
+
+    typed = operation.example.partition(f"holdfast {name}")[2].splitlines() or [""]
+    assert f"holdfast {name}" in operation.example
+    words = shlex.split(typed[0].removesuffix(')"').partition(" <")[0].partition(" >")[0])
+    typed_values(name, operation, words)
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [("rec", "recall"), ("context p", "pack"), ("memory wrap --su", "--summary"), ("recall --view f", "full")],
+)
+def test_bash_completes(repo, line, offered):
+    ask = f'COMP_WORDS=(holdfast {line}); COMP_CWORD={len(line.split())}; _holdfast; echo "${{COMPREPLY[@]}}"'
+    script = repo.cli("completion", "bash").stdout + ask
+    assert subprocess.run(["bash"], input=script, capture_output=True, text=True, check=True).stdout.strip() == offered
+
+
+def test_a_keyword_recall_imports_nothing_heavy(repo):
+    repo.commit({"a.md": "# Walrus\n"})
+    repo.cli("recall", "walrus", "--mode", "keyword")
+
+    timings = repo.cli("recall", "walrus", "--mode", "keyword", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
+
+    assert "sqlite3" in imported
+    assert not imported & {"numpy", "onnxruntime", "dataclasses", "inspect", "ruamel", "markdown_it", "tree_sitter"}
