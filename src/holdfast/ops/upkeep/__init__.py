@@ -8,4 +8,5 @@ COMMANDS = {
     "config": "config:config",
     "describe": "describe:describe",
     "gc": "gc:gc",
+    "demo": "demo.command:demo",
 }

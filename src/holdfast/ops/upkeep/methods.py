@@ -2,6 +2,7 @@
 
 from holdfast.ops.method import method
 from holdfast.ops.upkeep.config import Config, config
+from holdfast.ops.upkeep.demo.command import Demo, demo
 from holdfast.ops.upkeep.describe import Describe, describe
 from holdfast.ops.upkeep.doctor import Doctor, doctor
 from holdfast.ops.upkeep.gc import Gc, gc
@@ -18,3 +19,4 @@ class UpkeepMethods:
     config = method(Config, config)
     describe = method(Describe, describe)
     gc = method(Gc, gc)
+    demo = method(Demo, demo)
