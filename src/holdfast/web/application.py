@@ -16,12 +16,12 @@ from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.limits import PAYLOAD_BYTES
 from holdfast.model.payload import check_size
 from holdfast.web.guard import Guard
-from holdfast.web.pages import editing, health, inbox, packet, records, stale, work
+from holdfast.web.pages import activity, editing, health, inbox, packet, records, stale, work
 from holdfast.web.rendering import render
 from holdfast.web.site import Site
 from holdfast.web.visit import Page, Visit, status_of
 
-_PAGES = [page for module in (inbox, stale, records, editing, work, packet, health) for page in module.PAGES]
+_PAGES = [page for module in (inbox, stale, records, editing, work, packet, health, activity) for page in module.PAGES]
 
 
 def application(site: Site) -> ASGIApp:
@@ -72,7 +72,7 @@ def _answer(site: Site, page: Page, request: Request, form: QueryParams) -> Resp
 
 
 def _act(page: Page, visit: Visit) -> Response:
-    action = {**page.actions}.get(visit.typed("do"))
+    action = {"undo": activity.undo_step, **page.actions}.get(visit.typed("do"))
     if action is None:
         raise HoldfastError("INVALID_INPUT", "the form names no action of this page", "use one of its buttons.")
     return action(visit)

@@ -10,10 +10,14 @@ _Item = TypeVar("_Item")
 
 
 class Pager:
-    """Which part of a list is shown. A page number that is out of range, or is none, gives the nearest page."""
+    """Which part of a list is shown. A page number that is out of range, or is none, gives the nearest page.
 
-    def __init__(self, total: int, asked: str | int) -> None:
+    With `more`, the list goes on beyond `total`, and nobody has counted how far.
+    """
+
+    def __init__(self, total: int, asked: str | int, *, more: bool = False) -> None:
         self.total = total
+        self.more = more
         self.last = max(1, -(-total // PAGE_SIZE))
         self.number = min(page_number(str(asked)), self.last)
         self.start = (self.number - 1) * PAGE_SIZE

@@ -1,5 +1,6 @@
 """Templates, and the filters that they share. Whatever a template prints is escaped and has nothing invisible."""
 
+import re
 import time
 from functools import cache
 from typing import Any, get_args
@@ -37,6 +38,11 @@ def sentence(text: str) -> str:
     return opened if opened.endswith((".", "?")) else opened + "."
 
 
+def without_ids(summary: str) -> str:
+    """A summary from the log, without the ids that only a command line needs."""
+    return re.sub(r" \[\w{10}\](?=;|$| and \d)", "", summary)
+
+
 def _printed(value: object) -> object:
     return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
@@ -65,5 +71,6 @@ def _environment() -> Environment:
         "phrase": phrase,
         "prose": prose,
         "sentence": sentence,
+        "without_ids": without_ids,
     }
     return environment

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from holdfast.model.actor import Actor, parse_actor
 from holdfast.model.errors import HoldfastError
 from holdfast.model.ids import random_id
-from holdfast.model.shape import Shape
 from holdfast.ops.review.view import stale_records
 from holdfast.ops.workspace import Workspace
 from holdfast.store.changes import Change
@@ -21,12 +20,29 @@ _PERSON = parse_actor("human")
 _NOTES_KEPT = 200
 
 
-class Note(Shape):
-    """What a form did, for the page that follows it. `changes` are what Undo would undo."""
+class Address(NamedTuple):
+    """A page, and the item or the part of its list that is open."""
+
+    path: str
+    id: str = ""
+    page: str = ""
+
+
+class Step(NamedTuple):
+    """What one form changed, the address to return to once that is undone, and the step before it."""
 
     text: str
-    warnings: list[str] = []
-    changes: list[str] = []
+    changes: list[str]
+    address: Address
+    earlier: "Step | None"
+
+
+class Note(NamedTuple):
+    """What a form did, for the page that follows it. `step` is what Undo would take back."""
+
+    text: str
+    warnings: list[str]
+    step: Step | None
 
 
 class UndoableWorkspace(Workspace):
@@ -55,6 +71,7 @@ class Site:
         self.address = f"http://127.0.0.1:{port}/?token={token}"
         self.stale_count = StaleCount(self)
         self.notes: dict[str, Note] = {}
+        self.last_step: Step | None = None
         self._warm: dict[str, Any] = {}
         self._lock = threading.Lock()
 

@@ -13,7 +13,7 @@ from holdfast.model.validation import parse
 from holdfast.ops.operation import Operation, Request, Result
 from holdfast.ops.records.candidates import pending_count
 from holdfast.web.rendering import render
-from holdfast.web.site import Note, Site
+from holdfast.web.site import Address, Note, Site, Step
 
 _Request = TypeVar("_Request", bound=Request)
 _Result = TypeVar("_Result", bound=Result)
@@ -71,10 +71,17 @@ class Visit:
         }
         return HTMLResponse(render(template, **frame | values), status_of(self.error) if self.error else 200)
 
-    def done(self, text: str, path: str | None = None, **fields: object) -> Response:
-        """Go on to a page, by default this one, that says what was done and offers to undo it."""
-        note = self.site.keep(Note(text, self.workspace.warnings, self.workspace.changes))
-        return RedirectResponse(self.link(path, note=note, **fields) if path else self.here(note=note, **fields), 303)
+    def done(self, text: str, *, then: Address, undone: Address) -> Response:
+        """Go on to a page that says what was done, and offers an Undo that leads to `undone`."""
+        step = None
+        if self.workspace.changes:
+            step = self.site.last_step = Step(text, self.workspace.changes, undone, self.site.last_step)
+        return self.tell(text, then, step)
+
+    def tell(self, text: str, address: Address, step: Step | None = None) -> Response:
+        """Go on to a page that opens with a note."""
+        note = self.site.keep(Note(text, self.workspace.warnings, step))
+        return RedirectResponse(self.link(address.path, id=address.id, page=address.page, note=note), 303)
 
 
 Answer = Callable[[Visit], Response]

@@ -15,10 +15,12 @@ from holdfast.ops.records.results import ShownRecord, version_of
 from holdfast.ops.records.supersede import supersede
 from holdfast.ops.review.view import stale_view
 from holdfast.web.rendering import render
+from holdfast.web.site import Address
 from holdfast.web.visit import Page, Visit, named
 
 Form = dict[str, str]
 _BLANK = Record("", "fact", "", "")
+_QUEUES = {"inbox": "/", "stale": "/stale"}
 
 
 def show_edit(visit: Visit) -> Response:
@@ -32,8 +34,7 @@ def show_edit(visit: Visit) -> Response:
 
 def save_edit(visit: Visit) -> Response:
     record = _edited(visit)
-    saved = f"Saved {named([record.title])}."
-    return visit.done(saved, "/", id=record.id) if record.status == "candidate" else _after(visit, saved, record)
+    return visit.done(f"Saved {named([record.title])}.", then=_address_of(record), undone=_address_of(record))
 
 
 def save_and_approve(visit: Visit) -> Response:
@@ -41,7 +42,8 @@ def save_and_approve(visit: Visit) -> Response:
     # Undo puts it back in the inbox as edited, because typing is not to be lost to one key.
     visit.workspace.changes.clear()
     visit.run(approve, ids=[record.id])
-    return visit.done(f"Saved and approved {named([record.title])}.", "/", id=visit.asked("next"))
+    text = f"Approved {named([record.title])}, as edited."
+    return visit.done(text, then=Address("/", visit.asked("next")), undone=_address_of(record))
 
 
 def show_supersede(visit: Visit) -> Response:
@@ -56,7 +58,10 @@ def save_supersede(visit: Visit) -> Response:
         earlier = len(visit.workspace.warnings)
         visit.run(approve, ids=[report], here=True)
         del visit.workspace.warnings[earlier:]  # It would only say that the record is superseded already.
-    return _after(visit, f"Superseded {named([old.title])}.", new)
+    text = f"Superseded {named([old.title])}."
+    if queue := _QUEUES.get(visit.asked("back")):
+        return visit.done(text, then=Address(queue, visit.asked("next")), undone=Address(queue, report or old.id))
+    return visit.done(text, then=_address_of(new), undone=_address_of(old))
 
 
 def show_add(visit: Visit) -> Response:
@@ -65,7 +70,7 @@ def show_add(visit: Visit) -> Response:
 
 def save_add(visit: Visit) -> Response:
     (record,) = visit.run(add, scope=visit.typed("scope"), **_fields(_posted(visit), _BLANK)).records
-    return _after(visit, f"Added {named([record.title])}.", record)
+    return visit.done(f"Added {named([record.title])}.", then=_address_of(record), undone=Address("/records"))
 
 
 def preview(visit: Visit) -> Response:
@@ -92,10 +97,8 @@ def _edited(visit: Visit) -> Record:
     return visit.run(edit, id=visit.name, based_on=visit.typed("version") or "none", **changed).records[0]
 
 
-def _after(visit: Visit, text: str, record: Record) -> Response:
-    if queue := {"inbox": "/", "stale": "/stale"}.get(visit.asked("back")):
-        return visit.done(text, queue, id=visit.asked("next"))
-    return visit.done(text, f"/records/{record.id}")
+def _address_of(record: Record) -> Address:
+    return Address("/", record.id) if record.status == "candidate" else Address(f"/records/{record.id}")
 
 
 def _form_of(record: Record) -> Form:

@@ -7,6 +7,7 @@ from holdfast.ops.records.approve import approve
 from holdfast.ops.records.reject import reject
 from holdfast.ops.review.view import awaiting_review, candidate_view
 from holdfast.web.paging import Queue
+from holdfast.web.site import Address
 from holdfast.web.visit import Page, Visit, named
 
 
@@ -39,7 +40,7 @@ def chosen(visit: Visit) -> list[str]:
 
 def move_on(visit: Visit, text: str) -> Response:
     """Open the next in the queue."""
-    return visit.done(text, id=visit.typed("next"), page=None)
+    return visit.done(text, then=Address(visit.path, visit.typed("next")), undone=Address(visit.path, chosen(visit)[0]))
 
 
 PAGES = [Page("/", show, {"approve": approve_chosen, "reject": reject_chosen})]

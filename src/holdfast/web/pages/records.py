@@ -22,6 +22,7 @@ from holdfast.ops.search.artifacts import rank_artifacts
 from holdfast.ops.search.finding import find
 from holdfast.ops.workspace import Workspace
 from holdfast.web.paging import PAGE_SIZE, Pager, page_number
+from holdfast.web.site import Address
 from holdfast.web.visit import Page, Visit, named
 
 _MOST_FOUND = 2 * PAGE_SIZE
@@ -51,11 +52,15 @@ def show_one(visit: Visit) -> Response:
 
 
 def archive_one(visit: Visit) -> Response:
-    return visit.done(f"Archived {named([visit.run(archive, ids=[visit.name]).records[0].title])}.")
+    return _stay(visit, "Archived", visit.run(archive, ids=[visit.name]).records[0])
 
 
 def restore_one(visit: Visit) -> Response:
-    return visit.done(f"Restored {named([visit.run(restore, ids=[visit.name]).records[0].title])}.")
+    return _stay(visit, "Restored", visit.run(restore, ids=[visit.name]).records[0])
+
+
+def _stay(visit: Visit, verb: str, record: ShownRecord) -> Response:
+    return visit.done(f"{verb} {named([record.title])}.", then=Address(visit.path), undone=Address(visit.path))
 
 
 def _found(workspace: Workspace, words: str, wanted: ListRecords) -> Iterator[ShownRecord]:
