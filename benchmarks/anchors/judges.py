@@ -18,7 +18,7 @@ def functions(folder: Path) -> dict[str, tuple[str, ...]]:
             target = f"{file.relative_to(folder).as_posix()}::{name}"
             found[target] = (*found.get(target, ()), _python_shape(node))
     scripts = [file.relative_to(folder).as_posix() for file in sorted(folder.rglob("*")) if file.suffix in _SCRIPTS]
-    if scripts:
+    if scripts and not found:  # A Python package may carry a script or two.
         command = ["node", Path(__file__).with_name("judge.cjs"), folder, *scripts]
         for path, named in json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout).items():
             found |= {f"{path}::{name}": tuple(shapes) for name, shapes in named.items()}

@@ -1,14 +1,14 @@
 """Anchor every symbol of a package, run a formatter over it, and count the anchors that are still fresh.
 
-    python -m benchmarks.anchors.reformatting FOLDER ruff format --line-length 60 .
+    python -m benchmarks.anchors.reformatting click==8.1.3 ruff format --line-length 60 .
 
-The formatter's command is run in a copy of the folder.
+The formatter's command is run in a copy of the release.
 """
 
 import argparse
 import subprocess
-from pathlib import Path
 
+from benchmarks.anchors.releases import FORMS, release
 from benchmarks.anchors.scratch import package
 from holdfast.anchors.file import File
 from holdfast.anchors.languages import language_of
@@ -34,10 +34,10 @@ def symbols(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--misses", action="store_true", help="list the anchors that are not fresh")
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("release", help=FORMS)
     parser.add_argument("formatter", nargs=argparse.REMAINDER)
     options = parser.parse_args()
-    with package(options.folder) as made:
+    with package(release(options.release)) as made:
         before = symbols(made.root)
         made.anchor(before, a_record=100)
         subprocess.run(options.formatter, cwd=made.root, stdout=subprocess.DEVNULL, check=True)
@@ -47,7 +47,7 @@ def main():
         print(f"  {anchor.line()}")
     rewritten = sum(after.get(target) != text for target, text in before.items())
     share = 1 - len(missed) / len(before)
-    print(f"| {options.folder} | {len(before):,} symbols | {rewritten:,} rewritten | {share:.2%} fresh |")
+    print(f"| {options.release} | {len(before):,} symbols | {rewritten:,} rewritten | {share:.2%} fresh |")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Time `check` on 1,000 anchors against parsing their files once with tree-sitter.
 
-    python -m benchmarks.anchors.speed OLD NEW
+    python -m benchmarks.anchors.speed [OLD NEW]
 
-Both are folders of Python source. Each figure is the least CPU time of several interleaved runs through the Python
+Both are releases of a Python package. Each figure is the least CPU time of several interleaved runs through the Python
 API, git's included. It counts reading the records, and not starting the interpreter.
 """
 
@@ -10,13 +10,13 @@ import argparse
 import os
 import shutil
 import time
-from pathlib import Path
 from unittest import mock
 
 import tree_sitter_python
 from tree_sitter import Language, Parser
 
 from benchmarks.anchors.judges import functions
+from benchmarks.anchors.releases import FORMS, release
 from benchmarks.anchors.scratch import package
 from holdfast.anchors import file
 
@@ -57,8 +57,8 @@ def measure(made, paths, situation):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("old", type=Path)
-    parser.add_argument("new", type=Path)
+    parser.add_argument("old", type=release, nargs="?", default="werkzeug==2.2.3", help=FORMS)
+    parser.add_argument("new", type=release, nargs="?", default="werkzeug==2.3.0")
     options = parser.parse_args()
     targets = list(functions(options.old))[:ANCHORS]
     paths = sorted({target.partition("::")[0] for target in targets})

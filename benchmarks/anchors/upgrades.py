@@ -1,18 +1,26 @@
 """Anchor every function of one release, commit the next, and score `check` against an independent judge.
 
-    python -m benchmarks.anchors.upgrades OLD NEW [OLD NEW ...]
+    python -m benchmarks.anchors.upgrades [OLD NEW ...]
 
-Each is a folder of source. Python is judged by `ast` without docstrings, JavaScript and TypeScript by the TypeScript
-compiler, which NODE_PATH must lead to. The baseline calls a function stale whenever its file differs.
+Python is judged by `ast` without docstrings, JavaScript and TypeScript by the TypeScript compiler, which NODE_PATH
+must lead to. The baseline calls a function stale whenever its file differs.
 """
 
 import argparse
-from pathlib import Path
 
 from benchmarks.anchors.judges import functions
+from benchmarks.anchors.releases import FORMS, release
 from benchmarks.anchors.scratch import Package, package
 
 STALE = ("changed", "gone")
+UPGRADES = [
+    "click==8.0.4",
+    "click==8.1.3",
+    "werkzeug==2.2.3",
+    "werkzeug==2.3.0",
+    "undici@5.20.0:lib",
+    "undici@6.0.0:lib",
+]
 
 
 def truth(old, new):
@@ -51,7 +59,8 @@ def replay(old_release, new_release):
         return found, Package(clone).states() == found
 
 
-def row(old_release, new_release, show_misses):
+def row(old_name, new_name, show_misses):
+    old_release, new_release = release(old_name), release(new_name)
     judged = truth(functions(old_release), functions(new_release))
     found, same_in_clone = replay(old_release, new_release)
     stale = {target for target, (state, _) in judged.items() if state in STALE}
@@ -60,13 +69,13 @@ def row(old_release, new_release, show_misses):
     followed = {target for target in moved if found[target].state == "moved" and found[target].now in judged[target][1]}
 
     def file_differs(target):
-        before, after = (release / target.partition("::")[0] for release in (old_release, new_release))
+        before, after = (folder / target.partition("::")[0] for folder in (old_release, new_release))
         return not after.exists() or before.read_bytes() != after.read_bytes()
 
     for target in sorted((flagged ^ stale) | (moved - followed)) if show_misses else ():
         print(f"  {found[target].line()}, but the judge says {judged[target]}")
     return (
-        f"| {old_release} to {new_release} | {len(judged)} | {len(stale)} | {scores(flagged, stale)} "
+        f"| {old_name} to {new_name} | {len(judged)} | {len(stale)} | {scores(flagged, stale)} "
         f"| {len(followed)} of {len(moved)} | {scores(set(filter(file_differs, judged)), stale)} "
         f"| {'same' if same_in_clone else 'DIFFERENT'} |"
     )
@@ -74,13 +83,13 @@ def row(old_release, new_release, show_misses):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("releases", type=Path, nargs="+", metavar="OLD NEW")
+    parser.add_argument("releases", nargs="*", default=UPGRADES, metavar="OLD NEW", help=FORMS)
     parser.add_argument("--misses", action="store_true", help="list each disagreement with the judge")
     options = parser.parse_args()
     print("| Upgrade | Functions | Stale | Precision | Recall | Moves followed | By file: precision | recall | Clone |")
     print("|---" * 9 + "|")
-    for old_release, new_release in zip(options.releases[::2], options.releases[1::2], strict=True):
-        print(row(old_release, new_release, options.misses), flush=True)
+    for old_name, new_name in zip(options.releases[::2], options.releases[1::2], strict=True):
+        print(row(old_name, new_name, options.misses), flush=True)
 
 
 if __name__ == "__main__":

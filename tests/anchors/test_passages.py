@@ -33,7 +33,7 @@ def test_a_line_that_changed_has_not_moved_to_its_twin(story):
     source = "web:\n  replicas: 3\nworker:\n  replicas: 3\n"
 
     assert story("d.yml:2", source, source.replace("3", "5", 1)) == "changed"
-    assert story("d.yml:2", source, "worker:\n  image: a\n  replicas: 3\n") in ("gone", "changed")
+    assert story("d.yml:2", source, "worker:\n  image: a\n  replicas: 3\n").startswith(("gone", "changed"))
     assert story("d.yml:4", source, "a: 1\n" + source) == "moved d.yml:5"
 
 

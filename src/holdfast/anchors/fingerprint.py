@@ -23,6 +23,12 @@ _STUB_WORDS = frozenset(
     b'" NotImplemented NotImplementedError Error UnsupportedOperationException NotImplementedException '
     b"todo unimplemented TODO panic end".split()
 )
+# Words that most files of a language have, so that they would rule none out.
+_COMMON_WORDS = frozenset(
+    b"return function const static public private protected internal override export default async await class "
+    b"interface struct string String boolean number unsigned import except finally continue switch undefined "
+    b"isinstance constructor instanceof typeof Override self this None null true false True False else raise".split()
+)
 _WORD_STARTS = frozenset(b'_$@"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ') | set(range(128, 256))
 
 
@@ -96,22 +102,23 @@ def weight_of(body: Iterable[bytes]) -> int:
 
 
 def mark_of(tokens: Iterable[bytes], written: Collection[bytes], names: Collection[bytes] = ()) -> str:
-    """The hash of the longest identifier that is written so in the file and that no rename would change."""
+    """The hash of the longest uncommon word that is written so in the file and that no rename would change."""
     words = {token for token in tokens if token in written and token not in names and not token[:1].isdigit()}
-    return short_hash(max(words, key=lambda word: (len(word), word))) if words else "0"
+    return short_hash(max(words, key=lambda word: (word not in _COMMON_WORDS, len(word), word))) if words else "0"
 
 
 def sketch_of(tokens: Iterable[bytes]) -> str:
     """A MinHash of pairs of words: two sketches agree in about the share of places that their code is alike."""
-    least = [1 << 32] * _BUCKETS
+    least: dict[int, int] = {}
     for pair in set(pairwise(words_of(tokens))):
         # CRC is linear, so it is scrambled before its bits are used apart.
         value = crc32(b" ".join(pair)) * 0x9E3779B1 & 0xFFFFFFFF
         bucket = value >> 29
-        least[bucket] = min(least[bucket], value)
-    return "".join(f"{value >> 8 & 15:x}" for value in least)
+        least[bucket] = min(least.get(bucket, value), value)
+    return "".join(f"{1 + least[bucket] % 15:x}" if bucket in least else "0" for bucket in range(_BUCKETS))
 
 
 def agreement(one: str, other: str) -> float:
-    """The share of places in which two sketches agree."""
-    return sum(mine == theirs for mine, theirs in zip(one, other, strict=False)) / _BUCKETS
+    """The share of places in which two sketches agree. A place that is empty in both says nothing."""
+    places = [mine == theirs for mine, theirs in zip(one, other, strict=False) if (mine, theirs) != ("0", "0")]
+    return sum(places) / len(places) if places else 0

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from holdfast.anchors import fingerprint as prints
 from holdfast.anchors.file import File
 from holdfast.anchors.findings import Excerpt, Match, Verdict, growth
-from holdfast.anchors.fingerprint import DISTINCTIVE, HEAVY, TELLING, Fingerprint, code_hash, short_hash
+from holdfast.anchors.fingerprint import DISTINCTIVE, TELLING, Fingerprint, code_hash, short_hash
 from holdfast.anchors.outline import Key, Outline, Symbol
 from holdfast.model.anchors import Target
 
 _TWIN_DIGITS = 3
 _MOST_TWINS = 8
 _CROWD = "f"
-_ALIKE = 5 / 8
+_ALIKE = 4 / 8
 _MEMBER_OF = (b".", b"::", b"->", b"?.")
 _SELF = (b"self", b"this", b"cls", b"Self", b"$this", b"static")
 _SAME_FILE_RENAMED, _SAME_NAME, _SAME_LEAF, _RENAMED, _EDITED = range(5)
@@ -74,7 +74,7 @@ def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
         if file.path == target.path or _may_cross_files(rank, pinned, target, file, len(key)):
             needs_orphan = pinned.weight < (TELLING if rank == _SAME_LEAF else 1)
             yield Match(rank, _now(target, pinned, file, outline, symbol), file.path, True, needs_orphan)
-    for symbol in namesakes if pinned.weight >= HEAVY else ():
+    for symbol in namesakes if pinned.weight >= DISTINCTIVE else ():
         if prints.agreement(prints.sketch_of(symbol.body), pinned.likeness) >= _ALIKE:
             yield Match(_EDITED, _now(target, pinned, file, outline, symbol), file.path, exact=False)
 
