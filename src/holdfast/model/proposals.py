@@ -28,6 +28,11 @@ class Proposal(Shape):
         return self.record.id
 
     @property
+    def subjects(self) -> list[str]:
+        """What it would replace or change."""
+        return [*self.record.supersedes, self.target] if self.target else self.record.supersedes
+
+    @property
     def is_record(self) -> bool:
         """Whether approving it writes a new record."""
         return self.action in ("add", "replace")

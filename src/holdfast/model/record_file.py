@@ -28,6 +28,9 @@ from holdfast.model.yaml_values import Value, write_entry
 LARGEST_FILE = 2 * RECORD_BYTES + 2  # The limit, in UTF-16 with its mark.
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_FOR_PEOPLE = r"""(?im)^[ \t"']*+access[ \t"']*+[:=][ \t"']*+humans?\b"""
+# Front matter below a comment or a heading, or in TOML. No tool reads it, but its author meant it.
+_MISPLACED = r"(?:(?![ \t]*+(?:```|~~~)).*+\n){0,10}?(---|\+\+\+)[ \t]*+\n((?:.++\n){1,60}?)\1[ \t]*+(?:\n|$)"
 _NOTHING = ("", "~", "null", "none", "never")
 # Besides Holdfast's own words, those that architecture decision records use.
 _STATUSES: dict[str, Status] = {
@@ -45,15 +48,21 @@ _SOURCE_KINDS: dict[str, SourceKind] = {kind: kind for kind in ("conversation", 
 
 
 class Problem(Shape):
-    """What is wrong with a record's file. A file with a problem is never rewritten."""
+    """What is wrong with a record's file. A file with a problem is never rewritten.
+
+    `for_people` is true when the file says `access: human`: its name repeats its title, so no agent is told of it.
+    """
 
     path: str
     line: int
     reason: str
     code: str = "RECORD_INVALID"
+    for_people: bool = False
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.reason}"
+        from holdfast.model.secrets import mask_secrets
+
+        return f"{self.path}:{self.line}: {mask_secrets(self.reason)}"
 
 
 class Reading(Shape):
@@ -69,11 +78,16 @@ class Reading(Shape):
 
 def read_record(data: bytes | str, path: str, scope: str = "project") -> Reading:
     """The record in a file, whatever its encoding. Never fails. Its status is the file's own: see `lifecycle`."""
-    if len(data) > LARGEST_FILE:
-        return too_large(path)
-    text = data if isinstance(data, str) else decode(data)
-    if len(text) > RECORD_BYTES:
-        return too_large(path)
+    text = data[:LARGEST_FILE] if isinstance(data, str) else decode(data[:LARGEST_FILE])
+    reading = _too_large(path) if len(data) > LARGEST_FILE or len(text) > RECORD_BYTES else _read(text, path, scope)
+    if reading.problem and re.search(_FOR_PEOPLE, text):
+        return reading.replace(problem=reading.problem.replace(for_people=True))
+    return reading
+
+
+def _read(text: str, path: str, scope: str) -> Reading:
+    if not text.strip():
+        return Reading(None)
     if line := conflict_line(text):
         return Reading(None, 1, Problem(path, line, "it has merge conflict markers, and is left out until they go"))
     matter = read_front_matter(text)
@@ -93,8 +107,7 @@ def conflict_line(text: str) -> int | None:
     return text.count("\n", 0, marker.start()) + 1 if marker else None
 
 
-def too_large(path: str) -> Reading:
-    """The reading of a file that is past the limit."""
+def _too_large(path: str) -> Reading:
     reason = f"it is larger than {size_text(RECORD_BYTES)} and is left out; split it, or move it among the documents"
     return Reading(None, 1, Problem(path, 1, reason, "LIMIT_EXCEEDED"))
 
@@ -107,6 +120,9 @@ class _Fields:
         self._values = matter.fields
         self._faults = [(flaw.line, flaw.reason) for flaw in matter.flaws]
         self._withheld = any(re.search(r"(?i)\b(?:status|access)\b|<<", flaw.text) for flaw in matter.flaws)
+        if matter.body_line == 1 and (line := _misplaced_gate(matter.body)):
+            self._faults.append((line, "front matter must be YAML between --- lines, at the very top"))
+            self._withheld = True
 
     def record(self, path: str, scope: str) -> Record:
         folder_kind, place = _place(path)
@@ -179,6 +195,10 @@ class _Fields:
         access = _ACCESS.get(self.text("access").lower())
         if access is None:
             self._fault("access", "should be human or all")
+        # Some tools keep an author's own keys under one such as `metadata`.
+        nested = (value.get("access") for value in self._values.values() if isinstance(value, dict))
+        if any(isinstance(word, str) and _ACCESS.get(word.lower()) == "human" for word in nested):
+            return "human"
         return access or "human"
 
     def _expires(self) -> str | None:
@@ -216,6 +236,16 @@ class _Fields:
             elif item:
                 self._fault(key, f"has an item with no {main}")
         return mappings
+
+
+def _misplaced_gate(text: str) -> int | None:
+    """The line of misplaced front matter that would have kept the file from agents."""
+    block = re.match(_MISPLACED, text) if "---" in text or "+++" in text else None
+    if block is None:
+        return None
+    status = re.search(r"""(?im)^status[ \t]*+[:=][ \t"']*+(\w++)""", block[2])
+    is_gate = re.search(_FOR_PEOPLE, block[2]) or (status and _STATUSES.get(status[1].lower(), "active") != "active")
+    return text.count("\n", 0, block.start(1)) + 1 if is_gate else None
 
 
 def _source(item: dict[str, str]) -> Source:

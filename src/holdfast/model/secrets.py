@@ -8,6 +8,8 @@ from holdfast.model.shape import Shape
 
 MASK = "[REDACTED]"
 _SHORTEST_TEXT = 12  # `pwd=` and a password.
+# What a chat or a web page puts into a long word so that it can wrap, and a no-break space.
+_INVISIBLES = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff"), "") | {0xA0: " "}
 
 
 class Secret(Shape):
@@ -50,13 +52,18 @@ def refuse_secrets(value: object, where: str = "") -> None:
     `where` names the value, and the error adds the path of the field to it: `records[2].body`.
     """
     for field, text in _texts(value, where):
-        if found := find_secrets(text):
+        if found := find_secrets(text) or _behind_invisibles(text):
             raise HoldfastError(
                 "SECRET_DETECTED",
                 f"{mask_secrets(field) or 'the text'}, line {found[0].line}, holds what looks like {found[0].kind}",
                 "nothing was saved. Name where the secret is kept, or write a placeholder such as YOUR_TOKEN; "
                 "if it is real and has been shared, revoke it.",
             )
+
+
+def _behind_invisibles(text: str) -> list[Secret]:
+    plain = text if text.isascii() else text.translate(_INVISIBLES)
+    return find_secrets(plain) if plain != text else []
 
 
 def _spans(text: str) -> Iterator[tuple[int, int, int, str]]:

@@ -105,6 +105,10 @@ class Inbox:
             self._candidates[proposal_id] = self._read(proposal_id)
         return self._candidates[proposal_id]
 
+    def as_proposed(self, proposal_id: str) -> Proposal | None:
+        """A proposal before any edit, unless it is unreadable."""
+        return read_stored(self._control, proposal_path(proposal_id), Proposal, self._warn)
+
     def propose(self, change: "Change", proposal: Proposal) -> None:
         """Add a proposal."""
         change.write("control", proposal_path(proposal.id), encoded(proposal), based_on=None)
@@ -137,7 +141,7 @@ class Inbox:
         verdicts = self.verdicts(proposal_id)
         if "forgotten" in verdicts or verdicts == {"withdrawn"}:
             return None
-        proposal = read_stored(self._control, proposal_path(proposal_id), Proposal, self._warn)
+        proposal = self.as_proposed(proposal_id)
         if proposal is None:
             return None
         # A file's name is what was checked, and what a verdict refers to.

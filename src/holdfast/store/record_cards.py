@@ -75,7 +75,7 @@ def card_of(name: str, reading: Reading) -> Card:
     """The card for a file that has been read."""
     record, has_problem = reading.record, reading.problem is not None
     if record is None:
-        return Card(name, has_problem)
+        return Card(name, has_problem, access="human" if reading.problem and reading.problem.for_people else "all")
     selectors = (record.id, record.kind, record.status, record.access, expiry(record), record.supersedes)
     digest = text_digest(record.title, record.body)
     return Card(name, has_problem, *selectors, bool(record.anchors), digest, record.created or "")

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from holdfast.model.errors import HoldfastError
-from holdfast.model.record_file import LARGEST_FILE, Problem, Reading, read_record, too_large
+from holdfast.model.record_file import LARGEST_FILE, Problem, Reading, read_record
 from holdfast.model.records import is_record_path
 from holdfast.store.control import Control
 from holdfast.store.places import Place, Store, files_below, read_file
@@ -42,9 +42,7 @@ class RecordFiles:
         """A file's bytes and what they hold. A file that cannot be read is a problem, not an error."""
         path = self.shown(name)
         try:
-            data = read_file(Path(self.file(name)), LARGEST_FILE)
-        except HoldfastError:
-            return None, too_large(path)
+            data = _opening(Path(self.file(name)))
         except OSError as error:
             return None, Reading(None, 1, Problem(path, 1, f"it cannot be read: {error.strerror}", "FILE_SKIPPED"))
         return data, Reading(None) if data is None else read_record(data, path, self.scope)
@@ -65,3 +63,12 @@ class LocalRecordFiles(RecordFiles):
 
     def file(self, name: str) -> str:
         return os.fspath(self._control.path(self.relative(name)))
+
+
+def _opening(file: Path) -> bytes | None:
+    """A whole file, or of one past the limit enough to tell that it is, and whom it is for."""
+    try:
+        return read_file(file, LARGEST_FILE)
+    except HoldfastError:
+        with file.open("rb") as large:
+            return large.read(LARGEST_FILE + 1)

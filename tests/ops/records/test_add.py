@@ -126,3 +126,24 @@ def test_the_list_is_filtered_by_kind_tag_and_status(repo):
     assert ids(repo.list(kind="plan")) == [plan.id]
     assert ids(repo.list(tag="api")) == [tagged.id]
     assert ids(repo.list(tag="api", status=["active", "candidate"])) == [tagged.id, waiting.id]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"title": "password:\n" + "Kestrel" + "4821!"},
+        {"tags": ["password:\n" + "Kestrel" + "4821!"]},
+        {"body": "password:\u00a0" + "Kestrel" + "4821!"},
+        {"body": github_token()[:12] + "\u200b" + github_token()[12:]},
+    ],
+    ids=["title", "tag", "no-break space", "zero-width space"],
+)
+def test_a_secret_is_refused_though_a_line_end_or_an_invisible_character_breaks_it(repo, fields):
+    with refused("SECRET_DETECTED", *fields):
+        repo.add(draft(**fields))
+
+
+def test_a_tag_or_a_source_cannot_pose_as_a_line_of_show(repo):
+    record = added(repo, tags=["a\n- status: forged"], sources=["b\n- status: forged"])
+
+    assert "\n- status: forged" not in repo.show(record.id).text()

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.model.made_secrets import github_token
 from tests.ops.records.drafts import added, found, ids, refused
 
@@ -88,3 +90,31 @@ def test_a_linked_file_is_not_a_record(repo, tmp_path):
     (repo.root / "docs/memory/facts/link.md").symlink_to(tmp_path / "private.md")
 
     assert len(repo.list().records) == 1
+
+
+@pytest.mark.parametrize("place", ["owner: {}\n---\nText.", "# {}\n---\nText.", "---\n{}"])
+def test_a_secret_that_was_edited_in_is_neither_approved_nor_moved(repo, home, place):
+    token = github_token()
+    repo.write("docs/memory/facts/a.md", "---\nid: aaaa\nstatus: draft\n" + place.format(token))
+    repo.write("docs/memory/facts/b.md", "---\nid: bbbb\n" + place.format(token))
+
+    for step in (lambda: repo.approve("aaaa"), lambda: repo.edit("bbbb", scope="global")):
+        with refused("SECRET_DETECTED", "line") as caught:
+            step()
+        assert token not in caught.value.message
+    assert not list(home.rglob("*.md"))
+
+
+def test_a_warning_about_front_matter_does_not_echo_a_secret(repo):
+    token = github_token()
+    repo.write("docs/memory/facts/a.md", f"---\n{token}: [\n---\nText.")
+
+    (warning,) = repo.list().warnings
+
+    assert token.lower() not in warning.lower()
+
+
+def test_an_empty_file_is_not_a_record(repo):
+    repo.write("docs/memory/facts/walrus.md", "\n")
+
+    assert (ids(repo.list()), found(repo, "walrus")) == ([], set())

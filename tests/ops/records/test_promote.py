@@ -162,3 +162,14 @@ def test_a_hand_written_checkpoint_is_read_by_its_usual_headings():
     body = "Half done.\n\n### Open questions\n1. Which\n   lock?\n\n**Next:** Ask.\n\n## Notes\nNone."
 
     assert read_checkpoint(body) == Checkpoint("Half done.\n\n## Notes\nNone.", [], ["Which lock?"], [], [], ["Ask."])
+
+
+def test_the_commit_to_cite_is_resolved_as_a_wraps_is(repo):
+    def cited(revision):
+        candidates = [{"kind": "fact", "title": "A", "summary": "B."}]
+        return repo.promote(promotion_candidates=candidates, source_head_sha=revision, dry_run=True).source_head_sha
+
+    assert cited("main") == cited("head") == repo.git("rev-parse", "HEAD")
+    assert cited("AB" * 20) == "ab" * 20
+    with refused("INVALID_INPUT", "sourceHeadSha"):
+        cited("not a commit")

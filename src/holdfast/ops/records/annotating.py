@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from holdfast.model.proposals import Candidate
-from holdfast.model.records import Record
-from holdfast.ops.records.results import ShownRecord, shown_candidate
+from holdfast.model.records import APPROVED, Record
+from holdfast.ops.records.results import ShownRecord, shown_candidate, without_text
 from holdfast.ops.records.stored import StoredRecords
 from holdfast.ops.workspace import Workspace
 
@@ -14,8 +14,8 @@ _MOST_TO_SUGGEST_FOR = 20
 
 def described(workspace: Workspace, records: StoredRecords, record: Record) -> ShownRecord:
     """A stored record with its freshness and its successors."""
-    if record.status == "candidate" and workspace.actor.is_agent:
-        record = record.replace(body="")
+    if record.status not in APPROVED and workspace.actor.is_agent:
+        record = without_text(record)
     successors = [each.id for each in records.successors(record)] if record.status == "superseded" else []
     return _with_freshness(workspace, ShownRecord.of(record, superseded_by=successors or None))
 

@@ -8,6 +8,7 @@ from holdfast.model.proposals import Proposal
 from holdfast.model.records import Record, Scope
 from holdfast.model.secrets import refuse_secrets
 from holdfast.model.shape import Doc
+from holdfast.model.text import decode
 from holdfast.ops.operation import PEOPLE_PRESENT, Effect, Positional, WriteRequest, operation
 from holdfast.ops.records import gate, kept
 from holdfast.ops.records.candidates import review_by
@@ -38,6 +39,7 @@ def _approve(lookup: Lookup, change: "Change", name: str, request: Approve) -> R
     workspace = lookup.workspace
     found = lookup.awaiting(name, "be approved")
     if isinstance(found, Record):
+        refuse_secrets(decode(lookup.records.content_of(found)), found.path)
         record = lookup.records.save(change, found.replace(status="active", approved_by=workspace.author))
         mark_replaced(lookup, change, record)
         return move(lookup, change, record, request.scope or record.scope)
@@ -68,12 +70,25 @@ def _admit(lookup: Lookup, change: "Change", proposal: Proposal, scope: str) -> 
     draft = gate.checked_draft(record.draft(), record.id)
     record = record.replace(title=draft.title, body=draft.body, scope=scope, status="active")
     refuse_secrets(record, record.id)
-    record = linked(lookup, record.replace(approved_by=workspace.author), replaced_by(lookup, record.supersedes))
+    replaced = replaced_by(lookup, record.supersedes)
+    record = _as_private_as(workspace, linked(lookup, record.replace(approved_by=workspace.author), replaced), replaced)
     gate.check_fits(record, record.id)
     record = publish(lookup, change, record)
     if scope == "project":
         kept.keep_copy(change, record, lookup.records.content_of(record))
     return record
+
+
+def _as_private_as(workspace: Workspace, record: Record, replaced: list[Record]) -> Record:
+    """An agent's replacement for a record that has since been kept from agents must not bring its text back."""
+    by_agent = (record.proposed_by or "").partition(":")[0] == "agent"
+    if record.access == "human" or not by_agent or all(old.access != "human" for old in replaced):
+        return record
+    text = (
+        f"{record.id} is for people only, like what it replaces; `holdfast edit {record.id} --access all` changes that"
+    )
+    workspace.warn("PEOPLE_ONLY", text)
+    return record.replace(access="human")
 
 
 def _carry_out(lookup: Lookup, change: "Change", proposal: Proposal) -> Record:

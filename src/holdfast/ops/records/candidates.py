@@ -29,9 +29,15 @@ def rejected(workspace: Workspace) -> list[Candidate]:
 
 
 def visible(workspace: Workspace, candidates: Iterable[Candidate | None]) -> list[Candidate]:
-    """The candidates that the actor may know of."""
+    """The candidates that the actor may know of. One about a record quotes it, and is hidden as soon as that is."""
     is_agent = workspace.actor.is_agent
-    return [each for each in candidates if each and not is_hidden(each.proposal.record.access, is_agent=is_agent)]
+    found = [each for each in candidates if each and not is_hidden(each.proposal.record.access, is_agent=is_agent)]
+    if not is_agent or not any(each.proposal.subjects for each in found):
+        return found
+    from holdfast.ops.records.stored import StoredRecords
+
+    hidden = {card.id for card in StoredRecords(workspace).hidden()}
+    return [each for each in found if hidden.isdisjoint(each.proposal.subjects)]
 
 
 def record_of(workspace: Workspace, candidate: Candidate) -> Record:

@@ -12,7 +12,7 @@ from holdfast.model.secrets import mask_secrets, refuse_secrets
 from holdfast.model.text import printable
 from holdfast.model.times import to_the_second
 from holdfast.ops.records import gate
-from holdfast.ops.records.candidates import branch_of, inbox_of, signature
+from holdfast.ops.records.candidates import branch_of, inbox_of, signature, visible
 from holdfast.ops.records.results import ShownRecord, shown_candidate
 from holdfast.ops.workspace import Workspace
 from holdfast.store.inbox import encoded
@@ -54,9 +54,9 @@ def propose_change(
     check_size(len(encoded(proposal)), "the proposal", PAYLOAD_BYTES)
     refuse_secrets({"reason": reason, **details})
     inbox = inbox_of(workspace)
-    for earlier in (*inbox.pending(), *inbox.rejected()):
-        if _asks_the_same(earlier, proposal):
-            raise gate.duplicate("", shown_candidate(workspace, earlier))
+    same = (each for each in (*inbox.pending(), *inbox.rejected()) if _asks_the_same(each, proposal))
+    for earlier in visible(workspace, same):
+        raise gate.duplicate("", shown_candidate(workspace, earlier))
     inbox.propose(change, proposal)
     return shown_candidate(workspace, Candidate(proposal), own=True)
 

@@ -8,10 +8,11 @@ from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.payload import check_size
 from holdfast.model.proposals import Candidate
 from holdfast.model.record_file import conflict_line, render_record
-from holdfast.model.records import Record, RecordDraft, is_hidden, may_retrieve, text_digest, title_line
+from holdfast.model.records import Record, RecordDraft, may_retrieve, text_digest, title_line
 from holdfast.model.secrets import refuse_secrets
 from holdfast.model.text import one_line, unix_lines
 from holdfast.model.times import parse_time
+from holdfast.ops.records.candidates import visible
 from holdfast.ops.records.lookup import Lookup
 from holdfast.ops.records.results import ShownRecord, shown_candidate
 
@@ -39,7 +40,10 @@ def checked_draft(draft: RecordDraft, where: str) -> RecordDraft:
         )
     if draft.expires:
         parse_time(draft.expires, field(where, "expires"))
-    tags, aliases = (list(dict.fromkeys(filter(None, map(str.strip, words)))) for words in (draft.tags, draft.aliases))
+    tags, aliases = (list(dict.fromkeys(filter(None, map(title_line, words)))) for words in (draft.tags, draft.aliases))
+    if (title, tags, aliases) != (draft.title, draft.tags, draft.aliases):
+        # Joining lines may have put a value beside its name.
+        refuse_secrets({"title": title, "tags": tags, "aliases": aliases}, where)
     return draft.replace(title=title, body=body, tags=tags, aliases=aliases)
 
 
@@ -90,10 +94,9 @@ class Repeats:
 
     @cached_property
     def _proposed(self) -> dict[str, Candidate]:
-        inbox, is_agent = self._lookup.inbox, self._lookup.workspace.actor.is_agent
+        inbox = self._lookup.inbox
+        proposed = (each for each in (*inbox.rejected(), *inbox.pending()) if each.proposal.is_record)
         return {
-            text_digest(record.title, record.body): candidate
-            for candidate in (*inbox.rejected(), *inbox.pending())
-            if candidate.proposal.is_record
-            and not is_hidden((record := candidate.proposal.record).access, is_agent=is_agent)
+            text_digest(each.proposal.record.title, each.proposal.record.body): each
+            for each in visible(self._lookup.workspace, proposed)
         }

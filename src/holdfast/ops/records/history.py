@@ -39,8 +39,7 @@ def history(workspace: Workspace, request: History) -> HistoryResult:
     elif found.status == "active":
         raise not_here(found)
     else:
-        about = [*found.proposal.record.supersedes, found.proposal.target or ""]
-        start = [record for record_id in about for record in records.with_id(record_id)]
+        start = [record for record_id in found.proposal.subjects for record in records.with_id(record_id)]
         proposed = [shown_candidate(workspace, found)]
     shown = [*(described(workspace, records, record) for record in _lineage(records, start)), *proposed]
     ids = {record.id for record in shown}

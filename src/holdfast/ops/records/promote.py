@@ -4,20 +4,23 @@ Promoting the same thing again writes nothing. `--checkpoint` writes where the s
 `recall` can resume it in a clone that has no working memory.
 """
 
+import re
 from typing import Annotated
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.payload import check_format
 from holdfast.model.promotion import PromotionCandidate
-from holdfast.model.records import Scope
+from holdfast.model.records import RecordDraft, Scope, text_digest
 from holdfast.model.secrets import refuse_secrets
 from holdfast.model.sessions import FORMAT, Session
 from holdfast.model.shape import Doc, json_key
 from holdfast.ops.operation import Effect, Flag, Result, WriteRequest, operation
 from holdfast.ops.records import intake
 from holdfast.ops.records.annotating import with_suggestions
+from holdfast.ops.records.candidates import inbox_of
 from holdfast.ops.records.checkpointing import checkpoint_draft
-from holdfast.ops.records.results import ShownRecord, WrittenResult
+from holdfast.ops.records.results import ShownRecord, WrittenResult, without_text
+from holdfast.ops.records.stored import StoredRecords
 from holdfast.ops.working.resume import resume
 from holdfast.ops.workspace import Workspace
 from holdfast.store.sessions import find_session
@@ -64,13 +67,15 @@ def promote(workspace: Workspace, request: Promote) -> Promoted:
     session_id = session.session_id if session else request.source_session_id or request.session_id
     commit = _commit(workspace, request.source_head_sha or (session.source_head_sha if session else None))
     candidates = request.promotion_candidates or (session.promotion_candidates if session else [])
-    refuse_secrets({"promotionCandidates": candidates, "sourceSessionId": session_id, "sourceHeadSha": commit})
+    refuse_secrets({"promotionCandidates": candidates, "sourceSessionId": session_id})
+    # A stored session may be somebody else's, and what it holds has not been reviewed.
+    is_second_hand = workspace.actor.is_agent and not request.promotion_candidates and not request.checkpoint
     with workspace.writing("promote") as change:
         if session and request.checkpoint:
             drafts, where = [checkpoint_draft(workspace, session, request.scope or "project")], ""
         else:
             drafts = [candidate.draft(session_id=session_id, commit=commit) for candidate in candidates]
-            where = "promotionCandidates"
+            drafts, where = _open_to_agents(workspace, drafts) if is_second_hand else drafts, "promotionCandidates"
         # A stored session cannot be corrected, so a link in it that has gone stale must not block it for ever.
         new = intake.submit(
             workspace, change, drafts, scope=request.scope, duplicates="skip", where=where, lenient=session is not None
@@ -80,13 +85,14 @@ def promote(workspace: Workspace, request: Promote) -> Promoted:
     files = [record.path for record in new.records if record.status == "active"]
     waiting = [record.id for record in (*new.records, *new.known) if record.status == "candidate"]
     related = {decision.title: decision.related_files for decision in session.decisions} if session else {}
+    records = [without_text(each) if is_second_hand and each.status == "candidate" else each for each in new.records]
     return Promoted(
         created_files=[] if workspace.dry_run else files,
         planned_files=files,
         source_head_sha=commit,
         ingested=bool(files) and not workspace.dry_run and _ingest(workspace),
         dry_run=workspace.dry_run,
-        records=with_suggestions(workspace, new.records, related),
+        records=with_suggestions(workspace, records, related),
         candidate_ids=waiting if workspace.actor.is_agent else None,
     )
 
@@ -106,13 +112,30 @@ def _session(workspace: Workspace, request: Promote) -> Session | None:
     return find_session(workspace.control, name.replace("\\", "/").rpartition("/")[2], workspace.warn)
 
 
+def _open_to_agents(workspace: Workspace, drafts: list[RecordDraft]) -> list[RecordDraft]:
+    """The drafts less those that are for people only, by their own word or by a reviewer's since the wrap."""
+    inbox, hidden = inbox_of(workspace), StoredRecords(workspace).hidden()
+    ids, digests = {card.id for card in hidden}, {card.digest for card in hidden}
+    for name in inbox.ids:
+        now = inbox.candidate(name)
+        if now and (name in ids or now.proposal.record.access == "human") and (first := inbox.as_proposed(name)):
+            digests.add(text_digest(first.record.title, first.record.body))
+    return [each for each in drafts if each.access != "human" and text_digest(each.title, each.body) not in digests]
+
+
 def _commit(workspace: Workspace, given: str | None) -> str | None:
-    if given not in (None, "HEAD") or workspace.found_repository is None:
-        return None if given == "HEAD" else given
-    head = workspace.found_repository.head()
-    if head is None:
-        workspace.warn("SNAPSHOT_NO_HEAD", "there is no commit yet, so none is cited and nothing is indexed")
-    return head
+    repository = workspace.found_repository
+    if given is None or given.upper() == "HEAD":
+        head = repository.head() if repository else None
+        if repository and head is None:
+            workspace.warn("SNAPSHOT_NO_HEAD", "there is no commit yet, so none is cited and nothing is indexed")
+        return head
+    refuse_secrets(given, "sourceHeadSha")
+    if commit := repository.find_commit(given) if repository else None:
+        return commit
+    if re.fullmatch(r"[0-9a-fA-F]{4,64}", given):
+        return given.lower()  # A commit that another clone has.
+    raise HoldfastError("INVALID_INPUT", "sourceHeadSha names no commit", 'give a commit, "HEAD", or leave it out.')
 
 
 def _ingest(workspace: Workspace) -> bool:

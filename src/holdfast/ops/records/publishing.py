@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from holdfast.model import lifecycle
 from holdfast.model.records import APPROVED, Record
+from holdfast.model.secrets import refuse_secrets
+from holdfast.model.text import decode
 from holdfast.ops.records.lookup import Lookup
 
 if TYPE_CHECKING:
@@ -52,6 +54,8 @@ def move(lookup: Lookup, change: "Change", record: Record, scope: str) -> Record
 
     if scope == record.scope:
         return record
+    # The whole file goes, with whatever was typed into it, and the global store commits it.
+    refuse_secrets(decode(lookup.records.content_of(record)), record.path)
     mark_replaced(lookup, change, record)
     lookup.records.save(change, record.replace(supersedes=[]))
     # A file with no id, kind or title of its own would take others from its new place.

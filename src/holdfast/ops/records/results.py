@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from holdfast.model.anchors import STALE
 from holdfast.model.flags import Flag
@@ -16,6 +16,7 @@ from holdfast.ops.records.candidates import record_of
 from holdfast.ops.workspace import Workspace
 
 _MOST_LINES = 200
+_Record = TypeVar("_Record", bound=Record)
 
 
 class ShownRecord(Record):
@@ -105,13 +106,18 @@ def shown_candidate(workspace: Workspace, candidate: Candidate, *, own: bool = F
     proposal, record = candidate.proposal, record_of(workspace, candidate)
     withheld = workspace.actor.is_agent and not own
     return ShownRecord.of(
-        record.replace(body="") if withheld else record,
+        without_text(record) if withheld else record,
         action=proposal.action,
         target=proposal.target,
         branch=proposal.branch,
         details=None if withheld else proposal.details or None,
         reason=candidate.verdict.reason if candidate.verdict else None,
     )
+
+
+def without_text(record: _Record) -> _Record:
+    """An unreviewed record as an agent may see it: the title tells which it is, and no other free text is given."""
+    return record.replace(body="", tags=[], aliases=[], sources=[])
 
 
 def version_of(record: Record) -> str:

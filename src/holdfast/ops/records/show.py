@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from holdfast.model.records import Record
+from holdfast.model.records import Record, title_line
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, Positional, Request, Result, operation
 from holdfast.ops.records.annotating import described, for_review
@@ -41,7 +41,8 @@ class ShowResult(Result):
             "proposed by": record.proposed_by,
             "approved by": record.approved_by,
         }
-        lines = [f"- {name}: {value}" for name, value in facts.items() if value] + [f"- {r}" for r in record.remarks()]
+        lines = [f"- {name}: {title_line(value)}" for name, value in facts.items() if value]
+        lines += (f"- {remark}" for remark in record.remarks())
         parts = [f"# {record.title}", "\n".join(lines), record.body, record.diff]
         return "\n\n".join(filter(None, parts))
 

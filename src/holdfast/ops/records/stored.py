@@ -108,6 +108,11 @@ class StoredRecords:
         readings = (shelf.files.read(card.name)[1] for shelf, card in self._cards(scopes) if card.has_problem)
         return sorted((reading.problem for reading in readings if reading.problem), key=lambda problem: problem.path)
 
+    def hidden(self) -> list[Card]:
+        """The cards of the records that the actor must not learn of, for whatever else might repeat them."""
+        shelves = self._shelves if self._workspace.actor.is_agent else []
+        return [card for shelf in shelves for card in shelf.cards if card.id and card.access == "human"]
+
     def successors(self, record: Record) -> list[Record]:
         """The records that replaced one. Two are a fork."""
         shelf = self._shelf_of(record)
