@@ -130,7 +130,8 @@ class Workspace:
 
     def settle(self, wait: float = 2.0) -> None:
         """Finish an interrupted change and move pending files home. With neither, it costs a few `stat` calls."""
-        if os.path.exists(self.control.home / "intent.json") or self.control.pending_worktrees():
+        homes = (self.control.home, Control(self.global_root / ".git", None).home)
+        if any(os.path.exists(home / "intent.json") for home in homes) or self.control.pending_worktrees():
             from holdfast.store.changes import settle
 
             settle(self.control, self.global_root, self.warn, wait)

@@ -4,9 +4,20 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, io_error
 from holdfast.store.control import LOCK, PENDING, Control
-from holdfast.store.journal import Edit, Entry, Intent, Journal, Warn, as_text, conflict, has_intent
+from holdfast.store.journal import (
+    Edit,
+    Entry,
+    Intent,
+    Journal,
+    Warn,
+    as_text,
+    conflict,
+    global_folder,
+    global_journal,
+    has_intent,
+)
 from holdfast.store.locks import WAIT_SECONDS, LockBusyError, is_read_only, locked
 from holdfast.store.pending import move_home, pending_journal
 from holdfast.store.places import Place, read_file, safe_path
@@ -115,14 +126,25 @@ def writing(control: Control, global_root: Path, entry: Entry, warn: Warn, *, dr
 def settle(control: Control, global_root: Path, warn: Warn, wait: float) -> None:
     """Before a read: finish an interrupted change and move pending files home, as far as that is possible."""
     waiting = control.pending_worktrees()
-    if not waiting and not has_intent(control.home):
-        return
+    if waiting or has_intent(control.home):
+        _settle_home(control, waiting, global_root, warn, wait)
+    if has_intent(global_folder(global_root)) and global_folder(global_root) != control.home:
+        with suppress(OSError, LockBusyError), global_journal(global_root, warn, wait):
+            pass
+
+
+def _settle_home(control: Control, waiting: list[Path], global_root: Path, warn: Warn, wait: float) -> None:
     try:
         with _home_journal(control, _roots(control, global_root), warn, wait):
             return
     except LockBusyError:
         return
-    except OSError:
+    except OSError as error:
+        if has_intent(control.home):
+            warn(
+                "CHANGE_UNFINISHED",
+                f"a change may show only in part until it can be completed: {io_error(error).message}",
+            )
         for worktree in filter(lambda root: has_intent(root / PENDING), waiting):
             with suppress(OSError, HoldfastError), pending_journal(worktree, warn, wait):
                 control.refresh()

@@ -2,33 +2,50 @@
 
 import os
 import time
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-_TEMPORARY = ".holdfast-{}.tmp"
+_TEMPORARY = ".holdfast-"
 _BINARY = getattr(os, "O_BINARY", 0)
 
 
-def write(path: Path, data: bytes | None) -> None:
-    """Give a file this content, or delete it for `None`. A crash leaves the old file or the new, never a mix."""
-    write_all([(path, data)])
+def write(path: Path, data: bytes | None, *, executable: bool = False) -> None:
+    """Give a file this content, or delete it for `None`. A crash leaves the old file or the new, never a mix.
+
+    It clears away earlier drafts of the file. So of two writers that hold no lock, one may get an `OSError`.
+    """
+    with suppress(OSError):
+        _remove_drafts(path.parent, _draft_prefix(path))
+    write_all([(path, data)], executable=executable)
 
 
-def write_all(files: Iterable[tuple[Path, bytes | None]]) -> None:
-    """`write` each file in order, flushing each folder once."""
-    folders: dict[Path, None] = {}
-    for path, data in files:
-        if data is None:
-            if not os.path.lexists(path):
-                continue
-            os.unlink(path)
-        else:
-            if path.parent not in folders:
+def write_all(files: Iterable[tuple[Path, bytes | None]], *, executable: bool = False) -> None:
+    """Write each file in order. All are on the disk before the first is renamed, so a full disk changes none."""
+    drafts: list[tuple[Path, Path | None]] = []
+    try:
+        for path, data in files:
+            if data is not None:
                 make_folder(path.parent)
-            _replace(path, data)
-        folders[path.parent] = None
-    for folder in folders:
+                drafts.append((path, draft := path.with_name(f"{_draft_prefix(path)}{os.urandom(6).hex()}.tmp")))
+                _draft(draft, data, path, 0o777 if executable else 0o666)
+            elif os.path.lexists(path):
+                drafts.append((path, None))
+        for path, source in drafts:
+            if source:
+                _rename(source, path)
+            else:
+                path.unlink(missing_ok=True)
+    except BaseException as error:
+        for target, source in drafts:
+            if source:
+                if isinstance(error, OSError) and error.filename == os.fspath(source):
+                    error.filename = os.fspath(target)
+                with suppress(OSError):
+                    os.unlink(source)
+        raise
+    for folder in dict.fromkeys(path.parent for path, _ in drafts):
         _flush_folder(folder)
 
 
@@ -62,30 +79,35 @@ def make_folder(folder: Path) -> None:
 
 def remove_leftovers(folder: Path) -> None:
     """Delete the temporary files that a killed writer left in a folder."""
-    for leftover in folder.glob(_TEMPORARY.format("*")):
-        leftover.unlink(missing_ok=True)
+    _remove_drafts(folder, _TEMPORARY)
 
 
 def is_temporary(name: str) -> bool:
     """Whether a file name belongs to a write that is under way, or was killed."""
-    return name.startswith(".holdfast-") and name.endswith(".tmp")
+    return name.startswith(_TEMPORARY) and name.endswith(".tmp")
 
 
-def _replace(path: Path, data: bytes) -> None:
-    temporary = path.with_name(_TEMPORARY.format(os.urandom(6).hex()))
+def _draft_prefix(path: Path) -> str:
+    return f"{_TEMPORARY}{zlib.crc32(os.fsencode(path.name)):08x}"
+
+
+def _remove_drafts(folder: Path, prefix: str) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        for name in os.listdir(folder):
+            if name.startswith(prefix) and is_temporary(name):
+                (folder / name).unlink(missing_ok=True)
+
+
+def _draft(draft: Path, data: bytes, original: Path, mode: int) -> None:
     try:
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o666), "wb") as file:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode), "wb") as file:
+            with suppress(FileNotFoundError):  # Before the content, which a private file must not show to others.
+                os.chmod(draft, original.stat().st_mode & 0o777)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            os.chmod(temporary, path.stat().st_mode & 0o777)
-        _rename(temporary, path)
-    except BaseException as error:
-        with suppress(OSError):
-            os.unlink(temporary)
-        if isinstance(error, OSError):
-            error.filename = os.fspath(path)
+    except OSError as error:
+        error.filename = os.fspath(original)
         raise
 
 

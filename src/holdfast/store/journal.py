@@ -1,24 +1,25 @@
 """What makes a change all or nothing, and lets it be undone.
 
 The whole change is first saved as `intent.json`. Then its files are written, a line is added to `log.jsonl`,
-and the intent becomes `changes/<id>.json`. Whoever finds an intent finishes it.
+and the intent becomes `changes/<id>.json`. Whoever finds an intent finishes it. The global store gets a copy of its
+own part, because the next command may run in another repository.
 """
 
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
 from holdfast.git.command import GitError
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.payload import check_format
 from holdfast.model.shape import Shape, Verbatim
 from holdfast.model.validation import parse
 from holdfast.store import durable
 from holdfast.store.control import LOCK, Control
-from holdfast.store.locks import locked
+from holdfast.store.locks import WAIT_SECONDS, locked
 from holdfast.store.places import Place, read_file, safe_path
 
 INTENT = "intent.json"
@@ -81,23 +82,29 @@ class Journal:
     def apply(self, intent: Intent) -> None:
         """Make the change, or leave everything as it was."""
         with ExitStack() as held:
-            self._lock_global(intent, held)
+            shared = self._enter_global(intent, held)
             targets = [(safe_path(self._roots[edit.place], edit.path), edit) for edit in intent.edits]
             for path, edit in targets:
                 if read_file(path) != as_bytes(edit.before):
                     raise conflict(edit.path)
+            intents: list[tuple[Path, bytes]] = [(self._folder / INTENT, _encoded(intent))]
+            if shared:
+                part = Intent(intent.entry, [edit for edit in intent.edits if edit.place == "global"], keep=False)
+                intents.append((shared / INTENT, _encoded(part)))
             try:
-                durable.write(self._folder / INTENT, _encoded(intent))
+                for path, data in intents:
+                    durable.write(path, data)
                 durable.write_all((path, as_bytes(edit.after)) for path, edit in targets)
-                durable.append_line(self._folder / LOG, _encoded(intent.entry))
-            except OSError:
-                self._roll_back(targets)
+            except OSError as error:
+                self._roll_back(targets, [path for path, _ in intents], error)
                 raise
             with suppress(OSError):  # The change is made. The next command can finish the bookkeeping.
-                self._finish(intent)
+                durable.append_line(self._folder / LOG, _encoded(intent.entry))
+                self._finish(intent, shared)
 
     def recover(self, *, own_worktree_only: bool = False) -> None:
         """Finish the change that a killed process began, if there is one."""
+        durable.remove_leftovers(self._folder)
         data = read_file(self._folder / INTENT)
         if data is None:
             return
@@ -113,11 +120,14 @@ class Journal:
         if intent.worktree and not own_worktree_only:
             roots["project"] = Path(intent.worktree)
         with ExitStack() as held:
-            self._lock_global(intent, held)
-            durable.write_all(self._unfinished(intent, roots))
-            if not any(entry.id == intent.entry.id for entry in _entries(read_file(self._folder / LOG) or b"")):
+            shared = self._enter_global(intent, held)
+            if shared and _is_logged(shared, intent.entry):
+                # The global store has finished its part, and what became of those files since must stand.
+                del roots["global"]
+            durable.write_all(list(self._unfinished(intent, roots)))
+            if not _is_logged(self._folder, intent.entry):
                 durable.append_line(self._folder / LOG, _encoded(intent.entry))
-            self._finish(intent)
+            self._finish(intent, shared)
 
     def _unfinished(self, intent: Intent, roots: Mapping[Place, Path]) -> Iterator[tuple[Path, bytes | None]]:
         swept = set()
@@ -139,16 +149,21 @@ class Journal:
             elif present != edit.after:
                 self._warn("CONFLICT", f"{edit.path} was edited after an interrupted change, and is left as it is")
 
-    def _roll_back(self, targets: list[tuple[Path, Edit]]) -> None:
-        # If this fails too, the intent stays, and the next command completes the change instead.
-        with suppress(OSError):
+    def _roll_back(self, targets: list[tuple[Path, Edit]], intents: list[Path], cause: OSError) -> None:
+        try:
             written = [(path, edit) for path, edit in reversed(targets) if read_file(path) == as_bytes(edit.after)]
             durable.write_all((path, as_bytes(edit.before)) for path, edit in written)
-            durable.write(self._folder / INTENT, None)
+            durable.write_all((path, None) for path in reversed(intents))
+        except OSError:
+            if has_intent(self._folder):
+                hint = "do not repeat the command: the change is saved, and the next one that can write completes it."
+                raise HoldfastError("IO_ERROR", io_error(cause).message, hint) from None
 
-    def _finish(self, intent: Intent) -> None:
+    def _finish(self, intent: Intent, shared: Path | None) -> None:
         if "global" in self._roots and (paths := [edit.path for edit in intent.edits if edit.place == "global"]):
             self._commit_global(intent.entry, paths)
+        if shared:
+            durable.write(shared / INTENT, None)
         if intent.keep:
             durable.move(self._folder / INTENT, safe_path(self._folder, f"{CHANGES}/{intent.entry.id}.json"))
         else:
@@ -163,11 +178,29 @@ class Journal:
         except GitError as error:
             self._warn("GLOBAL_NOT_COMMITTED", f"saved in the global store, but {error.message}")
 
-    def _lock_global(self, intent: Intent, held: ExitStack) -> None:
-        if "global" in self._roots and any(edit.place == "global" for edit in intent.edits):
-            lock = Control(self._roots["global"] / ".git", None).home / LOCK
-            if lock.parent != self._folder:
-                held.enter_context(locked(lock))
+    def _enter_global(self, intent: Intent, held: ExitStack) -> Path | None:
+        """Lock and mend the global store if the change touches it, and give its journal's folder, if another."""
+        if "global" not in self._roots or not any(edit.place == "global" for edit in intent.edits):
+            return None
+        folder = global_folder(self._roots["global"])
+        if folder == self._folder:
+            return None
+        held.enter_context(global_journal(self._roots["global"], self._warn, WAIT_SECONDS))
+        return folder
+
+
+def global_folder(global_root: Path) -> Path:
+    """The folder of the global store's own lock and journal."""
+    return Control(global_root / ".git", None).home
+
+
+@contextmanager
+def global_journal(global_root: Path, warn: Warn, wait: float) -> Iterator[None]:
+    """Lock the global store, and finish any change to it that was interrupted, in whatever repository."""
+    folder = global_folder(global_root)
+    with locked(folder / LOCK, wait):
+        Journal(folder, {"control": folder, "global": global_root}, warn).recover()
+        yield
 
 
 def conflict(path: str) -> HoldfastError:
@@ -192,6 +225,11 @@ def changes_mentioning(control: Control, text: str) -> list[str]:
     """The saved changes that hold a text, such as a record's id, as paths in the control plane."""
     wanted = text.encode()
     return [name for name in control.files(CHANGES) if wanted in (control.read(name) or b"")]
+
+
+def _is_logged(folder: Path, entry: Entry) -> bool:
+    lines = [line for line in (read_file(folder / LOG) or b"").splitlines() if entry.id.encode() in line]
+    return any(logged.id == entry.id for logged in _entries(b"\n".join(lines)))
 
 
 def _entries(log: bytes) -> Iterator[Entry]:
