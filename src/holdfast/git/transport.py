@@ -80,7 +80,8 @@ class Transport:
         self.look()
         if self.refs.get(self._ref) != before:
             return True
-        if "hash algorithm" in error.said and not self.refs:  # An empty remote does not say which it uses.
+        # An empty remote does not say which hash it uses, and an older git words the mismatch as a protocol error.
+        if not self.refs and any(words in error.said for words in ("hash algorithm", "unexpected capabilities")):
             self.mirror = Mirror(self._folder, "sha1" if self.mirror.algorithm == "sha256" else "sha256")
             return True
         if "cannot lock ref" in error.said:

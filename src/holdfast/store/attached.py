@@ -61,6 +61,9 @@ class Attached:
     def store(self, attachment: Attachment) -> Store:
         """An attachment as a store. One whose folder is gone, or has become a link, is an error."""
         base = self.base(attachment)
+        # The source was a real path when it was accepted. A link since, as a pull can bring, could lead anywhere.
+        if attachment.commit is None and os.path.realpath(base) != os.fspath(base):
+            raise HoldfastError("NOT_PERMITTED", f"{base} has become a symbolic link", "attach it again, or detach it.")
         root = safe_path(base, attachment.folder) if attachment.folder else base
         if not os.path.isdir(root):
             raise HoldfastError("NOT_FOUND", f"{root} is not there", "attach it again, or detach it.")

@@ -1,6 +1,7 @@
 """The folders and root files of a store, read without following a link."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from holdfast.model.errors import HoldfastError
@@ -40,6 +41,19 @@ def contents_of(folder: Path) -> Contents:
 def markdown_in(folder: Path) -> list[str]:
     """Every Markdown file below a folder that is not hidden, by its path from there."""
     return sorted(name for name in files_below(folder) if name.lower().endswith(".md") and "/." not in f"/{name}")
+
+
+def holds_markdown(folder: Path) -> bool:
+    """Whether `markdown_in` would find anything. It stops at the first file."""
+    waiting = [os.fspath(folder)]
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in (each for each in entries if not each.name.startswith(".")):
+                if entry.is_file(follow_symlinks=False) and entry.name.lower().endswith(".md"):
+                    return True
+                if entry.is_dir(follow_symlinks=False) and not is_link(entry.path):
+                    waiting.append(entry.path)
+    return False
 
 
 def read_text(file: Path) -> str | None:

@@ -9,7 +9,7 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.index_block import is_index
 from holdfast.model.tokens import estimate
 from holdfast.ops.workspace import Workspace
-from holdfast.store.core_files import Contents, contents_of, read_text
+from holdfast.store.core_files import Contents, contents_of, holds_markdown, read_text
 from holdfast.store.places import Store
 
 ADVICE = "move detail into a subfolder, which is read on demand, and update MEMORY.md to point to it."
@@ -34,11 +34,12 @@ def core_files(
 
 
 def core_folders(workspace: Workspace, stores: Iterable[Store] | None = None) -> list[Folder]:
-    """The folders at the top of each store."""
+    """The folders at the top of each store. Git carries no empty one, so listing it would tell clones apart."""
     return [
         Folder(workspace.shown(store.root / name), store.scope)
         for store in (core_stores(workspace) if stores is None else stores)
         for name in _root_of(workspace, store).folders
+        if holds_markdown(store.root / name)
     ]
 
 

@@ -16,7 +16,7 @@ from holdfast.ops.core.loading import page_of
 from holdfast.ops.core.rules import chosen_stores, from_base, name_in
 from holdfast.ops.operation import Effect, Positional, Request, Result, operation
 from holdfast.ops.workspace import Workspace
-from holdfast.store.core_files import read_text
+from holdfast.store.core_files import holds_markdown, read_text
 from holdfast.store.places import Store, safe_path
 
 _MOST_LISTED = 200
@@ -54,7 +54,7 @@ def core_read(workspace: Workspace, request: CoreRead) -> CoreReadResult:
 
 def _folder(workspace: Workspace, store: Store, name: str) -> CoreReadResult | None:
     folder = safe_path(store.base, from_base(store, name))
-    if not folder.is_dir():
+    if not holds_markdown(folder):
         return None
     listing, index = Listing(workspace, store), _file(workspace, store, f"{name}/{INDEX}")
     below = [listing.folder(each, 0) for each in listing.by_folder if each.startswith(f"{name}/")]

@@ -54,6 +54,8 @@ def core_write(workspace: Workspace, request: CoreWrite) -> CoreWriteResult:
     store, edit = own_store(workspace, request.scope), _edit_of(workspace, request)
     with workspace.writing(f"core {edit.verb}") as change:
         proposal = submit_edit(workspace, change, edit, reason=request.reason or "")
+        if proposal:
+            change.entry = change.entry.replace(action="propose")
         changed, files = bool(change.written()), core_files(workspace, staged=staged_in(change, store))
     if changed and not proposal and not workspace.dry_run:
         from holdfast.ops.hosts.core_delivery import warn_if_over_cap

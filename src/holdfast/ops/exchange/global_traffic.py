@@ -10,10 +10,12 @@ from holdfast.git.mirror import Mirror
 from holdfast.git.objects import blobs
 from holdfast.git.own import commit_paths, ensure_repository, own_git
 from holdfast.model.errors import HoldfastError
+from holdfast.model.index_block import block_span, is_index
 from holdfast.model.limits import DOCUMENT_BYTES
 from holdfast.model.paths import inside
 from holdfast.model.secrets import refuse_secrets
 from holdfast.model.text import decode
+from holdfast.ops.core.indexes import is_generated, keep_indexes
 from holdfast.ops.exchange.traffic import Conflict, Passed, Traffic, refuse_to_send_secrets
 from holdfast.ops.workspace import Workspace
 from holdfast.store.agreed import Agreed, read_agreed, save_agreed
@@ -66,7 +68,8 @@ class GlobalTraffic(Traffic):
             ours = self._ours()
             merge = _Merge(mirror, change, ours)
             held = self._merge(merge, paths, base, theirs, arrived)
-        self.received |= {path: _passed(path, ours.get(path)) for path in merge.changed}
+            merge.mend_indexes(self.workspace)
+        self.received |= {path: _passed(path, ours.get(path)) for _, path in change.written()}
         self._conflicts |= merge.conflicts
         # A file that could not be taken in keeps its old base, or its absence here would pass for a deletion.
         held |= {path for path in base if path not in ours and self._is_unreadable(path)}
@@ -145,11 +148,11 @@ class _Merge:
     """Brings the remote's changes into the store's files. `ours` follows what is written."""
 
     def __init__(self, mirror: Mirror, change: Change, ours: dict[str, bytes]) -> None:
-        self.changed: list[str] = []
         self.conflicts: dict[str, Conflict] = {}
         self._mirror = mirror
         self._change = change
         self._ours = ours
+        self._reindex: set[str] = set()
 
     def blob(self, path: str) -> str | None:
         return self._mirror.blob_id(self._ours[path]) if path in self._ours else None
@@ -160,10 +163,15 @@ class _Merge:
             return
         if self.blob(path) == base:
             self._write(path, theirs)
+            if theirs is None and is_index(path) and is_generated(ours, path):  # Its folder may not be empty here.
+                self._reindex.add(path.rpartition("/")[0])
+        elif is_index(path) and is_generated(ours, path) and is_generated(theirs, path):
+            self._write(path, ours or theirs)
+            self._reindex.add(path.rpartition("/")[0])
         elif ours is None or theirs is None:
             self._write(path, theirs if ours is None else ours)
             self.conflicts[path] = Conflict(path)
-        elif (merged := self._merged(base, ours, theirs)) is not None:
+        elif (merged := self._merged(path, base, ours, theirs)) is not None:
             self._write(path, merged)
         else:
             # Named by its content, so that a repeated merge makes the same file.
@@ -171,8 +179,25 @@ class _Merge:
             self._write(other, theirs)
             self.conflicts[other] = Conflict(path, other)
 
-    def _merged(self, base: str | None, ours: bytes, theirs: bytes) -> bytes | None:
+    def mend_indexes(self, workspace: Workspace) -> None:
+        """Generate again the indexes that either side's own files no longer account for."""
+        if self._reindex:
+            touched = self._change.written()
+            keep_indexes(workspace, self._change, workspace.global_store(), self._reindex)
+            for _, path in {*touched, *self._change.written()}:
+                self._follow(path)
+
+    def _merged(self, path: str, base: str | None, ours: bytes, theirs: bytes) -> bytes | None:
         earlier = dict(blobs(self._mirror, [base], DOCUMENT_BYTES)).get(base) if base else None
+        if is_index(path):
+            self._reindex.add(path.rpartition("/")[0])
+            if earlier is None and is_generated(theirs, path):
+                return ours
+            if earlier is None and is_generated(ours, path):
+                return theirs
+            earlier, theirs = earlier and _with_block_of(ours, earlier), _with_block_of(ours, theirs)
+        if ours == theirs:
+            return ours
         return None if earlier is None else self._mirror.merged(earlier, ours, theirs)
 
     def _write(self, path: str, data: bytes | None) -> None:
@@ -182,11 +207,21 @@ class _Merge:
         if file.is_dir() or any(folder.is_file() for folder in file.parents):
             raise HoldfastError("CONFLICT", "a file here has the name of a folder there, or the reverse", "rename one.")
         self._change.write("global", path, data, based_on=self._ours.get(path))
-        self.changed.append(path)
-        if data is None:
-            del self._ours[path]
+        self._follow(path)
+
+    def _follow(self, path: str) -> None:
+        if (data := self._change.read("global", path)) is None:
+            self._ours.pop(path, None)
         else:
             self._ours[path] = data
+
+
+def _with_block_of(ours: bytes, other: bytes) -> bytes:
+    """An index with our generated block in place of its own, so that only authored text can conflict."""
+    mine, text = (data.decode("utf-8", "surrogateescape") for data in (ours, other))
+    if not (source := block_span(mine)) or not (target := block_span(text)):
+        return other
+    return (text[: target[0]] + mine[source[0] : source[1]] + text[target[1] :]).encode("utf-8", "surrogateescape")
 
 
 def is_shared(path: str) -> bool:

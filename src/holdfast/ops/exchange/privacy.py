@@ -41,8 +41,13 @@ class Privacy:
             # Teammates must still learn that a candidate which they were sent is settled.
             reason = None if self.keeps(entry.proposal) else entry.reason
             return entry.replace(scope="project", reason=reason, record=None)
-        subject = entry.id if isinstance(entry, Proposal) else entry.proposal
-        return entry if is_for_the_team(entry) and not self.keeps(subject) else None
+        candidate = self._inbox.candidate(entry.id if isinstance(entry, Proposal) else entry.proposal)
+        if candidate is None or self.keeps(candidate.proposal.id):
+            return None
+        if is_for_the_team(entry):
+            return entry
+        # It was private until a reviewer edited it, so only the edited text may go.
+        return candidate.proposal if isinstance(entry, Proposal) else None
 
     def is_touched_by(self, entry: Entry) -> bool:
         """Whether an entry from a remote would change, or pass judgement on, something private."""

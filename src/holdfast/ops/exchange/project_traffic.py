@@ -1,7 +1,6 @@
 """Sync of a project: the union of sessions, project candidates and their reviews, none of which ever changes."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 from holdfast.git.mirror import Mirror
 from holdfast.model.errors import HoldfastError
@@ -12,7 +11,6 @@ from holdfast.ops.exchange.privacy import Privacy, is_for_the_team
 from holdfast.ops.exchange.traffic import Passed, Traffic, refuse_to_send_secrets
 from holdfast.store.entries import ENTRY_BYTES, FOLDERS, Entry, Name, decode_entry, encode_entry, name_of
 from holdfast.store.inbox import INBOX, REVIEWS
-from holdfast.store.journal import read_change, read_log
 from holdfast.store.sessions import SESSIONS
 
 
@@ -26,8 +24,7 @@ class ProjectTraffic(Traffic):
         remote = self._named(theirs, "the remote's file is not a session, a candidate or a review")
         ours = self._ours()
         spent = _spent(ours | remote)
-        new = {path: theirs[path] for path in remote.keys() - ours.keys() - spent}
-        if wanted := {path: blob for path, blob in new.items() if path not in self._undone}:
+        if wanted := {path: theirs[path] for path in remote.keys() - ours.keys() - spent}:
             self._take(self._checked(self.contents(mirror, wanted, ENTRY_BYTES), remote))
         return self._outgoing(remote) | dict.fromkeys(sorted(spent & remote.keys()))
 
@@ -44,13 +41,6 @@ class ProjectTraffic(Traffic):
             else:
                 self.skip(path, complaint)
         return named
-
-    @cached_property
-    def _undone(self) -> set[str]:
-        """The files that `undo` removed here. They would otherwise come straight back."""
-        control = self.workspace.control
-        changes = filter(None, (read_change(control, entry.id) for entry in read_log(control) if entry.undoes))
-        return {edit.path for each in changes for edit in each.edits if edit.place == "control" and edit.after is None}
 
     def _checked(self, files: Iterable[tuple[str, bytes]], remote: dict[str, Name]) -> dict[str, Entry]:
         privacy, entries = Privacy(self.workspace), {}
@@ -76,6 +66,8 @@ class ProjectTraffic(Traffic):
                 if change.read("control", path) is None:
                     change.write("control", path, encode_entry(entry), based_on=None)
                     self.received[path] = _passed(path, entry)
+                    if not isinstance(entry, Session):  # By this, `log` tells a teammate's from this clone's own.
+                        change.about(path.rpartition("/")[2].removesuffix(".json"))
 
     def _outgoing(self, remote: dict[str, Name]) -> dict[str, bytes | None]:
         ours, privacy = self._ours(), Privacy(self.workspace)
@@ -110,7 +102,8 @@ def _spent(files: dict[str, Name]) -> set[str]:
     An approved candidate is a record now, which git carries if it is the project's, and which must stay here if it
     is not. Of a forgotten one, only the mark is left.
     """
-    approved = {name.id for name in files.values() if name.decision == "approved"}
+    undone = {path.replace(".undone.", ".approved.") for path, name in files.items() if name.decision == "undone"}
+    approved = {name.id for path, name in files.items() if name.decision == "approved" and path not in undone}
     forgotten = {name.id for name in files.values() if name.decision == "forgotten"}
     return {
         path
@@ -122,7 +115,7 @@ def _spent(files: dict[str, Name]) -> set[str]:
 
 def _passed(path: str, entry: Session | Proposal | Review) -> Passed:
     if isinstance(entry, Session):
-        return Passed(path, "session", entry.goal)
+        return Passed(path, "session", f"Undo: {entry.goal}" if entry.undoes else entry.goal)
     if isinstance(entry, Proposal):
         return Passed(path, "candidate", entry.record.title)
     return Passed(path, "review", entry.decision)

@@ -51,7 +51,8 @@ def accept(workspace: Workspace, remote: Remote) -> None:
     """Remember the agreement, and make this the remote that a plain `sync` uses."""
     folder = sync_folder(workspace, remote.scope)
     before = read_consent(folder)
-    after = Consent([*(url for url in before.accepted if url != remote.address), remote.address], remote.name)
+    others = [url for url in before.accepted if url != remote.address]
+    after = Consent([*others, remote.address], remotes.without_credentials(remote.name))
     if after != before:
         save_consent(folder, after)
 

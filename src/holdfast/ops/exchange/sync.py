@@ -21,6 +21,7 @@ from holdfast.ops.exchange.remotes import (
     Remote,
     SyncScope,
     accept,
+    accepted_remote,
     choose_remote,
     is_accepted,
     mixed_scopes,
@@ -125,7 +126,6 @@ def _working_folder(workspace: Workspace, remote: Remote) -> Iterator[Path]:
     folder = sync_folder(workspace, remote.scope)
     try:
         with locked(folder / "lock"):
-            accept(workspace, remote)
             yield folder / derived_id(remote.address)
     except OSError as error:
         if not is_read_only(error):
@@ -139,8 +139,7 @@ def _exchange(traffic: Traffic, remote: Remote, folder: Path) -> None:
 
     traffic.begin()
     transport = Transport(remote.url, REFS[remote.scope], remote.home, folder)
-    transport.look()
-    _refuse_the_other_scope(traffic.workspace, remote, transport.refs)
+    _reach(traffic.workspace, remote, transport)
     for attempt in range(_ATTEMPTS):
         try:
             if _attempt(traffic, transport):
@@ -152,6 +151,19 @@ def _exchange(traffic: Traffic, remote: Remote, folder: Path) -> None:
         time.sleep(random.uniform(0, 0.05 * attempt))
     hint = "run `holdfast sync` again in a moment. Nothing was lost."
     raise HoldfastError("REMOTE_UNAVAILABLE", f"{remote.address} was busy {_ATTEMPTS} times in a row", hint)
+
+
+def _reach(workspace: Workspace, remote: Remote, transport: "Transport") -> None:
+    """Look at the remote, and remember the agreement to it. A mistyped address does not replace one that works."""
+    try:
+        transport.look()
+    except HoldfastError:
+        if not workspace.dry_run and not accepted_remote(workspace, remote.scope):
+            accept(workspace, remote)
+        raise
+    _refuse_the_other_scope(workspace, remote, transport.refs)
+    if not workspace.dry_run:
+        accept(workspace, remote)
 
 
 def _attempt(traffic: Traffic, transport: "Transport") -> bool:

@@ -7,14 +7,14 @@ from holdfast.model.times import readable
 
 
 class Event(Shape, kw_only=True):
-    """A change made in this clone, a wrap that arrived from another, or a commit."""
+    """A change made in this clone, a wrap, proposal or review that arrived from another, or a commit."""
 
     id: Annotated[str, Doc("Give it to `undo`.")]
     at: str
     action: Annotated[str, Doc("The command that did it, or `commit`.")]
     actor: Annotated[str, Doc("`human`, `agent` or `agent:NAME`.")]
     author: Annotated[str, Doc("The person who acted, or whom the agent worked for.")]
-    source: Literal["change", "session", "commit"]
+    source: Literal["change", "session", "inbox", "commit"]
     summary: str = ""
     branch: str | None = None
     scopes: list[str] = []
@@ -26,7 +26,7 @@ class Event(Shape, kw_only=True):
 
     def line(self) -> str:
         """The event as one item of a list."""
-        who = self.author if self.actor == "human" else f"{self.actor} for {self.author}"
+        who = self.author if self.actor == "human" else " for ".join(filter(None, [self.actor, self.author]))
         notes = [who, *(["global"] if "global" in self.scopes else []), *(["undone"] if self.undone_by else [])]
         return f"- {readable(self.at)} `{self.short_id}` {self.what()} ({', '.join(notes)})"
 

@@ -32,7 +32,7 @@ class Privacy:
         """Whether the actor must not learn of a change."""
         if not self._workspace.actor.is_agent:
             return False
-        if any(map(self._hides_id, entry.ids)):
+        if any(map(self.hides_id, entry.ids)):
             return True
         roots = {"global": self._workspace.global_root, "control": self._workspace.control.home}
         if self._workspace.found_repository:
@@ -52,13 +52,14 @@ class Privacy:
         if not self._workspace.actor.is_agent:
             return False
         files = [file for file in commit.files if file.path.lower().endswith(".md")]
-        if any(map(self._hides_id, ids)) or any(_is_hidden_now(store.base, file.path) for file in files):
+        if any(map(self.hides_id, ids)) or any(_is_hidden_now(store.base, file.path) for file in files):
             return True
         wanted = {blob for file in files for blob in (file.before, file.after) if blob}
         versions = dict(blobs(repository, wanted, DOCUMENT_BYTES)) if wanted else {}
         return len(versions) < len(wanted) or any(_is_hidden(decode(data)) for data in versions.values())
 
-    def _hides_id(self, name: str) -> bool:
+    def hides_id(self, name: str) -> bool:
+        """Whether an agent must not learn of a record or a proposal."""
         if name in self._hidden_records or "forgotten" in self._inbox.verdicts(name):
             return True
         candidate = self._inbox.candidate(name) if name in self._inbox.ids else None

@@ -8,23 +8,27 @@ from typing import NamedTuple
 from holdfast.git.command import GitError
 from holdfast.git.commits import Commit, commits_touching
 from holdfast.git.repository import Repository
+from holdfast.model.errors import HoldfastError
 from holdfast.model.index_block import is_index
+from holdfast.model.proposals import Proposal, Review
 from holdfast.model.record_file import read_record
 from holdfast.model.records import is_id, is_record_path
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Session
 from holdfast.model.text import one_line, printable
-from holdfast.model.times import timestamp
+from holdfast.model.times import parse_time, timestamp
 from holdfast.ops.history.changes import FINAL, Changes, scope_of, shown_path, versioned_stores
 from holdfast.ops.history.events import Event
 from holdfast.ops.history.privacy import Privacy
 from holdfast.ops.records.candidates import inbox_of
 from holdfast.ops.workspace import Workspace
+from holdfast.store.inbox import REVIEWS, proposal_path, read_stored
 from holdfast.store.journal import Edit, Entry, as_bytes
 from holdfast.store.places import Store
 from holdfast.store.sessions import read_sessions, session_file, session_files
 
 _MOST_NAMED = 3
+_ACTIONS = {"edited": "edit", "approved": "approve", "rejected": "reject", "forgotten": "forget"}
 
 
 class Outline(NamedTuple):
@@ -45,14 +49,16 @@ class Timeline:
 
     def outlines(self) -> Iterator[Outline]:
         """Every event, newest first."""
-        lines = [map(self.of_change, reversed(self.changes.entries)), self._arrived_sessions()]
+        lines = [map(self.of_change, reversed(self.changes.entries)), self._arrived_sessions(), self._arrived_inbox()]
         lines += [self._commits(store, repository) for store, repository in versioned_stores(self._workspace)]
         return heapq.merge(*lines, key=lambda outline: outline.event.at, reverse=True)
 
     def of_change(self, entry: Entry) -> Outline:
         """The event for a line of the journal."""
         event = Event(**entry.values(), source="change", undone_by=self.changes.undone_by(entry.id))
-        return Outline(event, partial(self._fill_change, entry))
+        if entry.action == "sync":
+            event = event.replace(ids=[])  # What it brought has events of its own.
+        return Outline(event, partial(self._fill_change, entry.replace(ids=event.ids)))
 
     def of_session(self, session: Session) -> Outline:
         """The event for a wrap that no change of this clone made."""
@@ -102,6 +108,41 @@ class Timeline:
         names = [name for name in session_files(control) if name not in made]
         sessions = read_sessions(control, self._workspace.warn, names)
         return map(self.of_session, sorted(sessions, key=lambda session: session.recorded_at, reverse=True))
+
+    def _arrived_inbox(self) -> Iterator[Outline]:
+        """The proposals and reviews that `sync` brought. Its entries have the names of their files."""
+        names = {name for entry in self.changes.entries if entry.action == "sync" for name in entry.ids}
+        events = sorted(filter(None, map(self._of_arrival, names)), key=lambda event: (event.at, event.id))
+        return (Outline(event, self._fill_arrival) for event in reversed(events))
+
+    def _of_arrival(self, name: str) -> Event | None:
+        control, warn = self._workspace.control, self._workspace.warn
+        if proposal := read_stored(control, proposal_path(name), Proposal, warn):
+            subject, action, at, by = name, "propose", proposal.record.created, proposal.record.proposed_by or ""
+        elif review := read_stored(control, f"{REVIEWS}/{name}.json", Review, warn):
+            subject, action, at, by = review.proposal, _ACTIONS.get(review.decision, "undo"), review.at, review.by
+        else:
+            return None
+        try:
+            at = parse_time(at or "", "at")
+        except HoldfastError:
+            at = timestamp(0)
+        actor, author = (by, "") if by.partition(":")[0] == "agent" else ("human", by)
+        return Event(
+            id=subject,
+            at=at,
+            action=action,
+            actor=_plain(actor),
+            author=_plain(author),
+            source="inbox",
+            branch=proposal.branch if proposal else None,
+            scopes=["project"],
+            ids=[subject],
+        )
+
+    def _fill_arrival(self, event: Event) -> Event | None:
+        hidden = self._workspace.actor.is_agent and self._privacy.hides_id(event.id)
+        return None if hidden else event.replace(summary=_plain(self._title(event.id, [])))
 
     def _commits(self, store: Store, repository: Repository) -> Iterator[Outline]:
         try:
