@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from holdfast.model.secrets import find_secrets, mask_secrets
+from holdfast.model.errors import HoldfastError
+from holdfast.model.secrets import MASK, find_secrets, mask_secrets, refuse_secrets
 from holdfast.model.text import decode
 from tests.model.made_secrets import ISSUED, PLACED
 
@@ -27,18 +28,27 @@ def documents(folder: Path) -> Iterator[tuple[str, str]]:
             yield str(path.relative_to(folder)), decode(path.read_bytes())
 
 
+def refusal(text: str) -> str | None:
+    try:
+        refuse_secrets(text)
+    except HoldfastError as error:
+        return error.message
+    return None
+
+
 def report_refusals(folders: list[Path], *, show: bool) -> None:
     print("| Text | Paragraphs | Refused | MB a CPU-second |\n|---|---|---|---|")
     for folder in folders:
         named = list(documents(folder))
         paragraphs = {text: path for path, document in named for text in document.split("\n\n") if text.strip()}
-        refused = [(path, text, found[0]) for text, path in paragraphs.items() if (found := find_secrets(text))]
+        refused = [(path, text, reason) for text, path in paragraphs.items() if (reason := refusal(text))]
         started = time.process_time()
         size = sum(len(mask_secrets(document)) for _, document in named)
         speed = size / 1e6 / max(time.process_time() - started, 1e-9)
         print(f"| `{folder.name}` | {len(paragraphs):,} | {len(refused)} | {speed:.0f} |")
-        for path, text, secret in refused if show else ():
-            print(f"    {path}: {secret.kind}: {mask_secrets(text).splitlines()[secret.line - 1].strip()[:120]}")
+        for path, text, reason in refused if show else ():
+            line = next((line for line in mask_secrets(text).splitlines() if MASK in line), "")
+            print(f"    {path}: {reason}: {line.strip()[:120]}")
 
 
 def report_catches(draws: int) -> None:
@@ -50,7 +60,7 @@ def report_catches(draws: int) -> None:
     print("\n| Generated secrets | Forms | Caught | Worst form |\n|---|---|---|---|")
     for title, forms in groups.items():
         caught = {
-            name: sum(bool(find_secrets(place.format(make(random)))) for _ in range(draws)) / draws
+            name: sum(bool(refusal(place.format(make(random)))) for _ in range(draws)) / draws
             for name, (place, make) in forms.items()
         }
         worst = min(caught, key=lambda name: caught[name])
@@ -59,7 +69,7 @@ def report_catches(draws: int) -> None:
 
 def report_growth() -> None:
     print("\n| One line of | CPU-seconds at 1.5 MB | Against a tenth of it |\n|---|---|---|")
-    for unit in ("a", "ghp_", "password=", "token: a ", "://a:b", "eyJ", "-----BEGIN PRIVATE KEY----- "):
+    for unit in ("a", "ghp_", "password=", "token: a ", "://a:b", "eyJ", "mysql ", "-----BEGIN PRIVATE KEY----- "):
         seconds = []
         for size in (150_000, 1_500_000):
             line = unit * (size // len(unit)) + " @"

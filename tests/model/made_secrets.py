@@ -81,5 +81,9 @@ PLACED: dict[str, tuple[str, Callable[[Random], str]]] = {
         "Authorization: Basic {}",
         lambda random: base64.b64encode(f"ci:{drawn(random, 14)}".encode()).decode(),
     ),
+    "XML": ("<password>{}</password>", _prefixed("", 16)),
+    "mysql": ("mysqldump -h db.internal -u root -p{} app", chosen_password),
+    "sshpass": ("sshpass -p '{}' ssh deploy@build.internal", chosen_password),
+    "netrc": ("machine build.internal\n  login ci\n  password {}", _prefixed("", 16)),
     "curl": ("curl -u ci:{} https://build.internal", chosen_password),
 }

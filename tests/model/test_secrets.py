@@ -147,3 +147,18 @@ def test_clean_text_compiles_no_pattern():
     )
 
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mysql -u root -p billing2024",
+        "mysql -u root -p$DB_PASSWORD",
+        "mysql -u root -pYOUR_PASSWORD",
+        "docker run mysql -p3306:3306",
+        "sshpass -p followed by the password",
+        "machine build.internal login ci password <password>",
+    ],
+)
+def test_a_command_that_names_no_password_passes(text):
+    assert find_secrets(text) == []

@@ -125,6 +125,11 @@ RULES = (
     Rule("a password in a URL", "@", r"""://[^\s/:@"'`]{0,200}+:([^\s/"`]{4,200})@[\w\[$<{]""", values.is_login),
     Rule("a token in a URL", "@", rf"://({_ALNUM}{{32,200}}+)(?::[\w-]{{0,20}}+)?@\w", values.is_url_token),
     Rule("a password", "curl ", r"""\s(?:-u|--user)[ =]["']?[^\s:]{1,100}+:([^\s"'`]{4,}+)""", values.is_login),
+    Rule(
+        "a password", "mysql", r"""mysql\w{0,8}+(?: [^\s|;&]{1,100}+){0,8}? -p["']?([^\s"'`]{6,}+)""", values.is_typed
+    ),
+    Rule("a password", "sshpass ", r"""sshpass -p ?["']?([^\s"'`]{6,}+)""", values.is_typed),
+    Rule("a password", "machine ", r"machine \S{1,200}+\s++login \S{1,200}+\s++password (\S{6,}+)", values.is_typed),
     Rule("a signed URL", "sig=", r"sig=(?<=[?&]sig=)([A-Za-z0-9%+/=]{40,}+)", values.is_random),
     Rule("a bearer token", "bearer ", r"bearer ([\w.~+/=-]{16,}+)", values.is_random, any_case=True),
     Rule(

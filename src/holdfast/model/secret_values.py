@@ -102,6 +102,12 @@ def is_login(text: str, _name: int, start: int, end: int) -> bool:
     return not (value == user or is_short or is_port or is_illustration) and _is_chosen(value)
 
 
+def is_typed(text: str, _name: int, start: int, end: int) -> bool:
+    """The value stands where a command takes its password, and is more than a word of the sentence around it."""
+    value = _value(text, start, end)
+    return _has("[A-Za-z]", value) and _has(r"\d|[a-z][A-Z]", value) and _is_chosen(value)
+
+
 def is_encoded_login(text: str, _name: int, start: int, end: int) -> bool:
     """The value is `user:password` in Base64."""
     from binascii import a2b_base64
