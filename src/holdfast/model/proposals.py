@@ -15,6 +15,7 @@ class Proposal(Shape):
 
     For `add` and `replace`, `record` is the candidate, and keeps its id when it is approved. For the other
     actions, `record` describes the proposal (its body is the reason), and `target` is the record or file at stake.
+    `at` and `place`, its place in its batch, order the inbox.
     """
 
     action: Action
@@ -22,6 +23,8 @@ class Proposal(Shape):
     branch: str | None = None
     target: str | None = None
     details: dict[str, Annotated[str, Verbatim]] = {}
+    at: str = ""
+    place: int = 0
 
     @property
     def id(self) -> str:

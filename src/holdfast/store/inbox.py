@@ -135,7 +135,7 @@ class Inbox:
 
     def _all(self, ids: list[str]) -> list[Candidate]:
         found = filter(None, map(self.candidate, ids))
-        return sorted(found, key=lambda candidate: (candidate.proposal.record.created or "", candidate.proposal.id))
+        return sorted(found, key=lambda each: (each.proposal.at, each.proposal.place, each.proposal.id))
 
     def _read(self, proposal_id: str) -> Candidate | None:
         verdicts = self.verdicts(proposal_id)

@@ -218,3 +218,10 @@ def test_a_whole_record_keeps_its_identity_and_enters_once_however_often_it_is_i
 
     assert repo.show("k7m2").record.created == "2020-01-01T00:00:00Z"
     assert len(ids(repo.inbox())) == 2 and "b41x8n2c7d" in ids(repo.inbox())
+
+
+def test_the_inbox_keeps_the_order_in_which_things_were_proposed(repo):
+    batch = repo.agent.propose(records=[draft(f"Step {letter}") for letter in "qdzamkbx"])
+    later = proposed(repo)
+
+    assert ids(repo.inbox()) == [*ids(batch), later.id]

@@ -50,7 +50,7 @@ def propose_change(
         created=to_the_second(workspace.now()),
         proposed_by=signature(workspace),
     )
-    proposal = Proposal(action, record, branch_of(workspace), subject.id, details)
+    proposal = Proposal(action, record, branch_of(workspace), subject.id, details, workspace.now())
     check_size(len(encoded(proposal)), "the proposal", PAYLOAD_BYTES)
     refuse_secrets({"reason": reason, **details})
     inbox = inbox_of(workspace)

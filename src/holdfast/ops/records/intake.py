@@ -209,6 +209,7 @@ class _Intake:
         self.lookup.records.files_in(record.scope)
         record = record.replace(status="candidate", approved_by=None, path="")
         proposal = Proposal("replace" if record.supersedes else "add", record, branch_of(self._workspace))
+        proposal = proposal.replace(at=self._workspace.now(), place=len(self.records))
         self.lookup.inbox.propose(self._change, proposal)
         self.records.append(shown_candidate(self._workspace, Candidate(proposal), own=True))
 
