@@ -44,6 +44,17 @@ class File:
         """Every run of letters, digits and underscores."""
         return frozenset(() if self.is_binary else self.source.translate(_SPACED).split())
 
+    def words_marked(self, mark: str) -> list[bytes]:
+        """The words that a fingerprint's mark may stand for."""
+        return self._words_by_mark.get(int(mark, 16), [])
+
+    @cached_property
+    def _words_by_mark(self) -> dict[int, list[bytes]]:
+        found: dict[int, list[bytes]] = {}
+        for word in self.words:
+            found.setdefault(crc32(word) >> 16, []).append(word)
+        return found
+
     @cached_property
     def line_count(self) -> int:
         """The number of lines."""

@@ -3,11 +3,11 @@
 The way each field is computed is fixed for `v1`, and golden tests hold it. A new way needs a new version.
 """
 
+import re
 from collections.abc import Collection, Iterable
 from itertools import pairwise
+from typing import NamedTuple
 from zlib import crc32
-
-from holdfast.model.shape import Shape
 
 VERSION = "v1"
 FOLDER = f"{VERSION}:folder"
@@ -17,6 +17,7 @@ TELLING = 4
 DISTINCTIVE = 6
 HEAVY = 15
 
+_FIELDS = r"[0-9a-f]{12}(?:\.[0-9]{1,9}){4}(?:\.[0-9a-f]{1,24}){5,6}"
 _BUCKETS = 8
 _STUB_WORDS = frozenset(
     b"pass return raise throw new self this None null nil nullptr undefined void True False true false 0 0x0 0.0 "
@@ -32,7 +33,7 @@ _COMMON_WORDS = frozenset(
 _WORD_STARTS = frozenset(b'_$@"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ') | set(range(128, 256))
 
 
-class Fingerprint(Shape):
+class Fingerprint(NamedTuple):
     """The fields, in the order in which they are written after the version."""
 
     code: str
@@ -57,18 +58,15 @@ class Fingerprint(Shape):
     """The copies that stood in the same file already, and so are not where it went."""
 
     def __str__(self) -> str:
-        return f"{VERSION}:" + ".".join(map(str, self.values().values())).rstrip(".")
+        return f"{VERSION}:" + ".".join(map(str, self)).rstrip(".")
 
 
 def parse_fingerprint(text: str) -> Fingerprint | None:
     """The fingerprint, or None when it is of another version or damaged."""
     version, _, rest = text.partition(":")
-    fields = rest.split(".")
-    if version != VERSION or len(fields) not in (10, 11) or len(text) > 200 or rest.strip(".0123456789abcdef"):
+    if version != VERSION or not re.fullmatch(_FIELDS, rest):
         return None
-    if not all(fields) or not "".join(fields[1:5]).isdigit():
-        return None
-    code, size, lines, weight, loose, *hashes = fields
+    code, size, lines, weight, loose, *hashes = rest.split(".")
     return Fingerprint(code, int(size), int(lines), int(weight), int(loose), *hashes)
 
 

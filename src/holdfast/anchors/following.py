@@ -76,7 +76,7 @@ class Follower:
             file = self._tree.readable(path)
             # As characters of one string: sets of numbers for ten thousand files would fill the memory.
             self._marks[path] = "".join({chr(crc32(word) >> 16) for word in file.words}) if file else ""
-        return all(mark in self._marks[path] for mark in marks)
+        return all(map(self._marks[path].__contains__, marks))
 
     def _search(self, target: Target, pinned: Fingerprint, earlier: Search | None, end: float | None) -> Search:
         name, listing = self._listing(family_of(target.path))
@@ -88,7 +88,9 @@ class Follower:
             ]
             search["digests"] = {match[2]: earlier["digests"][match[2]] for match in search["matches"]}
             changed = changed.union(path for path in earlier["waiting"] if path in listing)
-        waiting = sorted(changed, key=lambda path: (_distance(path, target.path), path))
+        waiting = sorted(changed)
+        if end is not None:
+            waiting.sort(key=lambda path: _distance(path, target.path))
         marks = _needed_marks(target, pinned)
         for index, path in enumerate(waiting):
             if index and end is not None and time.monotonic() > end:

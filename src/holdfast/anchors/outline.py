@@ -44,6 +44,10 @@ class Symbol(ABC):
         """The tokens that tell this symbol from others of its shape."""
         return self.tokens[len(self.head) :]
 
+    def may_hold(self, word: bytes) -> bool:
+        """False only when the word is plainly not among the tokens."""
+        return True
+
     @property
     def shown(self) -> bytes:
         """The symbol for a person to read."""
@@ -57,6 +61,7 @@ class Outline(ABC):
 
     def __init__(self, source: bytes) -> None:
         self.source = source
+        self._holding: dict[bytes, list[tuple[Key, Symbol]]] = {}
 
     @abstractmethod
     def key(self, name: str) -> Key:
@@ -84,6 +89,12 @@ class Outline(ABC):
         if not abbreviated or not key:
             return []
         return [symbol for full, symbol in self.symbols.items() if full[-len(key) :] == key]
+
+    def holding(self, word: bytes) -> list[tuple[Key, Symbol]]:
+        """The symbols that may have a word among their tokens. It spells none of them."""
+        if word not in self._holding:
+            self._holding[word] = [(key, symbol) for key, symbol in self.symbols.items() if symbol.may_hold(word)]
+        return self._holding[word]
 
     def shortest_name(self, symbol: Symbol, least: int) -> str:
         """The shortest name of at least `least` parts that means this symbol and no other."""

@@ -37,7 +37,7 @@ def take(target: Target, file: File) -> Fingerprint | None:
         witness=file.witness(str(target)),
     )
     twins = len(_copies(lines, taken)) - 1
-    return taken.replace(twins=str(twins) if twins > 0 else "")
+    return taken._replace(twins=str(twins) if twins > 0 else "")
 
 
 def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:

@@ -16,6 +16,7 @@ _ALIKE = 4 / 8
 _MEMBER_OF = (b".", b"::", b"->", b"?.")
 _SELF = (b"self", b"this", b"cls", b"Self", b"$this", b"static")
 _SAME_FILE_RENAMED, _SAME_NAME, _SAME_LEAF, _RENAMED, _EDITED = range(5)
+_FRESH = Verdict("fresh")
 
 
 def take(target: Target, file: File, outline: Outline, symbol: Symbol) -> Fingerprint:
@@ -28,13 +29,13 @@ def take(target: Target, file: File, outline: Outline, symbol: Symbol) -> Finger
         weight=prints.weight_of(symbol.body),
         loose=int(outline.key(target.symbol or "") != key),
         mark=prints.mark_of(tokens, file.words, [*map(_token, key)]),
-        head=short_hash(b" ".join(symbol.head)),
+        head=_head_hash(symbol.head),
         likeness=prints.sketch_of(symbol.body),
         text=_text_hash(key, symbol.text),
         witness=file.witness(str(target)),
     )
-    twins = [_twin_hash(other) for other, copy in _copies(key, taken, outline) if copy is not symbol]
-    return taken.replace(twins="".join(twins) if len(twins) <= _MOST_TWINS else _CROWD)
+    twins = [_twin_hash(other) for other, _ in _copies(key, taken, file, outline, besides=symbol)]
+    return taken._replace(twins="".join(twins) if len(twins) <= _MOST_TWINS else _CROWD)
 
 
 def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
@@ -44,12 +45,13 @@ def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
         return Verdict("unknown", detail="its file cannot be parsed")
     key = outline.key(name)
     found = outline.named(name, abbreviated=bool(pinned.loose))
-    if any(_text_hash(key, it.text) == pinned.text or code_hash(it.tokens) == pinned.code for it in found):
-        return Verdict("fresh")
+    for symbol in found:
+        if _is_same(key, pinned, symbol):
+            return _FRESH
     if outline.broken and _is_written_in(key, pinned, file):
-        return Verdict("fresh")
+        return _FRESH
     if found:
-        part = "body" if short_hash(b" ".join(found[0].head)) == pinned.head else "signature"
+        part = "body" if _head_hash(found[0].head) == pinned.head else "signature"
         detail = f"its {part} differs" + growth(pinned.lines, found[0].text.count(b"\n") + 1)
         return Verdict("changed", None, detail, found[0].spans[0][0])
     if copies := sorted(match for match in matches(target, pinned, file) if match.exact):
@@ -67,7 +69,7 @@ def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
         return
     key = outline.key(target.symbol or "")
     namesakes = outline.named(target.symbol or "", abbreviated=bool(pinned.loose))
-    for other, symbol in _copies(key, pinned, outline):
+    for other, symbol in _copies(key, pinned, file, outline):
         rank = _rank(other, key, symbol in namesakes, file.witness(str(target)) == pinned.witness)
         if rank > _SAME_NAME and _is_twin(other, pinned):
             continue
@@ -75,7 +77,10 @@ def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
             needs_orphan = pinned.weight < (TELLING if rank == _SAME_LEAF else 1)
             yield Match(rank, _now(target, pinned, file, outline, symbol), file.path, True, needs_orphan)
     for symbol in namesakes if pinned.weight >= DISTINCTIVE else ():
-        if prints.agreement(prints.sketch_of(symbol.body), pinned.likeness) >= _ALIKE:
+        if (
+            _text_hash(key, symbol.text) != pinned.text
+            and prints.agreement(prints.sketch_of(symbol.body), pinned.likeness) >= _ALIKE
+        ):
             yield Match(_EDITED, _now(target, pinned, file, outline, symbol), file.path, exact=False)
 
 
@@ -109,13 +114,32 @@ def _now(target: Target, pinned: Fingerprint, file: File, outline: Outline, symb
     return str(Target(file.path, name))
 
 
-def _copies(key: Key, pinned: Fingerprint, outline: Outline) -> Iterator[tuple[Key, Symbol]]:
+def _copies(
+    key: Key, pinned: Fingerprint, file: File, outline: Outline, besides: Symbol | None = None
+) -> Iterator[tuple[Key, Symbol]]:
     """The symbols that would be the pinned code if they had its name. A stub is never taken to be renamed."""
-    for other, symbol in outline.symbols.items():
-        if not key or not other or (not pinned.weight and other[-1] != key[-1]):
+    if (namesake := outline.symbols.get(key)) and namesake is not besides and _is_same(key, pinned, namesake):
+        yield key, namesake
+        return
+    likely = outline.symbols
+    if pinned.mark != "0":
+        likely = dict(found for word in file.words_marked(pinned.mark) for found in outline.holding(word))
+    for other, symbol in likely.items():
+        if not key or not other or symbol is besides or (not pinned.weight and other[-1] != key[-1]):
+            continue
+        # The signature rules out nearly all, and costs little to spell.
+        if pinned.head not in map(_head_hash, _as_named(symbol.head, other, key)):
             continue
         if len(symbol.tokens) == pinned.size and pinned.code in map(code_hash, _as_named(symbol.tokens, other, key)):
             yield other, symbol
+
+
+def _is_same(key: Key, pinned: Fingerprint, symbol: Symbol) -> bool:
+    return _text_hash(key, symbol.text) == pinned.text or code_hash(symbol.tokens) == pinned.code
+
+
+def _head_hash(head: list[bytes]) -> str:
+    return short_hash(b" ".join(head))
 
 
 def _as_named(tokens: list[bytes], new: Key, old: Key) -> Iterator[list[bytes]]:

@@ -4,7 +4,7 @@ An untouched file is known by the fingerprint's witness, and a file seen before 
 imported, and only for code that has left its file is git run.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -78,14 +78,15 @@ class Verifier:
             raise
 
     def _verdict(self, target: Target, stored: str | None, memo: "_Memo | None", patience: float | None) -> Verdict:
-        if memo and stored and witness_in(stored) == memo.file.witness(str(target)):
+        text = str(target)
+        if memo and stored and witness_in(stored) == memo.file.witness(text):
             return _FRESH
         if not stored or stored == FOLDER:
             return self._by_presence(target, memo.file if memo else None, is_folder=bool(stored))
         pinned = parse_fingerprint(stored)
         if pinned is None:
             return Verdict("unknown", detail="this version of Holdfast cannot read its fingerprint")
-        verdict = memo.judge(target, pinned) if memo else self._outside(target) or _NO_FILE
+        verdict = memo.judge(target, pinned, f"{stored} {text}") if memo else self._outside(target) or _NO_FILE
         return self.follower.follow(target, pinned, verdict, patience) if verdict.lost else verdict
 
     def _by_presence(self, target: Target, file: File | None, *, is_folder: bool) -> Verdict:
@@ -112,17 +113,17 @@ class _Memo:
         self._grew = False
 
     @cached_property
-    def _verdicts(self) -> dict[str, list[Any]]:
+    def _verdicts(self) -> dict[str, Sequence[Any]]:
         return self._cache.get("verdicts", self.file.path, self.file.digest) or {}
 
-    def judge(self, target: Target, pinned: Fingerprint) -> Verdict:
-        key = f"{pinned} {target}"
-        if key not in self._verdicts:
-            from holdfast.anchors.kinds import kind_of
+    def judge(self, target: Target, pinned: Fingerprint, key: str) -> Verdict:
+        if known := self._verdicts.get(key):
+            return Verdict(*known)
+        from holdfast.anchors.kinds import kind_of
 
-            self._verdicts[key] = list(kind_of(target).judge(target, pinned, self.file))
-            self._grew = True
-        return Verdict(*self._verdicts[key])
+        verdict = self._verdicts[key] = kind_of(target).judge(target, pinned, self.file)
+        self._grew = True
+        return verdict
 
     def save(self) -> None:
         if self._grew:

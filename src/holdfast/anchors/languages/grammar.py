@@ -75,6 +75,8 @@ class Grammar:
     rules: Mapping[str, Rule]
     # Matches in any function that defines something, so that the rest need not be walked.
     nested: re.Pattern[bytes]
+    # Kinds of node that hold no definition.
+    barren: frozenset[str] = frozenset()
     # Where a semicolon is optional it is dropped, and each kind of node with such an ending gets a mark instead.
     optional_semicolons = False
     statements: tuple[str, ...] = ()
@@ -98,6 +100,9 @@ class Grammar:
         """The parts of a qualified name, however the language or the user joins them."""
         if name.isidentifier():
             return (name,)
+        owner, _, last = name.partition(".")
+        if owner.isidentifier() and last.isidentifier() and owner not in self.noise:
+            return owner, last
         *owners, last = [part for part in _SEPARATOR.split(_DECORATION.sub(r"\1", name)) if part] or [name]
         return (*(owner for owner in owners if owner not in self.noise), last)
 
@@ -142,6 +147,11 @@ class Grammar:
     def definers_by_id(self) -> dict[int, Definer]:
         """The definers by the number of their kind of node."""
         return {number: self.definers[kind] for number, kind in self._named_kinds if kind in self.definers}
+
+    @cached_property
+    def barren_ids(self) -> frozenset[int]:
+        """The numbers of the barren kinds of node."""
+        return frozenset(number for number, kind in self._named_kinds if kind in self.barren)
 
     @cached_property
     def _rules_by_id(self) -> dict[int, Rule]:

@@ -121,6 +121,7 @@ class Python(Grammar):
     """Blocks are marked, so that indentation counts and its width does not."""
 
     nested = re.compile(rb"(?:def|class)[ \t]")
+    barren = frozenset({*_STRINGS, "import_statement", "import_from_statement", "decorator", "call"})
     optional_semicolons = True
     statements = ("_statement",)
     noise = frozenset({"<locals>"})

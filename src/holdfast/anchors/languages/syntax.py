@@ -19,18 +19,12 @@ class SyntaxSymbol(Symbol):
         super().__init__(parts)
         self._grammar = grammar
         self._source = source
-        self._definitions = definitions
-
-    @cached_property
-    def _nodes(self) -> list[Node]:
-        proper = [found.node for found in self._definitions if found.kind in ("function", "type")]
-        defined = [found.node for found in self._definitions if found.kind != "prototype"]
-        return proper or defined or [found.node for found in self._definitions]
+        self._nodes = [definitions[0].node] if len(definitions) == 1 else _foremost(definitions)
 
     @cached_property
     def _ranges(self) -> list[tuple[int, int]]:
         extents = map(self._grammar.extent, self._nodes)
-        return sorted((extent[0].start_byte, extent[-1].end_byte) for extent in extents)
+        return sorted([(extent[0].start_byte, extent[-1].end_byte) for extent in extents])
 
     @property
     def spans(self) -> list[Span]:
@@ -40,6 +34,9 @@ class SyntaxSymbol(Symbol):
     @cached_property
     def tokens(self) -> list[bytes]:
         return self._grammar.spell([item for node in self._nodes for item in self._grammar.items(node)], self._source)
+
+    def may_hold(self, word: bytes) -> bool:
+        return self._source.find(word, self._ranges[0][0], self._ranges[-1][1]) >= 0
 
     @cached_property
     def head(self) -> list[bytes]:
@@ -51,7 +48,7 @@ class SyntaxSymbol(Symbol):
 
     @property
     def text(self) -> bytes:
-        return self._lines(self._ranges[0][0], max(end for _, end in self._ranges))
+        return self._lines(self._ranges[0][0], self._ranges[-1][1])
 
     @property
     def shown(self) -> bytes:
@@ -60,6 +57,12 @@ class SyntaxSymbol(Symbol):
     def _lines(self, start: int, end: int) -> bytes:
         stop = self._source.find(b"\n", end - 1)
         return self._source[self._source.rfind(b"\n", 0, start) + 1 : stop if stop >= 0 else None]
+
+
+def _foremost(definitions: list[Definition]) -> list[Node]:
+    proper = [found.node for found in definitions if found.kind in ("function", "type")]
+    defined = [found.node for found in definitions if found.kind != "prototype"]
+    return proper or defined or [found.node for found in definitions]
 
 
 class SyntaxOutline(Outline):
@@ -86,23 +89,23 @@ class SyntaxOutline(Outline):
 
     def _definitions(self) -> Iterator[tuple[Key, Definition]]:
         """Every definition with its full name. `local` is true inside a function or a value."""
-        definers = self._grammar.definers_by_id
+        definers, barren = self._grammar.definers_by_id, self._grammar.barren_ids
         stack: list[tuple[Node, Key, bool]] = [(self._root, (), False)]
         while stack:
             node, scope, local = stack.pop()
             definer = definers.get(node.kind_id)
             if found := definer(node) if definer else None:
-                names = [self._full_name(scope, definition) for definition in found]
-                for parts, definition in zip(names, found, strict=True):
+                first, outer = found[0], scope
+                scope = self._full_name(outer, first)
+                for definition in found:
                     if definition.name and not (local and definition.kind in ("value", "prototype")):
-                        yield parts, definition
-                first = found[0]
-                node, scope = first.inside or node.child_by_field_name("body") or node, names[0]
+                        yield scope if definition is first else self._full_name(outer, definition), definition
+                node = first.inside or node.child_by_field_name("body") or node
                 local = first.kind != "type" and (local or first.kind != "table")
                 if len(scope) >= _DEEPEST_NAME or (local and not self._may_define(node)):
                     continue
             for child in reversed(node.named_children):
-                if child.named_child_count and (not local or self._may_define(child)):
+                if child.kind_id not in barren and child.named_child_count and (not local or self._may_define(child)):
                     stack.append((child, scope, local))
 
     def _full_name(self, scope: Key, definition: Definition) -> Key:
