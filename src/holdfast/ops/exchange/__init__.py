@@ -1,4 +1,8 @@
 """Move memory between machines and tools."""
 
 TITLE = "Sharing"
-COMMANDS: dict[str, str] = {"sync": "sync:sync"}
+COMMANDS: dict[str, str] = {
+    "sync": "sync:sync",
+    "import": "moving.importing:import_",
+    "export": "moving.exporting:export",
+}

@@ -1,0 +1,49 @@
+"""Reading an Agent Memory folder, leniently: root files are core memory, and the others are read on demand."""
+
+from pathlib import Path
+
+from holdfast.interop.cargo import Cargo, IncomingPage, IncomingRecord
+from holdfast.interop.markdown import index_prose, loose_note, note_if_hidden, whole_record
+from holdfast.interop.source import SourceFolder
+from holdfast.model.front_matter import read_front_matter
+from holdfast.model.index_block import INDEX, is_index
+from holdfast.model.limits import PAYLOAD_BYTES
+from holdfast.model.text import decode
+
+SKILLS = "skills/"
+INDEX_NOTES = "memory-notes.md"
+"""The core file for what a root index says in its own words."""
+
+# Letta's first layout has no root index, and this folder is its core memory.
+_OLD_CORE = "system/"
+
+
+def is_folder(folder: Path) -> bool:
+    """Whether a folder has the mark of either layout."""
+    return (folder / INDEX).is_file() or any((folder / _OLD_CORE).glob("*.md"))
+
+
+def read_folder(folder: Path) -> Cargo:
+    """Core files and notes, none of them reviewed, but for the records of a Holdfast store."""
+    cargo = Cargo()
+    source = SourceFolder(folder, cargo.omissions)
+    names = source.names("", ".md", leave=lambda name: name.startswith(SKILLS))
+    if (folder / SKILLS).is_dir():
+        cargo.omissions.add(SKILLS, "skills belong in the agent host's own folder, such as .agents/skills/")
+    is_old = not any(is_index(name) and "/" not in name for name in names) and (folder / _OLD_CORE).is_dir()
+    for name in names:
+        with cargo.omissions.trying(name):
+            data = source.read(name, PAYLOAD_BYTES) or b""
+            text = index_prose(decode(data)) if is_index(name) else decode(data)
+            if is_index(name) and not text:
+                continue
+            if name.startswith(_OLD_CORE) if is_old else "/" not in name:
+                note_if_hidden(cargo, name, text)
+                flat = name.removeprefix(_OLD_CORE).replace("/", "-")
+                cargo.pages.append(IncomingPage(name, "project", INDEX_NOTES if is_index(flat) else flat, text, False))
+            elif "/" in name and {"format", "id", "status"} <= read_front_matter(text).fields.keys():
+                record = whole_record(cargo, name, data, name)
+                cargo.records.append(IncomingRecord(name, record, record.status != "candidate", data, name, exact=True))
+            elif note := loose_note(cargo, name, text, "Agent Memory", source.modified(name), frozenset(("limit",))):
+                cargo.records.append(note)
+    return cargo

@@ -1,0 +1,102 @@
+"""What an import carries, whichever tool it came from. Nothing in it has been checked against this workspace yet."""
+
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.proposals import Candidate
+from holdfast.model.records import Record
+from holdfast.model.secrets import mask_secrets
+from holdfast.model.sessions import Session
+from holdfast.model.shape import Doc, Shape
+from holdfast.model.text import one_line, printable
+
+
+class Skipped(Shape):
+    """Something that was not carried over, or not all of it."""
+
+    origin: Annotated[str, Doc("Where it is in the source.")]
+    code: Annotated[str, Doc("An error code, `NOT_CARRIED`, or `PARTLY_CARRIED` when the rest of it arrived.")]
+    reason: str
+
+    def line(self) -> str:
+        return f"- {self.origin}: {self.reason} ({self.code})"
+
+
+class Omissions:
+    """The list of what stays behind. Whatever goes into it is safe to print."""
+
+    def __init__(self) -> None:
+        self._items: list[tuple[str, Skipped]] = []
+
+    def add(self, origin: str, reason: str, code: str = "NOT_CARRIED") -> None:
+        self._items.append((origin, Skipped(_safe(origin), code, _safe(reason))))
+
+    def listed(self, without: Container[str] = ()) -> list[Skipped]:
+        """The list, less what it says of some origins."""
+        return [item for origin, item in self._items if origin not in without]
+
+    def partly(self, origin: str, reason: str) -> None:
+        self.add(origin, reason, "PARTLY_CARRIED")
+
+    @contextmanager
+    def trying(self, origin: str) -> Iterator[None]:
+        """A refusal of one item costs a line in the list, and not the others."""
+        try:
+            yield
+        except HoldfastError as error:
+            self.add(origin, error.message, error.code)
+        except OSError as error:
+            self.add(origin, io_error(error).message, "IO_ERROR")
+
+
+class IncomingRecord(Shape):
+    """A record with the status that it had. Its id is the same every time that the source is read.
+
+    `data` is the file to write, when it holds more than the record does, and `name` is where in the store. `original`
+    is the file that `data` was made from: a store that has those very bytes is converted in place.
+    """
+
+    origin: str
+    record: Record
+    reviewed: bool
+    data: bytes | None = None
+    name: str | None = None
+    original: bytes | None = None
+    exact: bool = False
+    """It comes from a store in which two records may have the same text, so only its id identifies it."""
+
+
+class IncomingPage(Shape):
+    """A root file of core memory, or the authored index of a folder."""
+
+    origin: str
+    scope: str
+    name: str
+    text: str
+    reviewed: bool
+
+
+class Cargo:
+    """Sessions are in order. One with no author is seated where it is imported. `inbox` is pending or rejected."""
+
+    def __init__(self) -> None:
+        self.records: list[IncomingRecord] = []
+        self.pages: list[IncomingPage] = []
+        self.sessions: list[tuple[str, Session]] = []
+        self.inbox: list[tuple[str, Candidate]] = []
+        self.omissions = Omissions()
+        self.is_private = False
+        """The source was kept out of git, which the project's store is not."""
+        self.for_people: set[str] = set()
+        """The origins of what no agent may be shown, whether or not it could be read."""
+
+
+def invalid(message: str) -> HoldfastError:
+    """The refusal of a source, or of one file in it, that is not in its tool's format."""
+    return HoldfastError("INVALID_INPUT", message, "mend it, or export it again from the tool that wrote it.")
+
+
+def _safe(text: str) -> str:
+    return printable(one_line(mask_secrets(text[:2000].encode("utf-8", "replace").decode()), 300))

@@ -1,0 +1,79 @@
+"""Markdown files as records: those that say all about themselves, and the loose notes that agents keep."""
+
+import re
+import time
+
+from holdfast.interop.cargo import Cargo, IncomingRecord
+from holdfast.model.core_file import read_page
+from holdfast.model.errors import HoldfastError
+from holdfast.model.front_matter import read_front_matter
+from holdfast.model.index_block import authored
+from holdfast.model.links import relative_links
+from holdfast.model.record_file import read_record
+from holdfast.model.records import Record, Source, derived_id, text_digest
+from holdfast.model.text import decode, folded
+from holdfast.model.times import timestamp, to_the_second
+
+_CARRIED_KEYS = frozenset(
+    ("name", "title", "description", "kind", "type", "status", "tags", "aliases", "sources", "anchors", "expires")
+) | {"access", "created", "modified", "proposed_by"}
+_POINTER = re.compile(r"[ \t]*+(?:[-*+]|\d++\.)[ \t]++[*_]{0,2}\[(?:[^\]\\\n]|\\.)*+\]\((?![a-zA-Z]++:)[^)\n]*+\)")
+_YEAR_9000 = 221_845_392_000
+
+
+def note_if_hidden(cargo: Cargo, origin: str, text: str) -> None:
+    """Remember a file that is for people only."""
+    if read_page(text, "", time.time()).hidden:
+        cargo.for_people.add(origin)
+
+
+def whole_record(cargo: Cargo, origin: str, data: bytes, name: str, scope: str = "project") -> Record:
+    """The record that a store would find in this file, under this name. A file that holds none is refused."""
+    note_if_hidden(cargo, origin, decode(data))
+    reading = read_record(data, name, scope)
+    if reading.record:
+        return reading.record
+    assert reading.problem
+    reason, hint = f"line {reading.problem.line}: {reading.problem.reason}", "mend the file."
+    if reading.problem.code == "FORMAT_UNSUPPORTED":
+        raise HoldfastError("FORMAT_UNSUPPORTED", reason, hint)
+    raise HoldfastError("LIMIT_EXCEEDED" if reading.problem.code == "LIMIT_EXCEEDED" else "INVALID_INPUT", reason, hint)
+
+
+def loose_note(
+    cargo: Cargo, name: str, text: str, tool: str, modified: float, known_keys: frozenset[str] = frozenset()
+) -> IncomingRecord | None:
+    """A note that nobody has reviewed. Its id follows its text, so a note that has changed arrives as a new one."""
+    record = whole_record(cargo, name, text.encode(), name)
+    matter = read_front_matter(text)
+    description, stated = matter.fields.get("description"), matter.fields.get("modified")
+    body = record.body
+    if isinstance(description, str) and folded(description).removesuffix("...") not in folded(f"{record.title} {body}"):
+        body = f"{description.strip()}\n\n{body}".rstrip()
+    if not body:
+        cargo.omissions.add(name, "it is empty")
+        return None
+    if unknown := sorted(matter.fields.keys() - _CARRIED_KEYS - known_keys):
+        cargo.omissions.partly(name, f"its front matter's {', '.join(unknown)} is left out")
+    if matter.flaws:
+        cargo.omissions.partly(name, f"line {matter.flaws[0].line}: {matter.flaws[0].reason}")
+    if any(relative_links(body)):
+        cargo.omissions.partly(name, "its relative links are kept as written, though the record has a new path")
+    on_disk = to_the_second(timestamp(min(max(modified, 0), _YEAR_9000)))
+    record = record.replace(
+        id=derived_id(f"{name}:{text_digest(record.title, body)}"),
+        body=body,
+        path="",
+        sources=[*record.sources, Source("conversation", f"{tool}: {name}")],
+        supersedes=[],
+        created=record.created or (stated if isinstance(stated, str) and stated else on_disk),
+        approved_by=None,
+    )
+    return IncomingRecord(name, record, reviewed=False)
+
+
+def index_prose(text: str) -> str:
+    """What an index says besides pointing to the files around it, or nothing if that is only headings."""
+    lines = [line for line in authored(text).split("\n") if not _POINTER.match(line)]
+    has_prose = any(line.strip() and not line.startswith("#") for line in lines)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() + "\n" if has_prose else ""

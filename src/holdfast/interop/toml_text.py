@@ -1,0 +1,30 @@
+"""TOML that another tool wrote, read within the limit on nesting."""
+
+import re
+import tomllib
+from typing import Any
+
+from holdfast.interop.cargo import invalid
+from holdfast.model.errors import HoldfastError
+from holdfast.model.limits import NESTING
+from holdfast.model.payload import check_nesting
+
+# The parser's time and memory grow with the square of a dotted key's length.
+_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?m)(?:^|[{{,])[ \t]*+\[{{0,2}}+(?:[ \t]*+{_PART}[ \t]*+\.){{{NESTING}}}")
+
+
+def load_toml(text: str, what: str) -> dict[str, Any]:
+    """The table that a text spells."""
+    too_deep = HoldfastError("LIMIT_EXCEEDED", f"{what} nests more than {NESTING} levels deep", "flatten it.")
+    if _DEEP_KEY.search(text):
+        raise too_deep
+    try:
+        table = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        place = re.search(r"\(at line \d+, column \d+\)$", str(error))
+        raise invalid(f"{what} is not valid TOML {place[0] if place else ''}".strip()) from None
+    check_nesting(table, what)
+    return table

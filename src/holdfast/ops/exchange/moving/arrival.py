@@ -1,0 +1,59 @@
+"""One import under way: what was asked for, and what has become of each item so far."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+from holdfast.interop.cargo import Cargo, IncomingPage, IncomingRecord, Skipped
+from holdfast.model.text import counted
+from holdfast.ops.exchange.moving.names import Names
+from holdfast.ops.records.lookup import Lookup
+from holdfast.ops.records.results import ShownRecord
+
+if TYPE_CHECKING:
+    from holdfast.store.changes import Change
+
+_Item = TypeVar("_Item", IncomingRecord, IncomingPage)
+
+
+class Arrival:
+    """Everything is staged in one change, so an import is all there or not at all, and one `undo` takes it back."""
+
+    def __init__(
+        self, lookup: Lookup, change: "Change", cargo: Cargo, scope: str | None, review: bool, approve: bool
+    ) -> None:
+        self.workspace = lookup.workspace
+        self.lookup = lookup
+        self.change = change
+        self.cargo = cargo
+        self.omissions = cargo.omissions
+        self.scope = scope
+        self.records: list[ShownRecord] = []
+        self.files: list[str] = []
+        self.sessions: list[str] = []
+        self.known = 0
+        self.names = Names()
+        self._review = review
+        self._approve = approve
+        self._withheld = set(cargo.for_people) if self.workspace.actor.is_agent else set()
+
+    def is_vouched_for(self, *, reviewed: bool) -> bool:
+        """Whether something may skip the inbox. An agent could have written any source, approvals and all."""
+        return not self.workspace.actor.is_agent and (self._approve or (reviewed and not self._review))
+
+    def withholds(self, origin: str, access: str = "all") -> bool:
+        """Whether an item is for people only, and the actor is an agent."""
+        if access == "human" and self.workspace.actor.is_agent:
+            self._withheld.add(origin)
+        return origin in self._withheld
+
+    def open_items(self, items: Iterable[_Item]) -> Iterator[_Item]:
+        """The items that the actor may handle."""
+        for item in items:
+            if not self.withholds(item.origin, item.record.access if isinstance(item, IncomingRecord) else "all"):
+                yield item
+
+    def skipped(self) -> list[Skipped]:
+        """What stayed behind. A file's name gives its title away, so an agent gets only a count of what is withheld."""
+        items = self.omissions.listed(without=self._withheld)
+        reason = "they are for people only, and a person can import them"
+        return items + [Skipped(counted(len(self._withheld), "item"), "NOT_PERMITTED", reason)] * bool(self._withheld)

@@ -1,0 +1,66 @@
+"""Imported sessions. They merge by union, as those from `sync` do."""
+
+from functools import cached_property
+
+from holdfast.interop.cargo import invalid
+from holdfast.model.errors import HoldfastError
+from holdfast.model.payload import check_size
+from holdfast.model.secrets import refuse_secrets
+from holdfast.model.sessions import Session
+from holdfast.model.threads import in_order, undone
+from holdfast.model.times import parse_time
+from holdfast.ops.exchange.moving.arrival import Arrival
+from holdfast.ops.working.resume import seat_of
+from holdfast.store.entries import name_of
+from holdfast.store.sessions import SESSION_BYTES, encode_session, read_sessions, session_file
+from holdfast.store.working import Working, write_current
+
+
+def land_sessions(arrival: Arrival) -> None:
+    """Stage each session that is not here."""
+    landing = _Landing(arrival)
+    for origin, session in arrival.cargo.sessions:
+        with arrival.omissions.trying(origin):
+            landing.take(session)
+    if arrival.sessions:
+        workspace = arrival.workspace
+        root = arrival.change.path("control", session_file(arrival.sessions[0])).parent.parent
+        arrival.change.afterwards(
+            lambda: write_current(root, next(iter(Working(workspace.control, workspace.warn).threads), None))
+        )
+
+
+class _Landing:
+    def __init__(self, arrival: Arrival) -> None:
+        self._arrival = arrival
+        self._workspace = arrival.workspace
+        self._undone_there = undone(in_order(session for _, session in arrival.cargo.sessions))
+
+    @cached_property
+    def _undone_here(self) -> set[str]:
+        return undone(in_order(read_sessions(self._workspace.control, self._workspace.warn)))
+
+    def take(self, session: Session) -> None:
+        arrival, workspace = self._arrival, self._workspace
+        seat, path = seat_of(workspace), session_file(session.session_id)
+        if name_of(path) is None:
+            raise invalid("its sessionId is not letters, digits and hyphens")
+        if arrival.change.read("control", path) is not None:
+            if session.session_id in self._undone_here and session.session_id not in self._undone_there:
+                raise HoldfastError("CONFLICT", "it was undone here; undo that undo to have it back", "see the log.")
+            arrival.known += 1
+            return
+        if workspace.actor.is_agent and (session.undoes or session.session_id in self._undone_there):
+            raise HoldfastError("NOT_PERMITTED", "only a person may import an undo", "ask a person.")
+        if not session.author:
+            session = session.replace(**seat.values(), actor=str(workspace.actor))
+        if workspace.actor.is_agent:
+            session = session.replace(actor=str(workspace.actor))
+        if not "1970" <= session.recorded_at < "9000":
+            raise invalid("its recordedAt is not a likely date")
+        parse_time(session.created_at, "createdAt")
+        refuse_secrets(session)
+        check_size(len(data := encode_session(session)), "it", SESSION_BYTES)
+        arrival.change.write("control", path, data, based_on=None)
+        arrival.change.about(session.session_id)
+        arrival.sessions.append(session.session_id)
