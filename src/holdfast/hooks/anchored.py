@@ -51,7 +51,7 @@ def _covering(glimpse: Glimpse, path: str) -> list[Target]:
 
 def _local_records(workspace: Workspace) -> list[Glimpse]:
     """They are in no index, and most clones have none."""
-    if not workspace.control.files("records"):
+    if not workspace.control.files("local"):
         return []
     from holdfast.ops.records.resuming import local_records
 
