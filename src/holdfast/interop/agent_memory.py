@@ -9,6 +9,7 @@ from holdfast.model.front_matter import read_front_matter
 from holdfast.model.index_block import INDEX, is_index
 from holdfast.model.limits import PAYLOAD_BYTES
 from holdfast.model.text import decode
+from holdfast.store.core_files import markdown_in
 
 SKILLS = "skills/"
 INDEX_NOTES = "memory-notes.md"
@@ -20,7 +21,7 @@ _OLD_CORE = "system/"
 
 def is_folder(folder: Path) -> bool:
     """Whether a folder has the mark of either layout."""
-    return (folder / INDEX).is_file() or any((folder / _OLD_CORE).glob("*.md"))
+    return (folder / INDEX).is_file() or bool(markdown_in(folder / _OLD_CORE))
 
 
 def read_folder(folder: Path) -> Cargo:
@@ -44,6 +45,6 @@ def read_folder(folder: Path) -> Cargo:
             elif "/" in name and {"format", "id", "status"} <= read_front_matter(text).fields.keys():
                 record = whole_record(cargo, name, data, name)
                 cargo.records.append(IncomingRecord(name, record, record.status != "candidate", data, name, exact=True))
-            elif note := loose_note(cargo, name, text, "Agent Memory", source.modified(name), frozenset(("limit",))):
-                cargo.records.append(note)
+            else:
+                cargo.records.append(loose_note(cargo, name, text, "Agent Memory", source.modified(name)))
     return cargo

@@ -61,8 +61,8 @@ def read_folder(folder: Path) -> Cargo:
             text = decode(source.read(name, LARGEST_FILE) or b"")
             if is_index(name) and not (text := index_prose(text)):
                 continue
-            if note := loose_note(cargo, name, text, "Claude Code auto memory", source.modified(name), _OWN_KEYS):
-                cargo.records.append(_typed(note, _facts(text)))
+            note = loose_note(cargo, name, text, "Claude Code auto memory", source.modified(name), _OWN_KEYS)
+            cargo.records.append(_typed(note, _facts(text)))
     return cargo
 
 

@@ -3,7 +3,7 @@
 import re
 import time
 
-from holdfast.interop.cargo import Cargo, IncomingRecord
+from holdfast.interop.cargo import Cargo, IncomingRecord, invalid
 from holdfast.model.core_file import read_page
 from holdfast.model.errors import HoldfastError
 from holdfast.model.front_matter import read_front_matter
@@ -33,7 +33,8 @@ def whole_record(cargo: Cargo, origin: str, data: bytes, name: str, scope: str =
     reading = read_record(data, name, scope)
     if reading.record:
         return reading.record
-    assert reading.problem
+    if reading.problem is None:
+        raise invalid("it is empty")
     reason, hint = f"line {reading.problem.line}: {reading.problem.reason}", "mend the file."
     if reading.problem.code == "FORMAT_UNSUPPORTED":
         raise HoldfastError("FORMAT_UNSUPPORTED", reason, hint)
@@ -42,7 +43,7 @@ def whole_record(cargo: Cargo, origin: str, data: bytes, name: str, scope: str =
 
 def loose_note(
     cargo: Cargo, name: str, text: str, tool: str, modified: float, known_keys: frozenset[str] = frozenset()
-) -> IncomingRecord | None:
+) -> IncomingRecord:
     """A note that nobody has reviewed. Its id follows its text, so a note that has changed arrives as a new one."""
     record = whole_record(cargo, name, text.encode(), name)
     matter = read_front_matter(text)
@@ -51,8 +52,7 @@ def loose_note(
     if isinstance(description, str) and folded(description).removesuffix("...") not in folded(f"{record.title} {body}"):
         body = f"{description.strip()}\n\n{body}".rstrip()
     if not body:
-        cargo.omissions.add(name, "it is empty")
-        return None
+        raise invalid("it is empty")
     if unknown := sorted(matter.fields.keys() - _CARRIED_KEYS - known_keys):
         cargo.omissions.partly(name, f"its front matter's {', '.join(unknown)} is left out")
     if matter.flaws:
