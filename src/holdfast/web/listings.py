@@ -10,18 +10,30 @@ _LONGEST_COMPARED = 400
 _ALIKE = 0.45
 
 
+class Part(NamedTuple):
+    """A piece of a line, whether it is what changed, and its syntax colour."""
+
+    text: str
+    changed: bool = False
+    tone: str = ""
+
+
 class Line(NamedTuple):
-    """`parts` are pieces of the text, each with whether it is what changed."""
+    """One line of code or of a diff."""
 
     kind: Literal["same", "added", "removed", "gap"]
-    parts: list[tuple[str, bool]]
+    parts: list[Part]
     number: int | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts)
 
 
 def code_lines(code: str, first_line: int | None) -> list[Line]:
     """Code, numbered from where it starts in its file."""
     lines = code.removesuffix("\n").split("\n")
-    return [Line("same", [(text, False)], number) for number, text in enumerate(lines, first_line or 1)]
+    return [Line("same", [Part(text)], number) for number, text in enumerate(lines, first_line or 1)]
 
 
 def diff_lines(diff: str) -> list[Line]:
@@ -49,20 +61,20 @@ def _without_headers(diff: str) -> Iterator[str]:
 
 def _unchanged(text: str) -> Line:
     if text.startswith(" "):
-        return Line("same", [(text[1:], False)])
-    return Line("gap", [("⋯" if text == "@" else text, False)])
+        return Line("same", [Part(text[1:])])
+    return Line("gap", [Part("⋯" if text == "@" else text)])
 
 
 def _changed(texts: list[str]) -> list[Line]:
-    removed = [Line("removed", [(text[1:], False)]) for text in texts if text[0] == "-"]
-    added = [Line("added", [(text[1:], False)]) for text in texts if text[0] == "+"]
+    removed = [Line("removed", [Part(text[1:])]) for text in texts if text[0] == "-"]
+    added = [Line("added", [Part(text[1:])]) for text in texts if text[0] == "+"]
     for at in range(min(len(removed), len(added))):
         removed[at], added[at] = _compared(removed[at], added[at])
     return removed + added
 
 
 def _compared(old: Line, new: Line) -> tuple[Line, Line]:
-    before, after = (re.findall(r"\w+|\s+|.", line.parts[0][0]) for line in (old, new))
+    before, after = (re.findall(r"\w+|\s+|.", line.text) for line in (old, new))
     if max(len(before), len(after)) > _LONGEST_COMPARED:
         return old, new
     matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
@@ -70,6 +82,6 @@ def _compared(old: Line, new: Line) -> tuple[Line, Line]:
         return old, new
     steps = matcher.get_opcodes()
     return (
-        old._replace(parts=[("".join(before[start:end]), step != "equal") for step, start, end, _, _ in steps]),
-        new._replace(parts=[("".join(after[start:end]), step != "equal") for step, _, _, start, end in steps]),
+        old._replace(parts=[Part("".join(before[start:end]), step != "equal") for step, start, end, _, _ in steps]),
+        new._replace(parts=[Part("".join(after[start:end]), step != "equal") for step, _, _, start, end in steps]),
     )

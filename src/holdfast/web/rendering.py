@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from holdfast.model.records import KINDS, Scope, seconds_at
 from holdfast.model.text import counted, one_line
 from holdfast.ops.records.results import ShownRecord
+from holdfast.web.colouring import coloured
 from holdfast.web.listings import code_lines, diff_lines
 from holdfast.web.prose import phrase, prose, visible
 
@@ -54,13 +55,12 @@ def _environment() -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_printed,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.globals |= {"KINDS": KINDS, "SCOPES": get_args(Scope)}
     environment.filters |= {
         "ago": ago,
         "code_lines": code_lines,
+        "coloured": coloured,
         "counted": counted,
         "diff_lines": diff_lines,
         # For the value of a form's field, which has to come back unchanged.

@@ -8,6 +8,7 @@ from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from holdfast.model.errors import Code, HoldfastError
+from holdfast.model.secrets import mask_secrets
 from holdfast.model.text import counted, one_line, unix_lines
 from holdfast.model.validation import parse
 from holdfast.ops.operation import Operation, Request, Result
@@ -102,4 +103,4 @@ def status_of(error: HoldfastError) -> int:
 
 def named(titles: list[str], noun: str = "record") -> str:
     """What a form acted on: one title, or a count."""
-    return f"“{one_line(titles[0], 90)}”" if len(titles) == 1 else counted(len(titles), noun)
+    return f"“{one_line(mask_secrets(titles[0]), 90)}”" if len(titles) == 1 else counted(len(titles), noun)

@@ -22,7 +22,7 @@ def show(visit: Visit) -> Response:
 
 def approve_chosen(visit: Visit) -> Response:
     ids = chosen(visit)
-    result = visit.run(approve, ids=ids, scope=visit.typed("scope"), here=bool(visit.typed("here")))
+    result = visit.run(approve, ids=ids, scope=visit.typed("scope") or None, here=bool(visit.typed("here")))
     return move_on(visit, f"Approved {named([record.title for record in result.records], 'proposal')}.")
 
 

@@ -4,6 +4,7 @@ from starlette.responses import Response
 
 from holdfast.ops.freshness.confirm import confirm
 from holdfast.ops.records.archive import archive
+from holdfast.ops.records.candidates import pending
 from holdfast.ops.review.view import stale_records, stale_view
 from holdfast.web.pages.inbox import chosen, move_on
 from holdfast.web.paging import Queue
@@ -16,7 +17,9 @@ def show(visit: Visit) -> Response:
     queue = Queue(records, records, visit.asked("id"), visit.asked("page"))
     if queue.current is None:
         return visit.page("stale_empty.html")
-    return visit.page("stale.html", queue=queue, view=stale_view(visit.workspace, queue.current))
+    name = queue.current.id
+    waiting = [each for each in pending(visit.workspace) if name in (each.target, *each.record.supersedes)]
+    return visit.page("stale.html", queue=queue, view=stale_view(visit.workspace, queue.current), waiting=waiting)
 
 
 def confirm_chosen(visit: Visit) -> Response:

@@ -34,9 +34,15 @@ for (const editor of document.querySelectorAll("[data-preview]")) {
     if (response.ok && body === latest) document.getElementById("preview").innerHTML = html;
   };
   editor.addEventListener("input", () => {
+    editor.dataset.unsaved = "";
     clearTimeout(waiting);
     waiting = setTimeout(refresh, 150);
   });
+  // Only saving and Cancel leave typed text behind without asking.
+  const release = () => delete editor.dataset.unsaved;
+  editor.addEventListener("submit", release);
+  editor.querySelector("[data-cancel]").addEventListener("click", release);
+  addEventListener("beforeunload", (event) => "unsaved" in editor.dataset && event.preventDefault());
   for (const suggestion of editor.querySelectorAll("[data-add-anchor]")) {
     suggestion.addEventListener("click", () => {
       const anchors = editor.elements.anchors;

@@ -26,11 +26,13 @@
 
   const inField = (event) => {
     const field = event.target;
+    const withCommand = event.ctrlKey || event.metaKey;
     if (event.key === "Escape") {
       field.blur();
-    } else if (event.key === "Enter" && (field.dataset.enter || event.ctrlKey || event.metaKey)) {
+    } else if (event.key === "Enter" && (field.dataset.enter || (withCommand && field.form?.matches(".editor")))) {
       event.preventDefault();
-      field.form?.querySelector(`button[value=${field.dataset.enter ?? "save"}]`)?.click();
+      const action = field.dataset.enter ?? (event.shiftKey ? "approve" : "save");
+      field.form?.querySelector(`button[value=${action}]`)?.click();
     }
   };
 
