@@ -225,3 +225,23 @@ def test_the_inbox_keeps_the_order_in_which_things_were_proposed(repo):
     later = proposed(repo)
 
     assert ids(repo.inbox()) == [*ids(batch), later.id]
+
+
+def test_a_long_inbox_is_listed_whole_and_flagged_in_part(repo, monkeypatch):
+    monkeypatch.setattr("holdfast.ops.records.annotating._MOST_TO_FLAG", 2)
+    repo.agent.propose(records=[draft(f"Step {letter}", body="As discussed above.") for letter in "abc"])
+
+    inbox = repo.inbox()
+
+    assert [bool(record.flags) for record in inbox.records] == [True, True, False]
+    assert inbox.warnings[0].startswith("FLAGS_LIMITED")
+    assert repo.show(inbox.records[2].id).record.flags
+
+
+def test_with_review_by_merge_an_agent_cannot_approve_a_global_proposal_by_promoting_it(repo):
+    repo.config("review", "merge")
+    waiting = proposed(repo, scope="global")
+
+    promoted = repo.agent.promote(promotion_candidates=[draft()])
+
+    assert (promoted.created_files, ids(repo.inbox())) == ([], [waiting.id])

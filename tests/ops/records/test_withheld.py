@@ -86,7 +86,7 @@ def test_a_warning_does_not_name_a_file_for_people_to_an_agent(repo, damage):
     repo.write(record.path, damage(repo.read(record.path)))
 
     assert record.path in repo.list().warnings[0]
-    assert "walrus" not in told(repo.agent.list(), repo.agent.check(), repo.agent.audit())
+    assert "walrus" not in told(repo.agent.list(), repo.agent.check(), repo.agent.audit(), repo.agent.query("pay"))
     with refused("NOT_FOUND"):
         repo.agent.show(record.id)
 
@@ -114,3 +114,11 @@ def test_an_example_of_front_matter_or_a_pair_of_rules_hides_nothing(repo, block
     listed = repo.agent.list()
 
     assert (len(listed.records), listed.warnings) == (1, [])
+
+
+def test_an_earlier_commit_does_not_show_an_agent_what_has_been_hidden_since(repo):
+    record = added(repo, "Walrus salaries")
+    before = repo.commit()
+    repo.edit(record.id, access="human")
+
+    assert (found(repo.agent, "walrus", at=before), found(repo, "walrus", at=before)) == (set(), {record.id})

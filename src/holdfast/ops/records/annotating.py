@@ -10,6 +10,8 @@ from holdfast.ops.workspace import Workspace
 
 # Each suggestion searches the repository. Nobody reads them for a bulk load.
 _MOST_TO_SUGGEST_FOR = 20
+# Flags cost two searches for each candidate, and an import can leave thousands waiting.
+_MOST_TO_FLAG = 100
 
 
 def described(workspace: Workspace, records: StoredRecords, record: Record) -> ShownRecord:
@@ -28,6 +30,10 @@ def for_review(workspace: Workspace, candidates: Sequence[Candidate]) -> list[Sh
         return shown
     from holdfast.ops.review.flags import flags_for
 
+    if len(awaiting) > _MOST_TO_FLAG:
+        text = f"only the oldest {_MOST_TO_FLAG} candidates were checked for flags; `show` and `review` check any"
+        workspace.warn("FLAGS_LIMITED", text)
+        del awaiting[_MOST_TO_FLAG:]
     flags = dict(zip((record.id for record in awaiting), flags_for(workspace, awaiting), strict=True))
     return with_suggestions(workspace, [record.replace(flags=flags.get(record.id)) for record in shown])
 

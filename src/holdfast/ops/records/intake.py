@@ -125,7 +125,9 @@ class _Intake:
             return
         record = self._imported(given, draft, where) if isinstance(given, Record) else self._drafted(draft, where)
         gate.check_fits(record, where)
-        if record.status != "candidate" and not self._waits(record.scope):
+        # Review by merge lets an agent settle only what was proposed for the project.
+        is_a_persons_call = known is not None and needs_review(self._workspace, known.scope)
+        if record.status != "candidate" and not self._waits(record.scope) and not is_a_persons_call:
             self._publish(record, known)
         elif known:
             self._skip(known, where)
