@@ -11,6 +11,7 @@ from holdfast.cli import commands
 from holdfast.cli.arguments import typed_values
 from holdfast.cli.help import help_for
 from holdfast.cli.options import options
+from tests.model.made_secrets import github_token
 from tests.scratch import Repo
 
 PAYLOAD = json.dumps({"goal": "缓存 café", "summary": "s"}, ensure_ascii=False, indent=1)
@@ -132,3 +133,23 @@ def test_a_keyword_recall_imports_nothing_heavy(repo):
 
     assert "sqlite3" in imported
     assert not imported & {"numpy", "onnxruntime", "dataclasses", "inspect", "ruamel", "markdown_it", "tree_sitter"}
+
+
+@pytest.mark.parametrize(
+    "line", ["status --cwd {}", "wrap --input {}", "status --{}", "promote --session {}", "recall {}"]
+)
+def test_a_secret_that_was_typed_is_not_printed_back(repo, line):
+    done = repo.cli(*line.format(github_token()).split())
+
+    assert done.stdout + done.stderr
+    assert github_token()[4:] not in done.stdout + done.stderr
+
+
+def test_text_is_only_offered_where_it_is_accepted(repo):
+    refused = repo.json("promote", "--input", "-", stdin=[1])["error"]["message"]
+    (described,) = repo.describe("wrap").commands
+    items = {key: value.get("items") for key, value in described.input_schema["properties"].items()}
+
+    assert "must be an object" in refused
+    assert items["promotionCandidates"]["type"] == "object"
+    assert {"type": "string"} in items["decisions"]["anyOf"]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from holdfast.model.fields import Field, fields, is_shape, members, unmarked
+from holdfast.model.fields import Field, fields, is_shape, members, takes_text, unmarked
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import Flag, Operation, Positional
 
@@ -64,7 +64,7 @@ def common_options(operation: Operation[Any, Any]) -> list[Option]:
 
 
 def _is_typeable(kind: Any) -> bool:
-    return hasattr(kind, "adapt") if is_shape(kind) else get_origin(kind) not in (dict, list)
+    return takes_text(kind) if is_shape(kind) else get_origin(kind) not in (dict, list)
 
 
 def _singular(name: str) -> str:

@@ -50,8 +50,18 @@ class HoldfastError(Exception):
     def __init__(self, code: Code, message: str, hint: str) -> None:
         super().__init__(code, message, hint)
         self.code: Code = code
-        self.message = message
-        self.hint = hint
+        self._message = message
+        self._hint = hint
+
+    @property
+    def message(self) -> str:
+        """The cause. It may quote what was typed, so secrets in it are masked."""
+        return _masked(self._message)
+
+    @property
+    def hint(self) -> str:
+        """What to do about it."""
+        return _masked(self._hint)
 
     def __str__(self) -> str:
         return f"{self.message} ({self.code})"
@@ -64,6 +74,13 @@ class HoldfastError(Exception):
     def to_json(self) -> dict[str, str]:
         """The `error` object of the JSON envelope."""
         return {"code": self.code, "message": self.message, "hint": self.hint}
+
+
+def _masked(text: str) -> str:
+    # Late, because most errors are handled without being read, and the scanner is slow to import.
+    from holdfast.model.secrets import mask_secrets
+
+    return mask_secrets(text)
 
 
 def io_error(error: OSError) -> HoldfastError:

@@ -71,6 +71,11 @@ def is_shape(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, Shape)
 
 
+def takes_text(kind: Any) -> bool:
+    """Whether an annotation names a Shape that may be given as plain text, as a decision may."""
+    return hasattr(kind, "adapt") and not isinstance(kind.adapt(""), str)
+
+
 def _is_forward(annotation: Any) -> bool:
     if isinstance(annotation, str) or hasattr(annotation, "__forward_arg__"):
         return True

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
-from holdfast.model.fields import fields, find_mark, is_shape, members, unmarked
+from holdfast.model.fields import fields, find_mark, is_shape, members, takes_text, unmarked
 from holdfast.model.shape import Between, Doc, Shape, to_json
 
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", NoneType: "null"}
@@ -41,7 +41,7 @@ def _schema(annotation: Any, is_input: bool, within: tuple[type, ...], *, nullab
     kind, marks = unmarked(annotation)
     options = []
     for option in members(kind):
-        if is_input and hasattr(option, "adapt"):
+        if is_input and takes_text(option):
             options.append({"type": "string"})
         if nullable or option is not NoneType:
             options.append(_single(option, is_input, within))

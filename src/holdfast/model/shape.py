@@ -63,8 +63,11 @@ class Shape:
 
     def __init__(self, *ordered: Any, **named: Any) -> None:
         defaults = self.defaults
+        if len(ordered) == len(defaults) and not named:
+            self.__dict__.update(zip(defaults, ordered, strict=False))
+            return
         if ordered:
-            if len(ordered) > len(defaults) or any(name in named for name in list(defaults)[: len(ordered)]):
+            if len(ordered) > len(defaults) or (named and not named.keys().isdisjoint(list(defaults)[: len(ordered)])):
                 raise TypeError(f"{type(self).__name__} got too many values")
             named.update(zip(defaults, ordered, strict=False))
         values = self.__dict__

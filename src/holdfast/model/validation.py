@@ -7,7 +7,7 @@ from types import NoneType
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 from holdfast.model.errors import HoldfastError, did_you_mean
-from holdfast.model.fields import fields, find_mark, is_shape, members, unmarked
+from holdfast.model.fields import fields, find_mark, is_shape, members, takes_text, unmarked
 from holdfast.model.shape import Between, Shape, Verbatim
 from holdfast.model.text import one_line, printable
 
@@ -128,7 +128,7 @@ def _fits(kind: Any, value: object) -> bool:
             return False
         return kind is float or value == int(value)
     if is_shape(kind):
-        return isinstance(value, (kind, Mapping)) or (hasattr(kind, "adapt") and isinstance(value, (str, list)))
+        return isinstance(value, (kind, Mapping)) or (takes_text(kind) and isinstance(value, str))
     inner, marks = unmarked(kind)
     if marks:
         return any(_fits(option, value) for option in members(inner))
@@ -146,7 +146,7 @@ def _expected(annotation: Any) -> str:
         return "one of " + ", ".join(map(str, get_args(kind)))
     if get_origin(kind) in (list, tuple, Sequence):
         return "a list"
-    return _NAMES.get(kind, "text or an object" if hasattr(kind, "adapt") else "an object")
+    return _NAMES.get(kind, "text or an object" if takes_text(kind) else "an object")
 
 
 def _found(value: object) -> str:

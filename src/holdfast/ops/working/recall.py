@@ -7,6 +7,7 @@ from typing import Annotated
 
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.hits import Hit, Mode, View
+from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.shape import Between, Doc, Verbatim
 from holdfast.model.text import one_line
@@ -32,7 +33,7 @@ class Recall(Request):
 def recall(workspace: Workspace, request: Recall) -> Packet:
     from holdfast.ops.review.served import note_served
 
-    goal = request.goal.strip()
+    goal = mask_secrets(request.goal.strip())
     view = request.view or ("minimal" if workspace.actor.is_agent else "default")
     budget = request.budget or workspace.settings.memory.recall_budget
     resumed = resume(workspace, goal, request.thread)
