@@ -270,7 +270,7 @@ def test_the_theme_and_the_switch_for_keys_are_remembered(repo, tab):
     (candidate,) = propose(repo, TITLES[0])
     tab.open()
     tab.page.get_by_role("button", name="Light or dark").click()
-    tab.keys("?")
+    tab.keys("?", "a")  # Reading the list decides nothing.
     tab.page.get_by_label("Use single-key shortcuts").uncheck()
     tab.open()
     expect(tab.page.locator("html")).to_have_css("color-scheme", "dark")

@@ -51,18 +51,38 @@ def test_a_removed_line_that_looks_like_a_header_is_kept():
 
 
 def test_each_side_of_a_diff_is_coloured_as_its_own_code():
-    lines = coloured(diff_lines('@@ -1,2 +1,2 @@\n-x = """\n+x = 1\n pass'), "src/a.py")
+    lines = coloured(diff_lines('@@ -1,2 +1,2 @@\n-é = """\n+é = 1\n pass # """'), "src/a.py")
     assert [[(part.text, part.tone) for part in line.parts if part.tone] for line in lines] == [
         [('"""', "string")],
         [("1", "literal")],
-        [("pass", "keyword")],
+        [("pass", "keyword"), ('# """', "comment")],
     ]
 
 
-@settings(max_examples=60)
-@given(
-    st.text("ab \t\r\n\"'`#/*<?$\\{}\ufeff"), st.sampled_from(["a.py", "a.ts", "a.php", "a.md", "a.rb", "a.yml", "a"])
+@pytest.mark.parametrize(
+    ("extension", "code"),
+    {
+        "py": 'def f(): return g("s", 1)  # c',
+        "ts": 'function f(): T { return g("s", 1) } // c',
+        "go": 'func f() T { return g("s", 1) } // c',
+        "rs": 'fn f() -> T { return g("s", 1); } // c',
+        "java": 'T f() { return g("s", 1); } // c',
+        "c": 'T f() { return g("s", 1); } // c',
+        "cs": 'T f() { return g("s", 1); } // c',
+        "rb": 'def f; return g("s", 1); end # c',
+        "php": 'function f() { return g("s", 1); } // c',
+        "kt": 'fun f(): T { return g("s", 1) } // c',
+    }.items(),
 )
+def test_each_language_is_coloured(extension, code):
+    (line,) = coloured(code_lines(code, 1), f"a.{extension}")
+    tones = {part.text: part.tone for part in line.parts}
+    assert [tones[text] for text in ("return", '"s"', "1")] == ["keyword", "string", "literal"]
+    assert line.parts[-1].tone == "comment"
+
+
+@settings(max_examples=60)
+@given(st.text("ab \t\r\n\"'`#/*<?$\\{}\ufeff"), st.sampled_from(["a.py", "a.ts", "a.php", "a.rb", "a"]))
 def test_colouring_changes_no_text(code, path):
     lines = code_lines(code, 1)
     assert [line.text for line in coloured(lines, path)] == [line.text for line in lines]

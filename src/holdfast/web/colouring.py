@@ -1,50 +1,72 @@
-"""Syntax colours for the lines of a listing."""
+"""Syntax colours for the lines of a listing, from the grammars that anchors use."""
 
+import re
 from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
 from itertools import groupby
 from operator import itemgetter
 
-from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_for_filename
-from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
+from tree_sitter import Language, Node, Parser
 
+from holdfast.anchors.languages import language_of
 from holdfast.web.listings import Line, Part
 
 _MOST_CHARACTERS = 30_000
-_TONES = (
-    (Comment, "comment"),
-    (String.Doc, "comment"),
-    (String, "string"),
-    (Number, "literal"),
-    (Keyword.Constant, "literal"),
-    (Keyword, "keyword"),
-    (Operator.Word, "keyword"),
-    *((kind, "name") for kind in (Name.Function, Name.Class, Name.Decorator, Name.Tag)),
+# A listing is a fragment, so where a language has several grammars this is the most lenient one.
+_GRAMMARS = {
+    **{name: (name, "language") for name in ("python", "go", "rust", "java", "ruby", "kotlin")},
+    "javascript": ("typescript", "language_tsx"),
+    "c": ("cpp", "language"),
+    "csharp": ("c_sharp", "language"),
+    "php": ("php", "language_php_only"),
+}
+_TONES = re.compile(
+    r"(?P<comment>\w*comment)|(?P<string>(\w+_)?(string|char|character|rune)(_literal)?)"
+    r"|(?P<literal>\w*(integer|float|number|int|real|boolean|null)(ing_point)?(_literal)?|true|false|none|nil)"
 )
+_DEFINING = ("_definition", "_declaration", "_item", "method", "class")
 
 
 def coloured(lines: list[Line], path: str) -> list[Line]:
     """The same text, with tones where the file's name tells its language. A diff's two sides are read apart."""
-    language = find_lexer_class_for_filename(path)
-    if language is None or sum(len(line.text) for line in lines) > _MOST_CHARACTERS:
+    grammar = _GRAMMARS.get(language_of(path) or "")
+    if grammar is None or sum(len(line.text) for line in lines) > _MOST_CHARACTERS:
         return lines
-    lexer, shown = language(startinline=True), list(lines)
+    shown = list(lines)
     for side in ("removed", "added") if any(line.kind == "removed" for line in lines) else ("added",):
         places = [at for at, line in enumerate(lines) if line.kind in ("same", side)]
-        tones = _tones(lexer, "".join(lines[at].text + "\n" for at in places))
+        tones = _tones(_language(*grammar), "".join(lines[at].text + "\n" for at in places))
         for at in places:
             shown[at] = _painted(lines[at], tones)
             next(tones)
     return shown
 
 
-def _tones(lexer: Lexer, text: str) -> Iterator[str]:
-    """One for each character. The text itself never passes through the lexer, so none of it can be lost."""
+@cache
+def _language(wheel: str, entry: str) -> Language:
+    return Language(getattr(import_module(f"tree_sitter_{wheel}"), entry)())
+
+
+def _tones(language: Language, text: str) -> Iterator[str]:
+    """One for each character. The parser gets a letter for each one beyond ASCII, so that its bytes line up."""
     tones = [""] * len(text)
-    for start, kind, token in lexer.get_tokens_unprocessed(text):
-        tone = next((tone for family, tone in _TONES if is_token_subtype(kind, family)), "")
-        tones[start : start + len(token)] = [tone] * len(token)
+    waiting = [Parser(language).parse(re.sub(r"[^\x01-\x7f]", "x", text).encode()).root_node]
+    while waiting:
+        node = waiting.pop()
+        if tone := _tone(node):
+            tones[node.start_byte : node.end_byte] = [tone] * (node.end_byte - node.start_byte)
+        else:
+            waiting += node.children
+        if node.type.endswith(_DEFINING) and (name := node.child_by_field_name("name")):
+            tones[name.start_byte : name.end_byte] = ["name"] * (name.end_byte - name.start_byte)
     return iter(tones)
+
+
+def _tone(node: Node) -> str:
+    if not node.is_named:
+        return "keyword" if node.type.isalpha() else ""
+    return (found.lastgroup or "") if (found := _TONES.fullmatch(node.type)) else ""
 
 
 def _painted(line: Line, tones: Iterator[str]) -> Line:

@@ -43,6 +43,7 @@
     if (withCommand || document.documentElement.dataset.keys === "off") return;
     // A key that is held down may move through the list, but must not decide on what nobody has read.
     if (event.repeat && !"jk".includes(event.key)) return;
+    if (event.key !== "?" && document.querySelector(":popover-open")) return;
     const control = [...document.querySelectorAll("[data-key]")].find(
       (each) => each.dataset.key === event.key && (each.offsetParent || each.popoverTargetElement),
     );

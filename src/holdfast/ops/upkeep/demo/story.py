@@ -146,7 +146,7 @@ _PROPOSED = [
     {
         "kind": "procedure",
         "title": "Replay a missed webhook",
-        "body": "1. Find the event in the gateway's dashboard.\n2. Press **Resend**.\n3. Check that `is_genuine` passed.",
+        "body": "1. Find it in the gateway's dashboard.\n2. Press **Resend**.\n3. Check that `is_genuine` passed.",
         "sources": ["the on-call handover"],
     },
     {
