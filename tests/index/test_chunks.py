@@ -60,3 +60,7 @@ LINES = st.sampled_from(["", " ", "# One", "## Two", "```", "---", "===", "plain
 def test_every_passage_is_found_at_the_lines_it_cites(lines, path):
     for chunk in split("\n".join(lines), path):
         assert chunk.text in "\n".join(lines[chunk.first - 1 : chunk.last])
+
+
+def test_a_no_break_space_after_the_marks_still_makes_a_heading():
+    assert [chunk.headings for chunk in split("#\u00a0Setup\n\nRun it.", "a.md")] == [("Setup",)]

@@ -44,7 +44,7 @@ class Build:
     def __init__(self, index: Index, survey: Survey) -> None:
         self._index = index
         self._survey = survey
-        self.problems: list[list[str]] = []
+        self.problems: list[corpus.Problem] = []
         self.files = {file.key: file for file in self._listed()}
         known = {key for (key,) in select_in(index, "SELECT key FROM documents WHERE key IN", list(self.files))}
         self.unseen = [file for key, file in self.files.items() if key not in known]
@@ -101,7 +101,9 @@ class Build:
             self._skip(file, f"it is larger than {size_text(DOCUMENT_BYTES)}, or this clone does not have it")
 
     def _skip(self, file: File, reason: str) -> None:
-        self.problems.append(["FILE_SKIPPED", f"{file.shown} is not searched: {reason}"])
+        # A record's file is named after its title, and this one has not said who may know it.
+        text = f"{file.shown} is not searched: {reason}"
+        self.problems.append(corpus.Problem("FILE_SKIPPED", text, for_people=file.role == "record"))
 
 
 def prepared(file: File, data: bytes) -> contents.Added:

@@ -63,7 +63,7 @@ def _markdown_headings(lines: Sequence[str]) -> Iterator[_Heading]:
                 fence = ""
         elif opening := re.match(r"(?:[-*+] |\d+\. )?(`{3,}(?=[^`]*$)|~{3,})", bare[:200]):
             fence = opening[1]
-        elif marks := re.match(r" {0,3}(#{1,6})[ \t]", line):
+        elif marks := re.match(r" {0,3}(#{1,6})\s", line):
             title = bare[len(marks[1]) :].strip()
             if title.rstrip("#").endswith(" "):
                 title = title.rstrip("# ")

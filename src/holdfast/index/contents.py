@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from holdfast.index import keywords
 from holdfast.index.database import DamagedError, Index, VanishedError, select_in, transaction
+from holdfast.index.digest import digest
 from holdfast.index.terms import terms
+from holdfast.model.shape import Shape
 from holdfast.store.places import Store
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ class Passage(NamedTuple):
     last: int
 
 
-class Added(NamedTuple):
+class Added(Shape):
     """A file to store, and the key that it is found by."""
 
     key: bytes
@@ -97,8 +99,8 @@ def passage_of(index: Index, chunk: int) -> Passage:
     row = index.execute(f"{query} WHERE chunks.id = ?", [chunk]).fetchone()
     if row is None:
         raise VanishedError
-    digest, headings, text, first, last = row
-    if digest != _hash(headings, text):
+    stored, headings, text, first, last = row
+    if stored != _hash(headings, text):
         raise DamagedError
     return Passage(headings.split("\n") if headings else [], text, first, last)
 
@@ -148,11 +150,11 @@ def _place(target: str) -> str:
 
 def _add_chunk(index: Index, document: int, chunk: "Chunk") -> tuple[int, int]:
     headings = "\n".join(chunk.headings)
-    digest = _hash(headings, chunk.text)
-    if known := index.execute("SELECT id FROM passages WHERE hash = ?", [digest]).fetchone():
+    key = _hash(headings, chunk.text)
+    if known := index.execute("SELECT id FROM passages WHERE hash = ?", [key]).fetchone():
         passage = known[0]
     else:
-        passage = index.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", [digest, headings, chunk.text]).lastrowid
+        passage = index.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", [key, headings, chunk.text]).lastrowid
     row = index.execute("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?)", [document, passage, chunk.first, chunk.last])
     return row.lastrowid or 0, passage
 
@@ -167,6 +169,4 @@ def _terms_of(headings: Sequence[str], text: str) -> str:
 
 
 def _hash(headings: str, text: str) -> bytes:
-    from hashlib import sha256
-
-    return sha256(f"{headings}\0{text}".encode()).digest()[:16]
+    return digest(f"{headings}\0{text}".encode())

@@ -9,12 +9,20 @@ import zlib
 from array import array
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from holdfast.index.database import DamagedError, Index, VanishedError, select_in
 
 _KEPT = 8
 _COLUMNS = ("documents", "sizes", "name_sizes", "firsts", "chunks", "owners", "passages", "lengths")
+
+
+class Problem(NamedTuple):
+    """The warning about a file that is left out or read in part. `for_people` keeps its name from agents."""
+
+    code: str
+    text: str
+    for_people: bool = False
 
 
 class Corpus:
@@ -35,7 +43,7 @@ class Corpus:
         self.expiries: dict[int, float] = dict(facts["expiries"])
         self.for_people: set[int] = set(facts["forPeople"])
         self.uncommitted: set[int] = set(facts["uncommitted"])
-        self.problems: list[list[str]] = facts["problems"]
+        self.problems = [Problem(*problem) for problem in facts["problems"]]
         self.masked: int = facts["masked"]
 
     @cached_property
@@ -51,6 +59,11 @@ class Corpus:
     def place_of(self, document: int) -> int | None:
         """The place of a document, by id, if it is in the corpus."""
         return self.document_places.get(document)
+
+    def chunks_of(self, document: int) -> range:
+        """The places of the chunks of the document at a place."""
+        following = self.firsts[document + 1] if document + 1 < len(self.firsts) else len(self.chunks)
+        return range(self.firsts[document], following)
 
     def owner_of(self, chunk: int) -> int | None:
         """The place of a chunk's document, by the chunk's id, if it is in the corpus."""
@@ -115,7 +128,7 @@ def note_seen(index: Index, root: os.PathLike[str], key: str, seen: int) -> None
     index.execute("INSERT OR REPLACE INTO worktrees VALUES (?, ?, ?)", [os.fsencode(root), key, seen])
 
 
-def assemble(index: Index, members: Mapping[bytes, bool], problems: list[list[str]]) -> Corpus:
+def assemble(index: Index, members: Mapping[bytes, bool], problems: list[Problem]) -> Corpus:
     """The corpus of some stored documents, given by key, each with whether it is uncommitted."""
     fields = "key, id, layout, store, record, status, supersedes, access, expires, problem, masked"
     rows = list(select_in(index, f"SELECT {fields} FROM documents WHERE key IN", list(members)))

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from holdfast.index.chunks import Chunk, split
+from holdfast.index.corpus import Problem
 from holdfast.model.front_matter import read_front_matter
 from holdfast.model.record_file import conflict_line, read_record
 from holdfast.model.records import Anchor, expiry
@@ -18,10 +19,12 @@ _TYPE_NAMES = {
     "specification": "spec",
 }
 _LONGEST_TITLE = 300
+# The share of control characters that a text may have. Random bytes have twice as many.
+_MOST_STRAY = 0.05
 
 
 class Document(NamedTuple):
-    """A document or a record. `name` is the text that stands for the whole file. `problem` is a code and a warning."""
+    """A document or a record. `name` is the text that stands for the whole file."""
 
     chunks: list[Chunk]
     name: str = ""
@@ -34,14 +37,15 @@ class Document(NamedTuple):
     tags: tuple[str, ...] = ()
     supersedes: tuple[str, ...] = ()
     anchors: tuple[Anchor, ...] = ()
-    problem: tuple[str, str] | None = None
+    problem: Problem | None = None
     masked: bool = False
 
 
 def from_record(data: bytes | str, path: str, scope: str) -> Document:
     """A record's file. One that cannot be served has a problem and no passages."""
     reading = read_record(data, path, scope)
-    problem = (reading.problem.code, mask_secrets(str(reading.problem))) if reading.problem else None
+    fault = reading.problem
+    problem = Problem(fault.code, mask_secrets(str(fault)), fault.for_people) if fault else None
     record = reading.record
     if record is None:
         return Document([], problem=problem)
@@ -70,9 +74,11 @@ def from_document(data: bytes, path: str) -> Document:
     """Any other file of prose."""
     plain = decode(data)
     if "\0" in plain:
-        return Document([], problem=("FILE_SKIPPED", f"{path} is not text"))
+        if len(re.findall(r"[\x00-\x08\x0e-\x1f]", plain)) > len(plain) * _MOST_STRAY:
+            return Document([], problem=Problem("FILE_SKIPPED", f"{path} is not text"))
+        plain = plain.replace("\0", "")
     if line := _open_conflict(plain):
-        return Document([], problem=("FILE_SKIPPED", f"{path}:{line}: it has merge conflict markers"))
+        return Document([], problem=Problem("FILE_SKIPPED", f"{path}:{line}: it has merge conflict markers"))
     text = mask_secrets(plain)
     matter = read_front_matter(text)
     fields = {key: value for key, value in matter.fields.items() if isinstance(value, str)}

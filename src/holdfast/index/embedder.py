@@ -2,7 +2,8 @@
 
 import json
 import string
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,9 +37,11 @@ class Embedder:
     def __init__(self, network: Path, folder: Path, settings: SearchSettings) -> None:
         self._name = settings.model
         try:
-            weights = network.read_bytes()
-            self._session = _session(weights)
-            self._tokenizer = _tokenizer(folder / hub.TOKENIZER)
+            with ThreadPoolExecutor(1) as beside:
+                tokenizer = beside.submit(_tokenizer, folder / hub.TOKENIZER)
+                weights = network.read_bytes()
+                self._session = _session(weights)
+            self._tokenizer = tokenizer.result()
             pooling, prompts = _table(folder / hub.POOLING), _table(folder / hub.PROMPTS).get("prompts") or {}
             self._first_token = settings.pooling == "cls" or (
                 settings.pooling == "auto" and bool(pooling.get("pooling_mode_cls_token"))
@@ -49,6 +52,7 @@ class Embedder:
             raise self._failure(error, folder) from None
         self._inputs = {given.name for given in self._session.get_inputs()}
         self._folder = folder
+        self._recent = lru_cache(maxsize=4)(self._embed)
         sample = weights[:: len(weights) // 65536 + 1]
         recipe = f"{self._name} {len(weights)} {self._first_token} {self._passage_prefix}"
         self.key = sha256(recipe.encode() + sample).hexdigest()[:16]
@@ -56,7 +60,7 @@ class Embedder:
 
     def query(self, text: str) -> Embedding:
         """A question's embedding."""
-        return self._embed(self._query_prefix + text)
+        return self._recent(self._query_prefix + text)
 
     def passage(self, text: str) -> Embedding:
         """A passage's embedding."""

@@ -12,6 +12,9 @@ from holdfast.index.database import TOKENIZER, Index, select_in
 Table = Literal["words", "names"]
 """`words` has a row for each chunk, and `names` one for each document."""
 
+_STEMS: dict[str, str] = {}
+_MOST_REMEMBERED = 50_000
+
 
 def add(index: Index, table: Table, rows: Iterable[tuple[int, str]]) -> None:
     """Store each row's terms, given with spaces between them."""
@@ -26,7 +29,16 @@ def remove(index: Index, table: Table, rows: Iterable[tuple[int, str]]) -> None:
 
 def stems(index: Index, terms: Iterable[str]) -> dict[str, str]:
     """Each term as the tables spell it."""
-    distinct = list(dict.fromkeys(terms))
+    known = {term: _STEMS.get(term, "") for term in terms}
+    if new := [term for term, stem in known.items() if not stem]:
+        known |= _stemmed(index, new)
+        if len(_STEMS) > _MOST_REMEMBERED:
+            _STEMS.clear()
+        _STEMS.update(known)
+    return known
+
+
+def _stemmed(index: Index, distinct: list[str]) -> dict[str, str]:
     index.execute("PRAGMA temp_store = MEMORY")
     index.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.asked USING fts5(terms, content = '', {TOKENIZER})")
     index.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.asked_places USING fts5vocab(asked, instance)")

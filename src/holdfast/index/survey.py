@@ -5,13 +5,13 @@ import stat
 import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from holdfast.git.documents import differences
 from holdfast.git.repository import Repository
+from holdfast.git.status import differences
 from holdfast.index.contents import store_name
+from holdfast.index.digest import digest
 from holdfast.index.selection import Role, Selection, role_in_store
 from holdfast.model.limits import DOCUMENT_BYTES
 from holdfast.store.places import Store, files_below, is_link, read_file
@@ -45,7 +45,7 @@ class Survey:
     def key(self) -> str:
         """Equal for two surveys that give the same corpus."""
         files = [(file.store, file.path, file.stamp) for file in self.loose]
-        return sha256(ascii((self.commit, self.selection, files)).encode()).hexdigest()
+        return digest(ascii((self.commit, self.selection, files)).encode()).hex()
 
     def overlay(self, stores: Sequence[Store]) -> None:
         """Add what is uncommitted in the worktree, and the stores outside it."""
@@ -53,7 +53,7 @@ class Survey:
         if self.repository:
             root = self.repository.root
             found = differences(self.repository, self.selection.suffixes)
-            self.dirty = bool(found.changed)
+            self.dirty, self.started = bool(found.changed), min(self.started, found.asked)
             for path in sorted({*found.changed, *self._ignored_memory(root, found.ignored)}):
                 if role := self.selection.role(path):
                     self.loose.append(Loose("project", root, path, role, self._stamp(root, path)))
@@ -91,7 +91,7 @@ class Survey:
             # A file this young could change again within one tick of the file system's clock.
             tick = _SECOND // 20 if changed % _SECOND else 2 * _SECOND
             if self.started - changed < tick and status.st_size <= DOCUMENT_BYTES:
-                stamp += sha256(read_file(Path(file)) or b"").hexdigest()
+                stamp += digest(read_file(Path(file)) or b"").hex()
         except (FileNotFoundError, NotADirectoryError):
             return ""
         except OSError as error:

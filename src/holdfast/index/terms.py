@@ -9,6 +9,8 @@ import re
 from functools import lru_cache
 from itertools import groupby
 
+from holdfast.index.irregular import BASE_FORMS
+
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any are aren't as at be because been before being below
     between both but by can can't cannot could couldn't did didn't do does doesn't doing don't down during each few
@@ -40,13 +42,18 @@ def terms(text: str) -> list[str]:
     """The text's terms, in order."""
     found: list[str] = []
     for word in text.split():
-        found += _word_terms(word)
+        found += word_terms(word)
     return found
 
 
 @lru_cache(maxsize=1 << 16)
-def _word_terms(word: str) -> tuple[str, ...]:
+def word_terms(word: str) -> tuple[str, ...]:
+    """The terms of a run of characters that has no space in it."""
     if word.isascii():
+        bare = word.rstrip(".,")
+        if bare.isalpha() and bare[1:].islower():  # Most words are as plain as this.
+            bare = bare.lower()
+            return () if bare in STOP_WORDS else (BASE_FORMS.get(bare) or bare[:_LONGEST_TERM],)
         return tuple(_spaced_terms(word))
     found: list[str] = []
     for unspaced, characters in groupby(_plain(word), _is_unspaced):
@@ -69,7 +76,7 @@ def _spaced_terms(word: str) -> list[str]:
         found += [part for part in parts if len(part) >= shortest and part not in STOP_WORDS]
         if whole not in found[-1:]:
             found.append(whole.replace("'", ""))
-    return [term[:_LONGEST_TERM] for term in found]
+    return [BASE_FORMS.get(term) or term[:_LONGEST_TERM] for term in found]
 
 
 def _humps(piece: str) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 
 import numpy as np
@@ -13,6 +14,8 @@ from holdfast.index.embedder import Embedder, Embedding, Floats
 
 _SAVE_EVERY = 16
 _MOST_WORKERS = 8
+_BLOCK = 16
+_MOST_PASSAGES = 50
 
 
 class Vectors:
@@ -47,7 +50,7 @@ class Vectors:
         stored = dict(select_in(index, select, passages, self.embedder.key))
         if len(stored) < len(set(passages)):
             raise VanishedError
-        return [_token_match(query.tokens, stored[passage]) for passage in passages]
+        return _token_matches(query.tokens, [stored[passage] for passage in passages])
 
     def fill(
         self,
@@ -57,7 +60,6 @@ class Vectors:
         deadline: float | None = None,
     ) -> int:
         """Embed passages until they are done or the clock passes the deadline, and return how many were."""
-        from concurrent.futures import ThreadPoolExecutor
 
         def embed(row: tuple[int, str, str]) -> tuple[int, Embedding] | None:
             if deadline is not None and time.monotonic() > deadline and row[0] != passages[0]:
@@ -108,15 +110,23 @@ class Vectors:
         self._last, self._rows, self._matrix = ids[-1], rows, matrix
 
 
-def _token_match(asked: Floats, signs: bytes) -> float:
-    width = asked.shape[1]
-    try:
-        bits = np.unpackbits(np.frombuffer(signs, np.uint8).reshape(-1, (width + 7) // 8), axis=1, count=width)
-        nearest = (asked @ bits.astype(np.float32).T).max(axis=1)
-    except (ValueError, TypeError):
-        raise DamagedError from None
+def _token_matches(asked: Floats, signs: list[bytes]) -> list[float]:
+    if len(signs) > _MOST_PASSAGES:
+        parts = (signs[start : start + _MOST_PASSAGES] for start in range(0, len(signs), _MOST_PASSAGES))
+        return [match for part in parts for match in _token_matches(asked, part)]
+    count, width = asked.shape
+    size = (width + 7) // 8
+    if not all(isinstance(one, bytes) and one and not len(one) % size for one in signs):
+        raise DamagedError
+    ends = np.cumsum([0, *(len(one) // size for one in signs)])
+    # In small blocks, for which BLAS starts no threads: they cost more than they save on a busy machine.
+    padded = b"".join([*signs, bytes(-int(ends[-1]) % _BLOCK * size)])
+    bits = np.unpackbits(np.frombuffer(padded, np.uint8).reshape(-1, _BLOCK, size), axis=2, count=width)
+    products = (bits.astype(np.float32) @ np.ascontiguousarray(asked.T)).reshape(-1, count)
+    nearest = np.maximum.reduceat(products[: ends[-1]], ends[:-1])
     # A bit stands for plus or minus one over the root of the width.
-    return float(2 * nearest.sum() - asked.sum()) / len(asked) / float(width**0.5)
+    matches: list[float] = ((2 * nearest.sum(axis=1) - asked.sum()) / (count * width**0.5)).tolist()
+    return matches
 
 
 def _workers() -> int:

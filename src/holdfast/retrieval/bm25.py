@@ -3,7 +3,10 @@
 from array import array
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
 from math import log
+from typing import Any
 
 from holdfast.index import keywords
 from holdfast.index.corpus import Corpus
@@ -13,6 +16,7 @@ from holdfast.retrieval.weights import LENGTH_EFFECT, NAME_LENGTH_EFFECT, SATURA
 
 _COVERED_TERMS = 8
 _FROM_ONE_DOCUMENT = 4
+_CONTENDERS = 1000
 
 
 def rarity(found_in: int, among: int) -> float:
@@ -27,7 +31,12 @@ def importance(found_in: int, among: int) -> float:
     The larger a corpus is, the more a word that it never uses suggests that the query is about something else.
     """
     weight = 3 + rarity(max(found_in, 1), among + 50)
-    return weight if found_in else weight * (1 + 0.8 * among / (among + 200))
+    return weight if found_in else weight * (1 + 0.8 * largeness(among))
+
+
+def largeness(chunks: int) -> float:
+    """How much a corpus's statistics can be trusted: near 0 for a handful of passages, and near 1 for thousands."""
+    return chunks / (chunks + 200)
 
 
 def needed(importances: list[float]) -> float:
@@ -36,64 +45,82 @@ def needed(importances: list[float]) -> float:
 
 
 class _Term:
-    """How often one stem occurs in each chunk, document and name, by their places in the corpus."""
+    """How often one stem occurs in each chunk and name, by their places in the corpus."""
 
     def __init__(self, index: Index, corpus: Corpus, stem: str) -> None:
-        places = _within(corpus.chunk_places, keywords.occurrences(index, "words", stem))
-        self.chunks = Counter(places)
-        self.documents = Counter(map(corpus.owners.__getitem__, places))
-        self.names = Counter(_within(corpus.document_places, keywords.occurrences(index, "names", stem)))
+        self.chunks = _counted(corpus.chunk_places, keywords.occurrences(index, "words", stem))
+        self.names = _counted(corpus.document_places, keywords.occurrences(index, "names", stem))
         self.chunk_rarity = rarity(len(self.chunks), len(corpus.chunks))
-        self.document_rarity = rarity(len(self.documents), len(corpus.documents))
+        self.document_rarity = rarity(len(set(map(corpus.owners.__getitem__, self.chunks))), len(corpus.documents))
         self.name_rarity = rarity(len(self.names), len(corpus.documents))
         self.importance = importance(len(self.chunks) or len(self.names), len(corpus.chunks))
 
 
 class KeywordScores:
-    """One question's keyword evidence. Passages and names are scored throughout; the rest only where it is asked."""
+    """One question's keyword evidence. A chunk is scored only once it is a contender."""
 
     def __init__(self, index: Index, corpus: Corpus, question: Question, weights: Weights) -> None:
         self._corpus, self._weights = corpus, weights
-        self.terms = {stem: _Term(index, corpus, stem) for stem in question.words}
-        self._needed = needed([term.importance for term in self.terms.values()])
-        self._average_size = sum(corpus.sizes) / len(corpus.sizes)
-        phrases = (_within(corpus.chunk_places, keywords.with_phrase(index, "words", *pair)) for pair in question.pairs)
-        self._phrases = [(set(found), rarity(len(found), len(corpus.chunks))) for found in phrases if found]
-        self._passages = _bm25([(t.chunks, t.chunk_rarity) for t in self.terms.values()], corpus.lengths, LENGTH_EFFECT)
-        names = [(term.names, term.name_rarity) for term in self.terms.values()]
-        self._names = _bm25(names, corpus.name_sizes, NAME_LENGTH_EFFECT)
+        self._terms = {stem: _Term(index, corpus, stem) for stem in question.words}
+        self._needed = needed([term.importance for term in self._terms.values()])
+        phrases = (_counted(corpus.chunk_places, keywords.with_phrase(index, "words", *two)) for two in question.pairs)
+        self._phrases = [(found, rarity(len(found), len(corpus.chunks))) for found in phrases if found]
+        terms = self._terms.values()
+        self._passages = _Field([(term.chunks, term.chunk_rarity) for term in terms], corpus.lengths, LENGTH_EFFECT)
+        self._names = _Field([(term.names, term.name_rarity) for term in terms], corpus.name_sizes, NAME_LENGTH_EFFECT)
 
     def leaders(self, count: int, hidden: set[int]) -> tuple[list[int], int]:
         """The best chunks by passage and name, and how many documents come near the best."""
-        owners, firsts, names, share = self._corpus.owners, self._corpus.firsts, self._names, self._weights.name
-        rough = {chunk: score + share * names.get(owners[chunk], 0) for chunk, score in self._passages.items()}
-        rough |= {firsts[place]: share * score for place, score in names.items() if firsts[place] not in rough}
-        if hidden:
-            rough = {chunk: score for chunk, score in rough.items() if owners[chunk] not in hidden}
+        owners, share = self._corpus.owners, self._weights.name
+        chunks = self._contenders(max(_CONTENDERS, 4 * count), hidden)
+        passages, names = self._passages.scores(chunks), self._names.scores(map(owners.__getitem__, chunks))
+        rough = {chunk: score + share * names[owners[chunk]] for chunk, score in passages.items()}
         ordered = sorted(rough, key=rough.__getitem__, reverse=True)
         near = bisect_right(ordered, -rough[ordered[0]] / 2, key=lambda chunk: -rough[chunk]) if ordered else 0
         return spread(ordered, self._corpus, count), len(set(map(owners.__getitem__, ordered[:near])))
 
-    def parts(self, chunk: int) -> dict[str, float]:
-        """What each signal adds to a chunk's keyword score."""
-        document, weights = self._corpus.owners[chunk], self._weights
-        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * self._corpus.sizes[document] / self._average_size)
-        counts = ((term.documents.get(document), term.document_rarity) for term in self.terms.values())
-        return {
-            "passage": weights.passage * self._passages.get(chunk, 0.0),
-            "document": weights.document * sum(rare * count / (count + damping) for count, rare in counts if count),
-            "name": weights.name * self._names.get(document, 0.0),
-            "phrase": weights.phrase * sum(rare for found, rare in self._phrases if chunk in found) / (1 + SATURATION),
-        }
+    def parts(self, chunks: list[int]) -> list[dict[str, float]]:
+        """What each signal adds to each chunk's keyword score."""
+        weights, documents = self._weights, [self._corpus.owners[chunk] for chunk in chunks]
+        passages, names, wholes = self._passages.scores(chunks), self._names.scores(documents), self._wholes(documents)
+        per_phrase = weights.phrase / (1 + SATURATION)
+        return [
+            {
+                "passage": weights.passage * passages[chunk],
+                "document": weights.document * wholes[document],
+                "name": weights.name * names[document],
+                "phrase": per_phrase * sum([rare for found, rare in self._phrases if chunk in found]),
+            }
+            for chunk, document in zip(chunks, documents, strict=True)
+        ]
 
-    def matched(self, chunk: int) -> list[str]:
-        """The stems that a chunk or its document's name has."""
+    def _contenders(self, enough: int, hidden: set[int]) -> list[int]:
+        """The chunks with the query's rarer words, in order. Once there are enough, commoner words only add to them."""
+        corpus = self._corpus
+        found: set[int] = set()
+        for term in sorted(self._terms.values(), key=lambda term: len(term.chunks)):
+            if len(found) >= enough:
+                break
+            more = chain(term.chunks, map(corpus.firsts.__getitem__, term.names))
+            found.update([chunk for chunk in more if corpus.owners[chunk] not in hidden] if hidden else more)
+        return sorted(found)
+
+    def _wholes(self, documents: list[int]) -> dict[int, float]:
+        spans = {document: self._corpus.chunks_of(document) for document in documents}
+        terms = []
+        for term in self._terms.values():
+            counts = {document: sum(filter(None, map(term.chunks.get, span))) for document, span in spans.items()}
+            terms.append((counts, term.document_rarity))
+        return _Field(terms, self._corpus.sizes, LENGTH_EFFECT).scores(spans)
+
+    def matched(self, chunk: int) -> dict[str, float]:
+        """The importance of each stem that a chunk or its document's name has."""
         document = self._corpus.owners[chunk]
-        return [stem for stem, term in self.terms.items() if chunk in term.chunks or document in term.names]
+        return {stem: t.importance for stem, t in self._terms.items() if chunk in t.chunks or document in t.names}
 
-    def coverage(self, chunk: int) -> float:
-        """The share of the query's weight that a chunk has, from 0 to 1."""
-        return min(sum(self.terms[stem].importance for stem in self.matched(chunk)) / self._needed, 1.0)
+    def coverage(self, matched: dict[str, float]) -> float:
+        """The share of the query's weight that those stems have, from 0 to 1."""
+        return min(sum(matched.values()) / self._needed, 1.0)
 
 
 def spread(chunks: list[int], corpus: Corpus, count: int) -> list[int]:
@@ -109,17 +136,27 @@ def spread(chunks: list[int], corpus: Corpus, count: int) -> list[int]:
     return chosen
 
 
-def _bm25(terms: list[tuple[Counter[int], float]], lengths: "array[int]", length_effect: float) -> dict[int, float]:
-    fixed = SATURATION * (1 - length_effect)
-    per_term = SATURATION * length_effect * len(lengths) / (sum(lengths) or 1)
-    scores: dict[int, float] = {}
-    so_far = scores.get
-    for counts, rare in terms:
-        for place, count in counts.items():
-            scores[place] = so_far(place, 0.0) + rare * count / (count + fixed + per_term * lengths[place])
-    return scores
+class _Field:
+    """BM25 over one kind of text, from each term's counts and rarity."""
+
+    def __init__(self, terms: list[tuple[dict[int, int], float]], lengths: "array[int]", length_effect: float) -> None:
+        self._terms, self._lengths = terms, lengths
+        self._fixed = SATURATION * (1 - length_effect)
+        self._per_term = SATURATION * length_effect * len(lengths) / (sum(lengths) or 1)
+
+    def scores(self, places: Iterable[int]) -> dict[int, float]:
+        """The score at each of these places."""
+        scores = dict.fromkeys(places, 0.0)
+        fixed, per_term, lengths = self._fixed, self._per_term, self._lengths
+        for counts, rare in self._terms:
+            for place in counts.keys() & scores.keys():
+                count = counts[place]
+                scores[place] += rare * count / (count + fixed + per_term * lengths[place])
+        return scores
 
 
-def _within(places: dict[int, int], ids: list[int]) -> list[int]:
-    """The places of those rows that belong to the corpus, in the corpus's order."""
-    return sorted([place for place in map(places.get, ids) if place is not None])
+def _counted(places: dict[int, int], ids: list[int]) -> dict[int, int]:
+    """How often each row that belongs to the corpus is among the ids, by its place."""
+    counts: Counter[Any] = Counter(map(places.get, ids))
+    del counts[None]
+    return counts

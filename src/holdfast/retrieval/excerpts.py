@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from holdfast.index import keywords
 from holdfast.index.database import Index
-from holdfast.index.terms import terms
+from holdfast.index.terms import word_terms
 from holdfast.model.hits import EXCERPT_CHARACTERS
 
 _WINDOW = EXCERPT_CHARACTERS["minimal"] - 30
@@ -28,14 +28,14 @@ def excerpt(index: Index, text: str, importances: Mapping[str, float]) -> str:
 
 def _matches(index: Index, line: str, importances: Mapping[str, float]) -> list[tuple[int, str]]:
     """Where each of the query's stems is. A long run with no spaces, as in Chinese, is looked at in pieces."""
-    openings = {stem[:1] for stem in importances}
+    openings = tuple(stem[:-2] or stem[0] for stem in importances)  # Stemming may respell the last two letters.
     candidates, start = [], 0
     for word in line.split(" "):
         step = len(word) if word.isascii() else _LONGEST_WORD
         for offset in range(0, len(word), step):
-            candidates += [
-                (start + offset, term) for term in terms(word[offset : offset + step]) if term[0] in openings
-            ]
+            for term in word_terms(word[offset : offset + step]):
+                if term.startswith(openings):
+                    candidates.append((start + offset, term))
         start += len(word) + 1
     stems = keywords.stems(index, (term for _, term in candidates))
     return [(at, stems[term]) for at, term in candidates if stems[term] in importances]

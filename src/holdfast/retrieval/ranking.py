@@ -4,9 +4,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from holdfast.index.corpus import Corpus
 from holdfast.index.database import Index
-from holdfast.retrieval.bm25 import KeywordScores
+from holdfast.retrieval.bm25 import KeywordScores, largeness
 from holdfast.retrieval.question import Question
-from holdfast.retrieval.weights import FOLLOWING, HYBRID_EVIDENCE, KEYWORD_EVIDENCE, SECOND_PASSAGE, Weights
+from holdfast.retrieval.weights import (
+    FOLLOWING,
+    GONE,
+    HYBRID_EVIDENCE,
+    KEYWORD_EVIDENCE,
+    SECOND_PASSAGE,
+    SMALL_CORPUS_ALLOWANCE,
+    Weights,
+)
 
 if TYPE_CHECKING:
     from holdfast.index.vectors import Vectors
@@ -30,6 +38,10 @@ class Scored(NamedTuple):
     def scaled(self, factor: float, reason: str) -> "Scored":
         """The same chunk, moved down for a reason that `--explain` names."""
         return self._replace(score=self.score * factor, parts=self.parts | {reason: self.score * (factor - 1)})
+
+    def with_freshness(self, state: str | None) -> "Scored":
+        """The same chunk, moved down if its record's code is gone."""
+        return self.scaled(GONE, "code gone") if state == "gone" else self
 
 
 class Ranker:
@@ -76,18 +88,18 @@ class Ranker:
         if self._vectors is None:
             return coverage / KEYWORD_EVIDENCE
         meaning = _stretched(cosine, self._vectors.embedder.baseline)
-        return max((meaning + coverage / 2) / HYBRID_EVIDENCE, coverage / (2 * KEYWORD_EVIDENCE))
+        enough = HYBRID_EVIDENCE * (1 - SMALL_CORPUS_ALLOWANCE * (1 - largeness(len(self._corpus.chunks))))
+        return max((meaning + coverage / 2) / enough, coverage / (2 * KEYWORD_EVIDENCE))
 
     def _by_keywords(self, question: Question, words: KeywordScores, pool: list[int]) -> list[Scored]:
         """Scores relative to the best, which gets 1 when it covers the whole query and less when it does not."""
-        raw = [(chunk, words.parts(chunk), words.coverage(chunk)) for chunk in pool]
-        top = max((sum(parts.values()) for _, parts, _ in raw), default=0)
-        scale = (1 + max(coverage for _, _, coverage in raw)) / 2 / top if top else 0
+        raw, stems = words.parts(pool), [words.matched(chunk) for chunk in pool]
+        top = max((sum(parts.values()) for parts in raw), default=0)
+        scale = (1 + max(map(words.coverage, stems))) / 2 / top if top else 0
         found = []
-        for chunk, parts, coverage in raw:
+        for chunk, parts, matched in zip(pool, raw, stems, strict=True):
             shares = {name: value * scale for name, value in parts.items()}
-            matched = {stem: words.terms[stem].importance for stem in words.matched(chunk)}
-            found.append(Scored(chunk, sum(shares.values()), shares, coverage, None, matched, question))
+            found.append(Scored(chunk, sum(shares.values()), shares, words.coverage(matched), None, matched, question))
         return found
 
     def _by_both(

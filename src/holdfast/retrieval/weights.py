@@ -7,11 +7,11 @@ class Weights(Shape):
     """The signals' shares. The first four add up to the keyword score, which the last two join in hybrid mode."""
 
     passage: float = 1.0
-    document: float = 0.7
-    name: float = 0.6
-    phrase: float = 0.2
+    document: float = 1.0
+    name: float = 1.0
+    phrase: float = 0.3
     meaning: float = 1.5
-    tokens: float = 3.0
+    tokens: float = 2.0
 
 
 # BM25's usual constants. A name is short, so its length says less.
@@ -21,7 +21,9 @@ NAME_LENGTH_EFFECT = 0.5
 
 # A query is answered when its best passage has this much evidence: see `ranking._evidence`.
 KEYWORD_EVIDENCE = 0.32
-HYBRID_EVIDENCE = 0.44
+HYBRID_EVIDENCE = 0.45
+# Among a few passages, a likeness is less often chance, so this much less of it will do.
+SMALL_CORPUS_ALLOWANCE = 0.2
 # Other passages then follow if they have this share of it.
 FOLLOWING = 0.5
 

@@ -5,6 +5,7 @@ import pytest
 
 from holdfast.model.errors import HoldfastError
 from holdfast.ops.search.finding import find
+from holdfast.retrieval import bm25, ranking
 from tests.model.made_secrets import github_token
 from tests.ops.search.searching import codes, found, record, write
 
@@ -18,6 +19,7 @@ NOTES = {
     "ko.md": "# 배포\n\n로그는 Loki에 보낸다.",
     "es.md": "# Envíos\n\nLa dirección se valida.",
     "ops.md": "# Rollbacks\n\nDon't roll back a half-applied migration.",
+    "why.md": "# Queue\n\nWe chose SQS after the last deployment.",
 }
 ASKED = {
     "C++": "cpp.md",
@@ -36,6 +38,8 @@ ASKED = {
     "direccio\u0301n": "es.md",
     "DIRECCION": "es.md",
     "may I roll a half applied migration back?": "ops.md",
+    "choosing": "why.md",
+    "deploys": "why.md",
     'NEAR("rollbacks* OR ^': "ops.md",
 }
 
@@ -124,6 +128,31 @@ def test_only_active_unexpired_records_that_the_reader_may_see_are_found(repo, a
     assert {hit.id: hit.status for hit in everything} == statuses
 
 
+def test_an_older_commit_does_not_give_an_agent_what_is_now_for_people_only(repo):
+    public = repo.commit(record("pay", "Salary bands"))
+    write(repo, record("pay", "Salary bands", access="human"))
+
+    assert found(repo, "salary", at=public) == ["pay"]
+    assert found(repo.agent, "salary", at=public) == []
+
+
+def test_an_agent_is_not_told_the_name_of_a_broken_file_that_is_for_people(repo):
+    repo.commit(record("layoffs", "Layoffs", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x", access="human"))
+
+    assert "layoffs" in str(repo.query("anything", mode="keyword").warnings)
+    assert codes(repo.agent.query("anything", mode="keyword")) == ["ABSTAINED"]
+
+
+def test_a_rare_word_that_a_filter_rules_out_leaves_the_common_ones_to_answer(repo, monkeypatch):
+    monkeypatch.setattr(bm25, "_CONTENDERS", 1)
+    monkeypatch.setattr(ranking, "_POOL", 1)
+    old = {f"old/{n}.md": "Canary deploy." for n in range(30)}
+    repo.commit(old | {f"new/{n}.md": "Plain deploy." for n in range(40)})
+
+    assert found(repo, "canary deploy", top_k=1) == ["old/0.md"]
+    assert found(repo, "canary deploy", top_k=1, paths=["new/"]) == ["new/0.md"]
+
+
 def test_a_global_record_is_labelled_and_retires_nothing_in_the_project(repo, home):
     repo.commit(record("ours", "Indent with spaces"))
     (home / "holdfast/facts").mkdir(parents=True)
@@ -160,6 +189,7 @@ def test_odd_files_are_searched_and_a_bad_one_costs_a_warning(repo):
     good = {
         "NOTES.MD": "Otters à la carte".encode("cp1252"),
         "a b/#1 é.md": "# Otters\r\nSwim".encode("utf-16"),
+        "stray.md": "# Rivers\n\nOtters\0 live along most of them.",
         "merging.md": "Otters\n\n```\n<<<<<<< HEAD\n=======\n>>>>>>> x\n```",
     }
     clash = "Otters\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> x"

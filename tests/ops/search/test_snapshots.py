@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import holdfast
-from holdfast.git.repository import Repository
 from holdfast.index import database, pruning
+from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError
 from tests.ops.search.searching import INDEX, codes, found, record, write
 from tests.scratch import Repo
@@ -108,8 +108,8 @@ def test_a_search_is_strict_about_its_snapshot(repo, tmp_path):
 
 
 def test_a_head_that_keeps_moving_is_an_error(repo, monkeypatch):
-    commits = iter([repo.commit({"a.md": f"common {n}"}) for n in range(2)] * 10)
-    monkeypatch.setattr(Repository, "head", lambda _: next(commits))
+    repo.commit({"a.md": "common"})
+    monkeypatch.setattr(Survey, "overlay", lambda *_: repo.git("commit", "--quiet", "--allow-empty", "-m", "Move"))
 
     with pytest.raises(HoldfastError, match="SNAPSHOT_MOVING"):
         repo.query("common")

@@ -11,7 +11,7 @@ from holdfast.model.records import Record
 from holdfast.ops.workspace import Workspace
 from holdfast.retrieval.presenting import hit_of
 from holdfast.retrieval.ranking import Ranker
-from holdfast.retrieval.weights import GONE, Weights
+from holdfast.retrieval.weights import Weights
 
 
 def rank_artifacts(
@@ -21,6 +21,7 @@ def rank_artifacts(
     *,
     top_k: int = 5,
     abstain: bool = True,
+    explain: bool = False,
 ) -> list[Hit]:
     """The best of some records, each given with its path. It is the usual keyword search, on an index in memory."""
     by_path = dict(records)
@@ -41,18 +42,19 @@ def rank_artifacts(
         ranker = Ranker(index, corpus, set(), None, Weights())
         ranked, _ = ranker.rank([texts] if isinstance(texts, str) else list(texts), top_k, abstain=abstain)
         stored = contents.entries(index, corpus.documents)
-        hits = [
-            hit_of(index, corpus, one, stored[corpus.documents[corpus.owners[one.chunk]]]) for one in ranked[:top_k]
-        ]
-    return sorted((_artifact(workspace, hit, by_path[hit.path]) for hit in hits), key=lambda hit: -hit.score_final)
+        hits = []
+        for scored in ranked[:top_k]:
+            entry = stored[corpus.documents[corpus.owners[scored.chunk]]]
+            state, notice = _freshness(workspace, by_path[entry.path])
+            hit = hit_of(index, corpus, scored.with_freshness(state), entry, explain=explain)
+            hits.append(hit.replace(origin_type="artifact", freshness=state, notice=notice))
+    return sorted(hits, key=lambda hit: -hit.score_final)
 
 
-def _artifact(workspace: Workspace, hit: Hit, record: Record) -> Hit:
-    hit = hit.replace(origin_type="artifact", freshness="unanchored")
+def _freshness(workspace: Workspace, record: Record) -> tuple[str, str | None]:
     if not record.anchors:
-        return hit
+        return "unanchored", None
     from holdfast.ops.freshness.code import freshness
 
     found = freshness(workspace, record, scope="local")
-    score = round(hit.score_final * GONE, 6) if found.state == "gone" else hit.score_final
-    return hit.replace(score_final=score, freshness=found.state, notice=found.notice)
+    return found.state, found.notice

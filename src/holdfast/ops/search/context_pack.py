@@ -8,7 +8,7 @@ from holdfast.model.text import one_line
 from holdfast.model.tokens import estimate
 from holdfast.ops.operation import Effect, Positional, Request, Result, operation
 from holdfast.ops.review.served import note_served
-from holdfast.ops.search.finding import find
+from holdfast.ops.search.ahead import looking_ahead
 from holdfast.ops.search.options import Abstain, At, MayIngest, ModeChoice, ViewChoice, view_for
 from holdfast.ops.search.query import shown_query
 from holdfast.ops.workspace import Workspace
@@ -46,15 +46,18 @@ class ContextPackResult(Result):
 @operation(effect=Effect.READ, example='holdfast context pack "add refresh tokens" --budget 800')
 def context_pack(workspace: Workspace, request: ContextPack) -> ContextPackResult:
     budget, goal = request.budget, shown_query(request.goal)
-    found = find(
-        workspace,
-        request.goal,
-        top_k=min(budget // _SMALLEST_HIT_TOKENS + 5, _MOST_HITS),
-        at=request.at,
-        mode=request.mode,
-        abstain=request.abstain,
-        ingest=request.ingest,
-    )
+    with looking_ahead(workspace):
+        from holdfast.ops.search.finding import find
+
+        found = find(
+            workspace,
+            request.goal,
+            top_k=min(budget // _SMALLEST_HIT_TOKENS + 5, _MOST_HITS),
+            at=request.at,
+            mode=request.mode,
+            abstain=request.abstain,
+            ingest=request.ingest,
+        )
     offered = [hit.viewed(view_for(workspace, request.view)) for hit in found.hits]
     hits = pack(offered, budget, lambda chosen, _: _render(goal, chosen, found.matched - len(chosen)))
     omitted = found.matched - len(hits)

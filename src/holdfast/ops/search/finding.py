@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from holdfast.git.documents import differences
-from holdfast.index.contents import Entry, entries, store_name
+from holdfast.git.status import differences
+from holdfast.index.contents import Entry, entries, store_name, versions_of
 from holdfast.index.corpus import Corpus
 from holdfast.index.database import Index
 from holdfast.index.survey import Survey
@@ -14,12 +14,13 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Filters, Hit, Mode, RetrievalMode, Snapshot
 from holdfast.model.limits import QUERY_BYTES, size_text
 from holdfast.model.secrets import mask_secrets
+from holdfast.ops.search.ahead import looking_ahead, selection_of
 from holdfast.ops.search.snapshots import corpus_of, read_snapshot, snapshot_of, warn_of_problems
 from holdfast.ops.workspace import Workspace
 from holdfast.retrieval.filters import ruled_out
 from holdfast.retrieval.presenting import hit_of
 from holdfast.retrieval.ranking import Ranker, Scored
-from holdfast.retrieval.weights import GONE, Weights
+from holdfast.retrieval.weights import Weights
 
 _NO_FILTERS = Filters()
 _USUAL_WEIGHTS = Weights()
@@ -65,6 +66,8 @@ def find(
 
             vectors = vectors_for(workspace, index, corpus, mode)
         hidden = corpus.withheld(is_agent=workspace.actor.is_agent, now=time.time(), statuses=filters.statuses)
+        if at is not None and workspace.actor.is_agent:
+            hidden |= _withheld_since(workspace, index, corpus)
         ranker = Ranker(index, corpus, hidden | ruled_out(index, corpus, filters), vectors, weights)
         ranked, matched = ranker.rank(asked, top_k, abstain=abstain)
         hits = _Presenter(workspace, index, corpus, survey, explain).best(ranked, top_k)
@@ -73,7 +76,12 @@ def find(
         return Found(hits, snapshot, survey.commit, "hybrid" if vectors else "keyword", matched)
 
     earlier = len(workspace.warnings)
-    found = read_snapshot(workspace, search, at=at, ingest=ingest, unborn=unborn)
+    with looking_ahead(workspace):
+        if mode != "keyword" and "embedder" in workspace.warm:
+            from holdfast.ops.search.meaning import think_ahead
+
+            think_ahead(workspace, asked)
+        found = read_snapshot(workspace, search, at=at, ingest=ingest, unborn=unborn)
     if any(len(text.encode("utf-8", "replace")) > QUERY_BYTES for text in asked):
         workspace.warn(
             "QUERY_SHORTENED", f"the query is past {size_text(QUERY_BYTES)}; its most telling words were used"
@@ -90,9 +98,17 @@ def unavailable_snapshot(workspace: Workspace) -> Snapshot:
     return snapshot_of(workspace, None, None, dirty=_is_dirty(workspace))
 
 
+def _withheld_since(workspace: Workspace, index: Index, corpus: Corpus) -> set[int]:
+    """The places of records that are for people only by now, whatever they were in an older commit."""
+    from holdfast.ops.records.stored import StoredRecords
+
+    versions = (one for card in StoredRecords(workspace).hidden() for one in versions_of(index, "project", card.id))
+    return {place for place in map(corpus.place_of, versions) if place is not None}
+
+
 def _is_dirty(workspace: Workspace) -> bool:
     try:
-        return bool(differences(workspace.repository, [".md"]).changed)
+        return bool(differences(workspace.repository, selection_of(workspace).suffixes).changed)
     except (HoldfastError, OSError):
         return False
 
@@ -118,8 +134,7 @@ class _Presenter:
         place = self._corpus.owners[scored.chunk]
         (entry,) = entries(self._index, [self._corpus.documents[place]]).values()
         state, notice = self._freshness(entry)
-        scored = scored.scaled(GONE, "code gone") if state == "gone" else scored
-        hit = hit_of(self._index, self._corpus, scored, entry, explain=self._explain)
+        hit = hit_of(self._index, self._corpus, scored.with_freshness(state), entry, explain=self._explain)
         status = hit.status or ("expired" if self._corpus.expiries.get(place, float("inf")) <= time.time() else None)
         return hit.replace(citation=self._citation(hit, entry), status=status, freshness=state, notice=notice)
 

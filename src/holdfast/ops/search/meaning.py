@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _PATIENCE_SECONDS = 1.0
 # A server's background thread is at the same work, and the agent is waiting.
 _SERVER_PATIENCE_SECONDS = 0.15
+_LONGEST_AHEAD = 2000
 _LOADING = Lock()
 
 
@@ -49,6 +50,14 @@ def vectors_for(workspace: Workspace, index: Index, corpus: Corpus, mode: Mode) 
         waiting = counted(left, "passage has", "passages have")
         workspace.warn("VECTORS_PENDING", f"searched by keywords: {waiting} no vector yet; `holdfast ingest` adds them")
     return None if left else vectors
+
+
+def think_ahead(workspace: Workspace, texts: list[str]) -> None:
+    """Embed the queries with the model that is loaded, while git is busy. The model remembers them."""
+    with suppress(HoldfastError):
+        for text in texts:
+            if len(text) <= _LONGEST_AHEAD:
+                workspace.warm["embedder"][1].query(text)
 
 
 def advance(workspace: Workspace, index: Index, vectors: "Vectors", corpus: Corpus, deadline: float) -> int:

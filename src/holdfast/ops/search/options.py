@@ -9,8 +9,8 @@ from holdfast.ops.workspace import Workspace
 At = Annotated[str | None, Doc("Search exactly this commit: no uncommitted files, and no global or attached store.")]
 ModeChoice = Annotated[Mode, Doc("`auto` uses the model when it is ready. `hybrid` waits for it. `keyword` does not.")]
 ViewChoice = Annotated[View | None, Doc("How much of each hit to show. `full` has its whole text.")]
-Abstain = Annotated[bool, Doc("Return nothing when nothing is relevant.")]
-MayIngest = Annotated[bool, Doc("Index the commit first if that has not been done.")]
+Abstain = Annotated[bool, Doc("With abstention off, the nearest hits come back even when none is relevant.")]
+MayIngest = Annotated[bool, Doc("With ingesting off, a commit that is not indexed yet is an error.")]
 
 
 def view_for(workspace: Workspace, asked: View | None) -> View:

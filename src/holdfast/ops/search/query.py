@@ -9,7 +9,7 @@ from holdfast.model.shape import Between, Doc
 from holdfast.model.text import one_line
 from holdfast.ops.operation import Effect, Positional, Request, Result, operation
 from holdfast.ops.review.served import note_served
-from holdfast.ops.search.finding import find
+from holdfast.ops.search.ahead import looking_ahead
 from holdfast.ops.search.options import Abstain, At, MayIngest, ModeChoice, ViewChoice, view_for
 from holdfast.ops.workspace import Workspace
 
@@ -62,17 +62,20 @@ class QueryResult(Result):
 
 @operation(effect=Effect.READ, example='holdfast query "token refresh" --kind decision')
 def query(workspace: Workspace, request: Query) -> QueryResult:
-    found = find(
-        workspace,
-        request.query,
-        top_k=request.top_k,
-        at=request.at,
-        mode=request.mode,
-        abstain=request.abstain,
-        ingest=request.ingest,
-        filters=Filters(request.kinds, request.tags, request.paths, list(request.scopes), list(request.statuses)),
-        explain=request.explain,
-    )
+    with looking_ahead(workspace):
+        from holdfast.ops.search.finding import find
+
+        found = find(
+            workspace,
+            request.query,
+            top_k=request.top_k,
+            at=request.at,
+            mode=request.mode,
+            abstain=request.abstain,
+            ingest=request.ingest,
+            filters=Filters(request.kinds, request.tags, request.paths, list(request.scopes), list(request.statuses)),
+            explain=request.explain,
+        )
     note_served(workspace, via="query", ids=[hit.id for hit in found.hits], query=request.query, found=bool(found.hits))
     hits = [hit.viewed(view_for(workspace, request.view)) for hit in found.hits]
     return QueryResult(shown_query(request.query), found.snapshot_sha, found.snapshot, found.retrieval_mode, hits)

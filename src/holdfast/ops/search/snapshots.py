@@ -7,10 +7,10 @@ from typing import TypeVar
 from holdfast.index import corpus as corpora
 from holdfast.index.corpus import Corpus
 from holdfast.index.database import Index, identity, using
-from holdfast.index.selection import Selection
 from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Snapshot
+from holdfast.ops.search.ahead import selection_of
 from holdfast.ops.search.lately import changed_folders
 from holdfast.ops.workspace import Workspace
 
@@ -43,7 +43,7 @@ def with_index(workspace: Workspace, work: Callable[[Index], _Answer], *, heal: 
 
 def surveyed(workspace: Workspace, at: str | None, *, unborn: bool = False) -> Survey:
     """What there is to search. Outside a repository that is the global store, if there is one."""
-    selection = Selection(workspace.settings.search, workspace.settings.memory.dir)
+    selection = selection_of(workspace)
     if at is not None:
         return Survey(workspace.repository, workspace.repository.resolve(at), selection)
     if workspace.found_repository is None and os.path.isdir(workspace.global_root):
@@ -76,9 +76,10 @@ def corpus_of(workspace: Workspace, index: Index, survey: Survey, *, ingest: boo
 
 def warn_of_problems(workspace: Workspace, corpus: Corpus) -> None:
     """Name the files that are left out or read only in part."""
-    for code, text in corpus.problems[:_MOST_PROBLEMS]:
-        workspace.warn(code, text)
-    if (more := len(corpus.problems) - _MOST_PROBLEMS) > 0:
+    told = [problem for problem in corpus.problems if not (problem.for_people and workspace.actor.is_agent)]
+    for problem in told[:_MOST_PROBLEMS]:
+        workspace.warn(problem.code, problem.text)
+    if (more := len(told) - _MOST_PROBLEMS) > 0:
         workspace.warn("FILE_SKIPPED", f"{more:,} more files have problems")
 
 

@@ -1,0 +1,19 @@
+"""Have git look at the worktree while the rest of a search loads. This module imports little, to come first."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+from holdfast.git.status import asking_early
+from holdfast.index.selection import Selection
+from holdfast.ops.workspace import Workspace
+
+
+def looking_ahead(workspace: Workspace) -> AbstractContextManager[None]:
+    """Within the block, which must only read, one `git status` serves everything."""
+    if workspace.found_repository is None:
+        return nullcontext()
+    return asking_early(workspace.found_repository, selection_of(workspace).suffixes)
+
+
+def selection_of(workspace: Workspace) -> Selection:
+    """Which of this repository's files are searched."""
+    return Selection(workspace.settings.search, workspace.settings.memory.dir)
