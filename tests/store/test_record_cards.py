@@ -54,3 +54,9 @@ def test_a_page_of_the_list_parses_only_that_page(many, parsed):
     page = many.list(newest=True, offset=1, limit=2)
 
     assert (ids(page), page.total, len(parsed)) == (["id0008", "id0079"], 80, 2)
+
+
+def test_a_list_by_tag_parses_only_what_has_the_tag(many, parsed):
+    many.write("docs/memory/facts/7.md", "---\nid: id0007\ntags: [Auth]\n---\nBody.")
+
+    assert (ids(many.list(tag="AUTH")), set(parsed)) == (["id0007"], {"docs/memory/facts/7.md"})

@@ -4,6 +4,7 @@ import re
 
 from holdfast.model.front_matter import FrontMatter, read_front_matter
 from holdfast.model.limits import RECORD_BYTES, size_text
+from holdfast.model.record_as_written import read_as_written
 from holdfast.model.records import (
     FORMAT,
     KIND_OF_FOLDER,
@@ -90,6 +91,8 @@ def _read(text: str, path: str, scope: str) -> Reading:
         return Reading(None)
     if line := conflict_line(text):
         return Reading(None, 1, Problem(path, line, "it has merge conflict markers, and is left out until they go"))
+    if as_written := read_as_written(text, path, scope):
+        return Reading(*as_written, None)
     matter = read_front_matter(text)
     fields = _Fields(matter)
     version = fields.text("format")

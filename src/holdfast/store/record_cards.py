@@ -7,7 +7,7 @@ import json
 import os
 import time
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +38,7 @@ class Card(NamedTuple):
     anchored: bool = False
     digest: str = ""
     created: str = ""
+    tag_marks: list[str] = []
 
 
 class Shelf:
@@ -78,7 +79,14 @@ def card_of(name: str, reading: Reading) -> Card:
         return Card(name, has_problem, access="human" if reading.problem and reading.problem.for_people else "all")
     selectors = (record.id, record.kind, record.status, record.access, expiry(record), record.supersedes)
     digest = text_digest(record.title, record.body)
-    return Card(name, has_problem, *selectors, bool(record.anchors), digest, record.created or "")
+    marks = [tag_mark(tag) for tag in record.tags]
+    return Card(name, has_problem, *selectors, bool(record.anchors), digest, record.created or "", marks)
+
+
+@lru_cache(maxsize=1024)
+def tag_mark(tag: str) -> str:
+    """What stands for a tag on a card, in any letter case."""
+    return derived_id(tag.casefold())
 
 
 def read_cards(files: RecordFiles, cache_dir: Path, *, save: bool) -> list[Card]:

@@ -2,8 +2,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from holdfast.model.records import Record
-from holdfast.ops.records import intake
 from holdfast.ops.records.candidates import pending_count
 from holdfast.ops.records.kept import vanished
 from tests.ops.records.drafts import added, draft, found, ids, proposed, refused
@@ -202,22 +200,6 @@ def test_a_damaged_or_newer_proposal_costs_a_warning(repo):
 
     assert ids(result) == [sound.id]
     assert [warning.partition(":")[0] for warning in result.warnings] == ["FILE_SKIPPED"] * 2
-
-
-def test_a_whole_record_keeps_its_identity_and_enters_once_however_often_it_is_imported(repo):
-    given = [
-        Record("k7m2q9x4tb", "fact", "Old", "Text.", "archived", created="2020-01-01T00:00:00Z"),
-        Record("b41x8n2c7d", "fact", "Unreviewed", "Text.", "candidate"),
-        Record("../../evil", "fact", "Odd id", "Text.", "candidate"),
-    ]
-
-    for new in (3, 0):
-        workspace = repo.workspace()
-        with workspace.writing("import") as change:
-            assert len(intake.submit(workspace, change, given, duplicates="skip").records) == new
-
-    assert repo.show("k7m2").record.created == "2020-01-01T00:00:00Z"
-    assert len(ids(repo.inbox())) == 2 and "b41x8n2c7d" in ids(repo.inbox())
 
 
 def test_the_inbox_keeps_the_order_in_which_things_were_proposed(repo):

@@ -1,4 +1,4 @@
-"""The one way in: `add`, `propose`, `supersede`, `promote`, a wrap's candidates and imports all pass through here."""
+"""The way in for drafts: `add`, `propose`, `supersede`, `promote` and a wrap's candidates all pass through here."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Literal
 from holdfast.model.errors import HoldfastError
 from holdfast.model.promotion import PromotionCandidate
 from holdfast.model.proposals import Candidate, Proposal
-from holdfast.model.records import Anchor, Record, RecordDraft, Source, is_id, new_id, text_digest
-from holdfast.model.secrets import refuse_secrets
+from holdfast.model.records import Anchor, Record, RecordDraft, Source, new_id, text_digest
 from holdfast.model.shape import Shape
 from holdfast.model.times import to_the_second
-from holdfast.model.validation import parse
 from holdfast.ops.records import gate
-from holdfast.ops.records.candidates import branch_of, review_by, signature, visible
+from holdfast.ops.records.candidates import branch_of, review_by, signature
 from holdfast.ops.records.change_proposals import propose_change as propose_change
 from holdfast.ops.records.kept import keep_copy
 from holdfast.ops.records.lookup import Lookup
@@ -36,7 +34,7 @@ class Submitted(Shape):
 def submit(
     workspace: Workspace,
     change: "Change",
-    drafts: Sequence[RecordDraft | Record],
+    drafts: Sequence[RecordDraft],
     *,
     scope: str | None = None,
     review: bool = False,
@@ -46,9 +44,9 @@ def submit(
 ) -> Submitted:
     """Stage drafts as records, or as candidates when the actor needs review or `review` asks for it.
 
-    The scope defaults to that of the record replaced, else to `project`. A whole `Record` keeps its id, status, dates
-    and anchors. `where` names the list in errors; it is empty for a draft that was given alone. With `lenient`, an
-    anchor or a `supersedes` that leads nowhere costs a warning and not the batch.
+    The scope defaults to that of the record replaced, else to `project`. `where` names the list in errors; it is
+    empty for a draft that was given alone. With `lenient`, an anchor or a `supersedes` that leads nowhere costs a
+    warning and not the batch.
     """
     intake = _Intake(workspace, change, scope, review, duplicates, lenient)
     for number, draft in enumerate(drafts):
@@ -108,42 +106,29 @@ class _Intake:
         self.lookup = Lookup(workspace)
         self._repeats = gate.Repeats(self.lookup)
         self._place_of_text: dict[str, str] = {}
-        self._taken_ids: set[str] = set()
 
-    def take(self, given: RecordDraft | Record, where: str) -> None:
-        draft = gate.checked_draft(given.draft() if isinstance(given, Record) else given, where)
-        if isinstance(given, Record) and (same := self._with_id(given.id)):
-            self.known.append(same)
+    def take(self, given: RecordDraft, where: str) -> None:
+        draft = gate.checked_draft(given, where)
+        if self._repeats_the_batch(draft, where):
             return
-        # Of two imported versions of one text, each is history worth having.
-        is_history = isinstance(given, Record) and given.status in ("superseded", "archived")
-        if not is_history and self._repeats_the_batch(draft, where):
-            return
-        known = None if is_history else self._known(draft, where)
+        known = self._known(draft, where)
         if known and not (known.action and known.status == "candidate"):
             self._skip(known, where)
             return
-        record = self._imported(given, draft, where) if isinstance(given, Record) else self._drafted(draft, where)
+        record = self._drafted(draft, where)
         gate.check_fits(record, where)
         # Review by merge lets an agent settle only what was proposed for the project.
         is_a_persons_call = known is not None and needs_review(self._workspace, known.scope)
-        if record.status != "candidate" and not self._waits(record.scope) and not is_a_persons_call:
+        if not self._waits(record.scope) and not is_a_persons_call:
             self._publish(record, known)
         elif known:
             self._skip(known, where)
         else:
-            self._propose(record, where)
+            self._propose(record)
 
     def _skip(self, known: ShownRecord, where: str) -> None:
         self._workspace.warn("DUPLICATE", gate.duplicate(where, known).message)
         self.known.append(known)
-
-    def _with_id(self, record_id: str) -> ShownRecord | None:
-        if stored := self.lookup.records.with_id(record_id):
-            return ShownRecord.of(stored[0])
-        proposed = [self.lookup.inbox.candidate(record_id)] if record_id in self.lookup.inbox.ids else []
-        reviewable = [each for each in visible(self._workspace, proposed) if each.status != "active"]
-        return shown_candidate(self._workspace, reviewable[0]) if reviewable else None
 
     def _without_broken_links(self, draft: RecordDraft, where: str) -> RecordDraft:
         """The draft less the anchors and `supersedes` that would be refused, each with a warning."""
@@ -194,20 +179,7 @@ class _Intake:
         )
         return linked(self.lookup, record, replaced)
 
-    def _imported(self, record: Record, draft: RecordDraft, where: str) -> Record:
-        refuse_secrets(record, where)
-        parse(Record, record, where)  # It has passed no adapter, and must be readable from the inbox.
-        inbox = self.lookup.inbox
-        is_free = record.id not in self._taken_ids and record.id not in inbox.ids and not inbox.verdicts(record.id)
-        record_id = record.id if is_id(record.id) and is_free else new_id()
-        self._taken_ids.add(record_id)
-        record = record.replace(id=record_id, title=draft.title, body=draft.body, scope=self._scope or record.scope)
-        return record if record.scope in ("global", "local") else record.replace(scope="project")
-
-    def _propose(self, record: Record, where: str) -> None:
-        if record.status not in ("active", "candidate"):
-            self._workspace.warn("NOT_PROPOSED", f"{where} is {record.status}, so there is nothing to review")
-            return
+    def _propose(self, record: Record) -> None:
         self.lookup.records.files_in(record.scope)
         record = record.replace(status="candidate", approved_by=None, path="")
         proposal = Proposal("replace" if record.supersedes else "add", record, branch_of(self._workspace))

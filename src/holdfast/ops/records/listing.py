@@ -13,7 +13,7 @@ from holdfast.ops.records.candidates import visible
 from holdfast.ops.records.lookup import Lookup
 from holdfast.ops.records.results import RecordsResult, ShownRecord, shown_candidate
 from holdfast.ops.workspace import Workspace
-from holdfast.store.record_cards import Card, Shelf
+from holdfast.store.record_cards import Card, Shelf, tag_mark
 
 Listed = Literal["active", "expired", "candidate", "rejected", "superseded", "archived", "all"]
 
@@ -64,12 +64,12 @@ def list_(workspace: Workspace, request: ListRecords) -> ListResult:
 
 
 def _stored(lookup: Lookup, request: ListRecords, wanted: set[str]) -> Iterator[tuple[Shelf, Card]]:
-    now = time.time()
+    now, marks = time.time(), set(map(tag_mark, request.tag))
     for shelf, card in lookup.records.choose((), request.kind, request.scope, anchored=False, expired=True):
         has_expired = shelf.status(card) == "active" and card.expiry is not None and card.expiry <= now
         if wanted.isdisjoint(("all", "expired" if has_expired else shelf.status(card))):
             continue
-        if not request.tag or any(_has_tags(record, request) for record in lookup.records.load([(shelf, card)])):
+        if marks.issubset(card.tag_marks):
             yield shelf, card
 
 
