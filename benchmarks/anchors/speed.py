@@ -21,7 +21,7 @@ from benchmarks.anchors.scratch import package
 from holdfast.anchors import file
 
 ANCHORS = 1000
-RUNS = 9
+RUNS = 5
 
 
 def seconds(work):
@@ -49,10 +49,14 @@ def measure(made, paths, situation):
     parsing, first, second = map(min, zip(*runs, strict=True))
     with mock.patch.object(file, "read_outline", wraps=file.read_outline) as parses:
         made.memory.check()
-    print(
-        f"| {situation} | {parsing * 1000:.0f} ms | {first / parsing:.2f} | {second / parsing:.2f} | {parses.call_count} |",
-        flush=True,
-    )
+    ratios = f"{first / parsing:.1f} | {second / parsing:.1f}"
+    print(f"| {situation} | {parsing * 1000:.0f} ms | {ratios} | {parses.call_count} |", flush=True)
+
+
+def touch(made, paths):
+    for path in paths:
+        with open(made.root / path, "a", encoding="utf-8") as source:
+            source.write("\n# Touched.\n")
 
 
 def main():
@@ -70,9 +74,9 @@ def main():
             made.anchor(targets, a_record)
             time.sleep(2)  # Records that are newer than the file system's clock can resolve are never cached.
             measure(made, paths, f"{records}, code untouched")
-            for path in paths:
-                with open(made.root / path, "a", encoding="utf-8") as source:
-                    source.write("\n# Touched.\n")
+            touch(made, paths[::10])
+            measure(made, paths, f"{records}, every tenth file touched")
+            touch(made, paths)
             measure(made, paths, f"{records}, every file touched")
             made.install(options.new)
             measure(made, paths, f"{records}, after the upgrade")

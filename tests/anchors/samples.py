@@ -1,5 +1,7 @@
 """For each language: a target, its file, the file after a formatter and new comments, and edits that matter."""
 
+# ruff: noqa: E501
+
 from typing import NamedTuple
 
 

@@ -42,6 +42,8 @@ METHOD = "    def refresh(self, user):\n" + BODY.replace("    ", "        ")
         ("a.c::MAX", "#define MAX(a) a + HERE\n"),
         ("a.h::point", "typedef struct { HERE x; } point;"),
         ("a.hpp::A::f", "class A { void f(HERE a); };"),
+        ("a.h::A::f", "class LIB_API A final : public B { public: void f() { HERE(); } };"),
+        ("a.js::A.[Symbol.for('k')]", 'class A { [Symbol.for("k")]() { HERE } }'),
         ("A.cs::A.Size", "class A { int Size { get => HERE; } }"),
         ("a.rb::A::B.make", "module A\n class B\n  def self.make = HERE\n end\nend"),
         ("a.rb::SQL", "SQL = <<~X\n HERE\nX\n"),

@@ -125,6 +125,16 @@ def test_a_diff_masks_secrets(repo, auth, remember):
     assert token not in shown
 
 
+def test_a_secret_typed_into_a_target_is_never_echoed(repo, auth):
+    token = github_token()
+    repo.write("docs/memory/facts/a.md", f"---\nid: abcd\ntitle: a\nanchors: ['src/{token}']\n---\nText.\n")
+
+    for command in (["check", "--diff"], ["check", "--since", "HEAD"], ["why", "src/"], ["confirm", "abcd"]):
+        done = repo.cli(*command, "--format", "both")
+        assert "[REDACTED]" in done.stdout
+        assert token not in done.stdout + done.stderr
+
+
 def test_code_that_a_sparse_checkout_leaves_out_is_not_gone(repo, remember):
     remember("token", TOKEN, "src/")
     repo.git("sparse-checkout", "set", "docs")

@@ -10,6 +10,10 @@ from holdfast.anchors.languages.spelling import END, Item, operands, text_of
 from holdfast.anchors.languages.syntax import SyntaxOutline
 
 _TEMPLATE_ARGUMENTS = re.compile(rb"<[^<>]*>")
+# The grammar takes `class LIB_API Session {` for a function.
+_EXPORT_MACRO = re.compile(
+    rb"\b((?:class|struct)\s+)([A-Z][A-Z\d]*_[A-Z\d_]+)(?=\s+(?!final\b)\w+\s*(?:final\s*)?(?:\{|:(?!:)))"
+)
 _MACRO_TOKEN = re.compile(rb"""//.*|/\*[\s\S]*?\*/|\\\n|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S)""")
 
 
@@ -113,4 +117,6 @@ _CPP = C("tree_sitter_cpp")
 
 def read(source: bytes, extension: str) -> SyntaxOutline:
     """The outline of a C or C++ file."""
-    return SyntaxOutline(_C if extension == "c" else _CPP, source)
+    if extension == "c":
+        return SyntaxOutline(_C, source)
+    return SyntaxOutline(_CPP, source, _EXPORT_MACRO.sub(lambda match: match[1] + b" " * len(match[2]), source))

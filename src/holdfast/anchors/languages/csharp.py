@@ -31,6 +31,7 @@ class CSharp(Grammar):
     """A namespace is left out of names, so that its two spellings, with and without braces, give the same ones."""
 
     nested = re.compile(rb"[\w>\]?][ \t]+\w+(?:<[^()]{1,80}>)?\(")
+    imports = "using_directive"
     definers = {
         **all_named("method_declaration constructor_declaration local_function_statement", "function"),
         **all_named("property_declaration event_declaration delegate_declaration", "function"),

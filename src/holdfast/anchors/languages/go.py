@@ -24,6 +24,7 @@ class Go(Grammar):
     nested = re.compile(rb"type[ \t]")
     optional_semicolons = True
     statements = ("_statement", "_spec", "var_declaration", "field_declaration", "method_elem")
+    imports = "import_declaration"
     definers = {
         **all_named("function_declaration method_elem", "function"),
         **all_named("type_spec type_alias", "type"),

@@ -77,6 +77,8 @@ class Grammar:
     nested: re.Pattern[bytes]
     # Kinds of node that hold no definition.
     barren: frozenset[str] = frozenset()
+    # The kind of node for an import, where formatters sort them and their order means nothing.
+    imports = ""
     # Where a semicolon is optional it is dropped, and each kind of node with such an ending gets a mark instead.
     optional_semicolons = False
     statements: tuple[str, ...] = ()

@@ -30,6 +30,7 @@ class Java(Grammar):
     """All overloads of a method are one symbol."""
 
     nested = re.compile(rb"(?:class|new|record)\s")
+    imports = "import_declaration"
     definers = {
         **all_named("method_declaration constructor_declaration compact_constructor_declaration", "function"),
         **all_named("class_declaration interface_declaration enum_declaration record_declaration", "type"),
@@ -42,6 +43,7 @@ class Java(Grammar):
         **each("cast_expression instanceof_expression assignment_expression", spelling.grouped),
         **each("decimal_integer_literal hex_integer_literal binary_integer_literal", spelling.plain_number),
         **each("decimal_floating_point_literal hex_floating_point_literal", spelling.plain_number),
+        "block": lambda node: [child for child in node.children if child.type != ";"],
         "class_body": spelling.sequence,
         "enum_body_declarations": lambda node: [*node.named_children],
         "enum_body": lambda node: [child for child in node.children if child.type != ","],

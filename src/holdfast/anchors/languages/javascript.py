@@ -28,7 +28,7 @@ _WRAPPERS = ("export_statement", "ambient_declaration")
 
 def _name_of(key: Node | None) -> bytes:
     text = text_of(key)
-    return text[1:-1] if key is not None and key.type == "string" else b"".join(text.split())
+    return text[1:-1] if key is not None and key.type == "string" else b"".join(text.split()).replace(b'"', b"'")
 
 
 def _value_of(node: Node) -> Node | None:

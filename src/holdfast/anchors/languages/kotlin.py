@@ -33,6 +33,7 @@ class Kotlin(Grammar):
     nested = re.compile(rb"(?:fun|class)\s")
     optional_semicolons = True
     noise = frozenset({"Companion"})
+    imports = "import"
     definers = {
         **all_named("class_declaration object_declaration", "type"),
         **dict.fromkeys(("property_declaration", "enum_entry"), _value),

@@ -7,10 +7,13 @@ from functools import cached_property
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from holdfast.anchors.languages import language_of, read_outline
+from holdfast.anchors.lines import Lines
 from holdfast.anchors.outline import Key, Outline, Span, Symbol
 
 _FRONT_MATTER = re.compile(rb"\A---[ \t]*\n(?:.*\n){0,200}?---[ \t]*$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_EXTENSIONS = {"javascript": "js", "typescript": "ts", "python": "py"}
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
@@ -91,7 +94,7 @@ def _spell(blocks: list[Token]) -> list[bytes]:
 def _words(token: Token) -> Iterator[str]:
     """What a reader sees: words, links and structure, but no choice of bullets, markers or line breaks."""
     if token.type in ("fence", "code_block"):
-        yield from ("<code>", token.info.strip(), token.content)
+        yield from ("<code>", token.info.strip(), *_example(token.content, token.info))
     elif token.type.startswith("html"):
         yield from _COMMENT.sub("", token.content).split()
     elif token.nesting:
@@ -101,6 +104,16 @@ def _words(token: Token) -> Iterator[str]:
     yield from (str(token.attrs[name]) for name in ("href", "src") if name in token.attrs)
     for child in token.children or ():
         yield from _words(child)
+
+
+def _example(code: str, info: str) -> list[str]:
+    """A block of code, read as a file of its language, because formatters reach into fences."""
+    name = "".join(info.lower().split()[:1])
+    path = f"example.{_EXTENSIONS.get(name, name)}"
+    source = code.encode("utf-8", "replace")
+    outline = read_outline(path, source) if language_of(path) in ("javascript", "python") else None
+    tokens = outline.tokens if outline and not outline.broken else Lines(path, source, comments=False).tokens
+    return [token.decode("utf-8", "replace") for token in tokens]
 
 
 def read(source: bytes, extension: str) -> MarkdownOutline:

@@ -26,7 +26,7 @@ def _string(node: Node) -> list[Item]:
 
 
 def _array(node: Node) -> list[Item]:
-    """`array(1)` is `[1]`."""
+    """`array(1)` is `[1]`, and `list($a)` is `[$a]`."""
     return [b"[", *(child for child in node.children if child.is_named or child.type == ","), b"]"]
 
 
@@ -56,7 +56,7 @@ class Php(Grammar):
         **each("string encapsed_string", _string),
         **each("heredoc nowdoc", spelling.indented_literal),
         **each("variable_name shell_command_expression", spelling.whole),
-        "array_creation_expression": _array,
+        **each("array_creation_expression list_literal", _array),
         "object_creation_expression": _new,
     }
 

@@ -68,6 +68,7 @@ class Rust(Grammar):
     """Attributes stand beside an item in the tree, and are part of it here."""
 
     nested = re.compile(rb"(?:fn|struct|enum|impl|macro_rules!)[\s<]")
+    imports = "use_declaration"
     definers = {
         **all_named("function_item function_signature_item macro_definition", "function"),
         **all_named("struct_item enum_item union_item trait_item type_item", "type"),

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from tree_sitter import Node
 
@@ -66,7 +67,7 @@ def _foremost(definitions: list[Definition]) -> list[Node]:
 
 
 class SyntaxOutline(Outline):
-    """A file as a grammar reads it. `mended` is the source with some spaces changed to help the parser."""
+    """A file as a grammar reads it. `mended` is the source at the same length, changed to help the parser."""
 
     def __init__(self, grammar: Grammar, source: bytes, mended: bytes | None = None) -> None:
         super().__init__(source)
@@ -79,7 +80,12 @@ class SyntaxOutline(Outline):
 
     @cached_property
     def tokens(self) -> list[bytes]:
-        return self._grammar.spell([self._root], self.source)
+        grammar, parts = self._grammar, self._root.children
+        imports = [sorted(grammar.spell([part], self.source)) for part in parts if part.type == grammar.imports]
+        if not imports:
+            return grammar.spell([self._root], self.source)
+        rest = grammar.spell([part for part in parts if part.type != grammar.imports], self.source)
+        return [*chain.from_iterable(sorted(imports)), *rest]
 
     def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
         by_name: dict[Key, list[Definition]] = {}

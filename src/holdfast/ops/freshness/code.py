@@ -35,7 +35,7 @@ def freshness(
 ) -> Freshness:
     """How a record stands. `patience` is the seconds that the workspace may spend looking for code that moved."""
     if not record.anchors or workspace.found_repository is None:
-        return freshness_of(_elsewhere(anchor.target) for anchor in record.anchors)
+        return noticed([_elsewhere(anchor.target) for anchor in record.anchors])
     states = code_of(workspace, at).verify_all(record.anchors, patience)
     return _as_one(workspace, record, states, scope in (None, *OF_THIS_REPOSITORY))
 
@@ -53,7 +53,17 @@ def _as_one(workspace: Workspace, record: Record, states: list[AnchorState], is_
             _elsewhere(state.target) if state.state in STALE and not _was_pinned_here(workspace, anchor) else state
             for anchor, state in zip(record.anchors, states, strict=True)
         ]
-    return freshness_of(states, record.id)
+    return noticed(states, record.id)
+
+
+def noticed(states: list[AnchorState], record_id: str | None = None) -> Freshness:
+    """The freshness of a record whose anchors stand so. Its notice quotes a target, which may hold anything."""
+    found = freshness_of(states, record_id)
+    if found.notice is None:
+        return found
+    from holdfast.model.secrets import mask_secrets
+
+    return found.replace(notice=mask_secrets(found.notice))
 
 
 def _was_pinned_here(workspace: Workspace, anchor: Anchor) -> bool:

@@ -34,7 +34,8 @@ class CheckedRecord(Shape):
     def of(cls, record: Record, found: Freshness) -> Self:
         """The record as it may be shown."""
         title = mask_secrets(record.title)
-        return cls(record.id, title, record.kind, record.scope, record.path, found.state, found.anchors, found.notice)
+        anchors = [anchor if anchor.state == "fresh" else _masked(anchor) for anchor in found.anchors]
+        return cls(record.id, title, record.kind, record.scope, record.path, found.state, anchors, found.notice)
 
 
 class Fix(Shape):
@@ -118,6 +119,14 @@ class CheckResult(Result):
         title = f"Holdfast: {one_line(record.title, 200)}"
         where = f"file={_property(path)},line={anchor.first_line or 1},title={_property(title)}"
         return f"::{level} {where}::{_data(f'{anchor.line()}. Record {record.id}: {record.path}')}"
+
+
+def _masked(anchor: AnchorState) -> AnchorState:
+    """A target that names no code may be anything that was typed into the record's file."""
+    target = mask_secrets(anchor.target)
+    if target == anchor.target:
+        return anchor
+    return AnchorState(target, anchor.state, None, None, None)
 
 
 def _unwell(record: CheckedRecord) -> list[AnchorState]:

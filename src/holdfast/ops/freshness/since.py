@@ -1,9 +1,9 @@
 """Which records one change made stale."""
 
 from holdfast.git.code import changed_paths, merge_base
-from holdfast.model.anchors import STALE, Freshness, freshness_of, parse_target
+from holdfast.model.anchors import STALE, Freshness, parse_target
 from holdfast.model.records import Anchor, Record
-from holdfast.ops.freshness.code import code_of
+from holdfast.ops.freshness.code import code_of, noticed
 from holdfast.ops.workspace import Workspace
 
 
@@ -33,7 +33,7 @@ def made_stale(
             or before[anchor].state not in STALE
             or _was_pinned_since(workspace, record, anchor, base, touched)
         ]
-        if (since := freshness_of(states, record.id)).is_stale:
+        if (since := noticed(states, record.id)).is_stale:
             blamed.append((record, since))
     return blamed
 

@@ -67,7 +67,7 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
         ranked = _governing_change(workspace, records, request.diff or "")
     ranked.sort(key=lambda entry: (entry[0], entry[3].state == "gone"))
     shown = [
-        GoverningRecord.of(record, found).replace(via=via, body=mask_secrets(record.body))
+        GoverningRecord.of(record, found).replace(via=mask_secrets(via), body=mask_secrets(record.body))
         for _, via, record, found in ranked
     ]
     note_served(workspace, via="why", ids=[record.id for record in shown[:_LISTED]], found=bool(shown))
