@@ -20,7 +20,8 @@ Schema = dict[str, Any]
 class Tool(Shape):
     """`required` and `optional` are JSON keys, with a dot before a key of a list's items.
 
-    Every definition is in the context of every request, so a description also does for its fields.
+    Every definition is in the context of every request, so a description also does for its fields. `otherwise` is a
+    command, and its field, that gets the required value when the first command finds nothing by it.
     """
 
     name: str
@@ -34,9 +35,7 @@ class Tool(Shape):
     @property
     def operation(self) -> Operation[Any, Any]:
         """The operation, which is imported when first needed."""
-        found = lookup(self.command)
-        assert found, self.command
-        return found
+        return _operation(self.command)
 
     @property
     def writes(self) -> bool:
@@ -62,7 +61,17 @@ class Tool(Shape):
         given = {self.synonyms.get(key, key): value for key, value in arguments.items() if value is not None}
         hint = f"call {self.name} again. It takes {', '.join(self.definition()['inputSchema']['properties'])}."
         request = parse(shape, mended(given, input_schema(shape)), python_names=True, hint=hint)
-        result: Result = self.operation(workspace, request)
+        try:
+            result: Result = self.operation(workspace, request)
+        except HoldfastError as error:
+            value = str(given.get(self.required[0], "")) if self.required else ""
+            if error.code != "NOT_FOUND" or self.otherwise is None:
+                raise
+            other = _operation(self.otherwise[0])
+            try:
+                result = other(workspace, parse(other.request, {self.otherwise[1]: value}, hint=hint))
+            except HoldfastError as second:
+                raise (error if value.isalnum() else second) from None
         return result
 
 
@@ -98,7 +107,8 @@ TOOLS = (
     Tool(
         "wrap",
         "wrap",
-        "Save the state of the work when stopping. Earlier constraints, decisions and loops carry over. "
+        "Save the work's state when stopping. Earlier constraints, decisions and loops carry over. A new loop needs "
+        "title and nextAction. "
         'thread "new" starts other work; done ends this one.',
         required=("goal", "summary"),
         optional=(
@@ -141,6 +151,12 @@ def offered_tool(name: str, *, read_only: bool) -> Tool:
         hint = "tell the user what you would have saved. The server was started with --read-only."
         raise HoldfastError("READ_ONLY", f"{name} writes, and this server only reads", hint)
     return tools[name]
+
+
+def _operation(command: str) -> Operation[Any, Any]:
+    found = lookup(command)
+    assert found, command
+    return found
 
 
 def _narrowed(schema: Schema, keys: tuple[str, ...]) -> Schema:
