@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -122,3 +123,26 @@ def test_the_setting_turns_it_off(repo, record, chat):
     repo.write(".holdfast/config.toml", "[hooks]\non_file = false\non_prompt = false\n")
 
     assert chat.read("src/auth.py") == chat.prompt(record.title) == ""
+
+
+@pytest.mark.parametrize("how", ["added", "archived in place", "anchored in place"])
+def test_touching_a_file_again_sees_what_happened_to_its_records(repo, record, chat, how):
+    other = repo.add(fact("Other", "Of the other file.", "src/other.py")).records[0]
+    repo.ingest(mode="keyword")
+    time.sleep(0.05)  # What was noted in the same tick as a change is never trusted.
+    chat.read("src/auth.py")
+
+    if how == "added":
+        repo.add(fact("Later", "Added meanwhile.", "src/auth.py"))
+        assert "Added meanwhile." in chat.read("src/auth.py")
+    elif how == "archived in place":
+        repo.write(record.path, repo.read(record.path).replace("status: active", "status: archived"))
+        assert chat.edit("src/auth.py", AUTH.replace("1", "2")) == ""
+    else:
+        repo.write(other.path, repo.read(other.path).replace("src/other.py", "src/auth.py"))
+        repo.ingest(mode="keyword")
+        assert "Of the other file." in chat.read("src/auth.py")
+
+
+def test_a_name_that_no_file_can_have_does_not_hide_the_others(record, chat):
+    assert REASON in chat.shell("cat src/auth.py > \ud800; cat a\0b")

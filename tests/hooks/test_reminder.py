@@ -15,7 +15,7 @@ def test_it_is_off_by_default(chat):
     assert chat.reply("stop") == {}
 
 
-@pytest.mark.parametrize(("host", "key"), [("claude", "reason"), ("gemini", "reason"), ("cursor", "followup_message")])
+@pytest.mark.parametrize(("host", "key"), [("codex", "reason"), ("gemini", "reason"), ("cursor", "followup_message")])
 def test_unwrapped_work_gets_one_reminder(repo, reminding, host, key):
     chat = Chat(repo, host)
     chat.start()
@@ -34,7 +34,7 @@ def test_work_done_by_a_script_counts_and_earlier_changes_do_not(repo, reminding
 
     (repo.commit if commit else lambda files: repo.write(*files.popitem()))({"generated.txt": "new"})
 
-    assert chat.reply("stop")["decision"] == "block"
+    assert "nothing was wrapped" in chat.send("stop")
 
 
 def test_wrapped_work_gets_none(repo, reminding, chat):

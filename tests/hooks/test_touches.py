@@ -7,7 +7,14 @@ from hypothesis import strategies as st
 from holdfast.hooks.touches import touched_files
 
 ROOT = os.path.abspath("/project")
-PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n@@\n-x\n+cat c.py\n*** Delete File: d e.py\n*** End Patch"
+PATCH = """*** Begin Patch
+*** Update File: a.py
+*** Move to: b.py
+@@
+-x
++cat c.py
+*** Delete File: d e.py
+*** End Patch"""
 DIFF = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n--- a comment\n+x\n--- /dev/null\n+++ b/new.py\t2031-04-05\n"
 
 

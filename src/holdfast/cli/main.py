@@ -11,9 +11,13 @@ def run() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "holdfast", *sys.argv[1:]])
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"--help", "-h"} & set(arguments):
+        import gc
+
+        # A hook is over in moments, and has flushed what it wrote. Tidying memory would be a tenth of its time.
+        gc.disable()
         from holdfast.hooks.main import main as hook
 
-        sys.exit(hook(arguments[1:]))
+        os._exit(hook(arguments[1:]))
     from holdfast.cli.dispatch import dispatch
 
     sys.exit(dispatch(arguments))

@@ -1,9 +1,10 @@
 """The records anchored in some files: quoted the first time, and named again if their code then changes."""
 
 from holdfast.hooks.framing import inert_line, joined
+from holdfast.hooks.sightings import look_up, seen_before
 from holdfast.model.anchors import Target, parse_target
+from holdfast.model.records import Record
 from holdfast.model.text import counted
-from holdfast.ops.search.glance import Glimpse, records_at
 from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import Conversation
 
@@ -15,11 +16,11 @@ _ROOM = 4_500
 class _Anchored:
     """A record, and the narrowest of its anchors that covers the touched file."""
 
-    def __init__(self, glimpse: Glimpse, path: str, edited: bool) -> None:
-        self.glimpse = glimpse
+    def __init__(self, record: Record, path: str, edited: bool) -> None:
+        self.record = record
         self.path = path
         self.edited = edited
-        self.target = max(_covering(glimpse, path), key=self._narrowness)
+        self.target = max(_covering(record, path), key=self._narrowness)
         self.narrowness = self._narrowness(self.target)
 
     def _narrowness(self, target: Target) -> tuple[bool, int]:
@@ -30,45 +31,53 @@ def about_anchored(workspace: Workspace, conversation: Conversation, touches: di
     """What the conversation has not been told of the records anchored in these files."""
     local = _local_records(workspace)
     found = [
-        _Anchored(glimpse, path, edited)
+        _Anchored(record, path, edited)
         for path, edited in touches.items()
-        for glimpse in [*records_at(workspace, path), *(each for each in local if _covering(each, path))]
+        for record in [*_stored(workspace, conversation, path), *(each for each in local if _covering(each, path))]
     ]
     if not found:
         return ""
-    found.sort(key=lambda each: (each.narrowness, each.edited, each.glimpse.record.created or ""), reverse=True)
+    found.sort(key=lambda each: (each.narrowness, each.edited, each.record.created or ""), reverse=True)
     by_id: dict[str, _Anchored] = {}
     for each in found:
-        by_id.setdefault(each.glimpse.record.id, each)
+        by_id.setdefault(each.record.id, each)
     new = [each for each in by_id.values() if not _is_told(conversation, each)]
     quotes = _quotes(workspace, conversation, new) if new else ""
-    return joined([quotes, _doubts(workspace, conversation, list(by_id.values()))])
+    just_told = {each.record.id for each in new if conversation.knows(each.record.id)}
+    return joined([quotes, _doubts(workspace, conversation, [by_id[id] for id in by_id if id not in just_told])])
 
 
-def _covering(glimpse: Glimpse, path: str) -> list[Target]:
-    return [target for anchor in glimpse.record.anchors if (target := parse_target(anchor.target)).covers(path)]
+def _stored(workspace: Workspace, conversation: Conversation, path: str) -> list[Record]:
+    seen = seen_before(workspace, conversation, path)
+    if seen is not None and all(_is_told(conversation, _Anchored(record, path, False)) for record in seen):
+        return seen
+    return look_up(workspace, conversation, path)
 
 
-def _local_records(workspace: Workspace) -> list[Glimpse]:
+def _covering(record: Record, path: str) -> list[Target]:
+    return [target for anchor in record.anchors if (target := parse_target(anchor.target)).covers(path)]
+
+
+def _local_records(workspace: Workspace) -> list[Record]:
     """They are in no index, and most clones have none."""
     if not workspace.control.files("local"):
         return []
     from holdfast.ops.records.resuming import local_records
 
-    return [Glimpse(record, record.path, record.scope) for record in local_records(workspace)]
+    return local_records(workspace)
 
 
 def _is_told(conversation: Conversation, each: _Anchored) -> bool:
-    return conversation.knows(each.glimpse.record.id) or conversation.knows(f"more-at-{each.target}")
+    return conversation.knows(each.record.id) or conversation.knows(f"more-at-{each.target}")
 
 
 def _quotes(workspace: Workspace, conversation: Conversation, new: list[_Anchored]) -> str:
     from holdfast.hooks.quoting import quoted
 
-    items = quoted(workspace, conversation, [each.glimpse for each in new[:_MOST_QUOTED]], _ROOM)
+    items = quoted(workspace, conversation, [each.record for each in new[:_MOST_QUOTED]], _ROOM)
     if not items:
         return ""
-    rest = [each for each in new if not conversation.knows(each.glimpse.record.id)]
+    rest = [each for each in new if not conversation.knows(each.record.id)]
     # Mentioned once, so that a folder with hundreds of records does not add a dozen more at every read.
     for target in {str(each.target) for each in rest}:
         conversation.tell(f"more-at-{target}")
@@ -80,21 +89,19 @@ def _quotes(workspace: Workspace, conversation: Conversation, new: list[_Anchore
 def _doubts(workspace: Workspace, conversation: Conversation, found: list[_Anchored]) -> str:
     """The records whose code has changed since they were quoted, or that were only counted and are now edited."""
     suspects = [
-        each
-        for each in found
-        if each.target.path == each.path and (each.edited or conversation.knows(each.glimpse.record.id))
+        each for each in found if each.target.path == each.path and (each.edited or conversation.knows(each.record.id))
     ]
     if not suspects:
         return ""
     from holdfast.hooks.quoting import freshness_now, heading, is_in_doubt, tell_doubt
 
-    checked = [(each, freshness_now(workspace, each.glimpse)) for each in suspects]
-    doubts = [(each, now) for each, now in checked if is_in_doubt(now) and tell_doubt(conversation, each.glimpse)]
+    checked = zip(suspects, freshness_now(workspace, [each.record for each in suspects]), strict=True)
+    doubts = [(each, now) for each, now in checked if is_in_doubt(now) and tell_doubt(conversation, each.record)]
     if not doubts:
         return ""
     paths = _paths([each for each, _ in doubts])
     cause = f"After this edit to {paths}," if any(each.edited for each, _ in doubts) else f"{paths} has changed, and"
-    lines = [f"{cause} these records may be stale:", *(heading(e.glimpse, now) for e, now in doubts[:_MOST_IN_DOUBT])]
+    lines = [f"{cause} these records may be stale:", *(heading(e.record, now) for e, now in doubts[:_MOST_IN_DOUBT])]
     if len(doubts) > _MOST_IN_DOUBT:
         lines.append(f"{counted(len(doubts) - _MOST_IN_DOUBT, 'more record')}: `holdfast check`")
     return "\n".join([*lines, "A record that is no longer true can be replaced by a proposal that `supersedes` it."])

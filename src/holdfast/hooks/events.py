@@ -63,7 +63,9 @@ def read_event(host: Host, data: bytes) -> Event:
 
 def reply(event: Event, text: str) -> bytes:
     """What to print so that the text reaches the model. It never grants, denies or rewrites a tool call."""
-    message = _prolonging(event, text) if event.moment == "stop" else _context(event, text)
+    # In Claude Code context prolongs the turn too, and is not shown to the user as an error.
+    prolongs = event.moment == "stop" and event.host.name != "claude"
+    message = _prolonging(event, text) if prolongs else _context(event, text)
     # ASCII, because a host on Windows may read the pipe in its own code page.
     return json.dumps(message).encode() + b"\n"
 

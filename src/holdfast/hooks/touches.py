@@ -22,10 +22,17 @@ def touched_files(tool: str, arguments: dict[str, Any], cwd: str) -> dict[str, b
         return {}
     touches: dict[str, bool] = {}
     for path, edited in _touches(name, arguments):
-        if path and "\0" not in path:
+        if _is_path(path):
             absolute = os.path.normpath(os.path.join(cwd, path))
             touches[absolute] = edited or touches.get(absolute, False)
     return touches
+
+
+def _is_path(text: str) -> bool:
+    try:
+        return bool(text) and b"\0" not in os.fsencode(text)
+    except UnicodeEncodeError:
+        return False
 
 
 def _touches(name: str, arguments: dict[str, Any]) -> Iterator[tuple[str, bool]]:

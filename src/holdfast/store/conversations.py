@@ -11,6 +11,7 @@ _KEPT_SECONDS = 30 * 24 * 3600
 _TOLD = "told-"
 _BEGAN = "began"
 EDITED = "edited"
+SEEN = "seen-"
 
 
 class Conversation:
@@ -106,6 +107,13 @@ def drop_old_conversations(cache_dir: Path) -> None:
             for file in old.iterdir():
                 file.unlink()
             old.rmdir()
+
+
+def drop_sightings(cache_dir: Path) -> None:
+    """Delete what hooks have noted of records, as that includes their titles."""
+    for file in _conversations(cache_dir).glob(f"*/{SEEN}*"):
+        with suppress(OSError):
+            file.unlink()
 
 
 def _conversations(cache_dir: Path) -> Path:

@@ -117,11 +117,9 @@ class Edits:
                 raise
 
     def _put(self, file: _File, data: bytes | None) -> None:
-        durable.write(file.path, data)
+        durable.write(file.path, data, executable=any(part.executable for part in file.parts))
         if data is None:
             self._remove_empty_folders(file.path)
-        elif file.data is None and any(part.executable for part in file.parts):
-            file.path.chmod(0o755)
 
     def _remove_empty_folders(self, path: Path) -> None:
         base = self._site.base.resolve()

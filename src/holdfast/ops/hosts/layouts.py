@@ -15,6 +15,7 @@ from holdfast.ops.hosts.guidance import SKILL
 from holdfast.ops.hosts.parts import NAME, GitHook, OwnFile, Part
 
 _TIMEOUT_SECONDS = 10
+_START_SECONDS = 30  # Importing the MCP SDK can take a busy machine longer than Codex would wait.
 _GIT_HOOKS = ("post-checkout", "post-commit", "post-merge", "post-rewrite")
 # Codex starts a server with almost no environment, and these say where memory and the model are.
 _FORWARDED = ["HOLDFAST_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"]
@@ -99,9 +100,10 @@ def _codex(site: Site) -> list[Part]:
     folder = site.folder("codex")
     commands = {"command": site.posix("codex"), "commandWindows": site.powershell("codex")}
     handler = {"type": "command", **commands, "timeout": _TIMEOUT_SECONDS}
+    server = {"command": site.program, "args": ["mcp"], "env_vars": _FORWARDED, "startup_timeout_sec": _START_SECONDS}
     return [
         JsonHooks(folder / "hooks.json", _groups("codex", handler, "Bash|apply_patch")),
-        TomlServer(folder / "config.toml", {"command": site.program, "args": ["mcp"], "env_vars": _FORWARDED}),
+        TomlServer(folder / "config.toml", server),
         _shared_skill(site),
     ]
 

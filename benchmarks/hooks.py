@@ -1,0 +1,165 @@
+"""What each hook costs, as a multiple of `python -c pass`.
+
+    python -m benchmarks.hooks [--work WORK] [--records N] [--rounds N]
+
+The code is Python's standard library. Every record is anchored to one of its functions, and made of sentences from
+its docstrings. There is also core memory, a thread, an inbox and a settings file. Each figure is the least of several
+interleaved runs of the whole process. WORK keeps the repository for the next run.
+"""
+
+import argparse
+import ast
+import compileall
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import holdfast
+from benchmarks.sets import commit, print_row
+
+PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "holdfast"
+LEFT_OUT = {"site-packages", "test", "tests", "idle_test", "lib2to3"}
+TARGET = 6
+Timing = tuple[float, float]
+
+
+def library() -> dict[str, str]:
+    folder = Path(sysconfig.get_path("stdlib"))
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*.py")))
+    return {
+        f"lib/{path.as_posix()}": (folder / path).read_text(encoding="utf-8", errors="replace")
+        for path in paths
+        if not LEFT_OUT.intersection(path.parts)
+    }
+
+
+def functions(body: list[ast.stmt], prefix: str = "") -> list[tuple[str, str]]:
+    """Each function's full name and docstring."""
+    found = [(prefix + node.name, ast.get_docstring(node) or "") for node in body if isinstance(node, ast.FunctionDef)]
+    classes = (node for node in body if isinstance(node, ast.ClassDef))
+    return found + [each for node in classes for each in functions(node.body, f"{prefix}{node.name}.")]
+
+
+def build(root: Path, count: int) -> None:
+    files, chance = library(), random.Random(0)
+    found = [(f"{path}::{name}", doc) for path, text in files.items() for name, doc in functions(ast.parse(text).body)]
+    targets = [target for target, times in Counter(target for target, _ in found).items() if times == 1]
+    sentences = re.findall(r"[A-Z][a-z][a-z ,]{40,140}\.", " ".join(" ".join(doc for _, doc in found).split()))
+    chance.shuffle(targets)
+
+    def draft(number: int) -> dict[str, object]:
+        title, body = f"{chance.choice(sentences)[:60]} {number}", " ".join(chance.sample(sentences, 3))
+        anchors = [targets[number % len(targets)]]
+        return {"kind": "fact", "title": title, "body": body, "anchors": anchors, "sources": [f"#{number}"]}
+
+    core = {f"docs/memory/{name}.md": " ".join(chance.sample(sentences, 20)) for name in ("product", "conventions")}
+    commit(root, files | core | {"notes.txt": "Plain.\n", ".holdfast/config.toml": "[core]\nbudget_percent = 10\n"})
+    person, agent = holdfast.open(root, actor="human"), holdfast.open(root, actor="agent")
+    person.add([draft(number) for number in range(count)])
+    commit(root, {})
+    agent.propose([draft(count + number) for number in range(5)])
+    for _ in range(20):
+        agent.wrap(goal=sentences[0], summary=chance.choice(sentences), next_actions=chance.sample(sentences, 3))
+    time.sleep(2.1)  # No cache trusts a file that was written a moment ago.
+    person.ingest(mode="keyword")
+
+
+def timed(root: Path, command: list[str], stdin: bytes = b"") -> tuple[Timing, str]:
+    """Elapsed and processor seconds, and the output."""
+    import resource
+
+    def used() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    before, started = used(), time.perf_counter()
+    done = subprocess.run(command, cwd=root, input=stdin, capture_output=True, check=True)
+    return (time.perf_counter() - started, used() - before), done.stdout.decode()
+
+
+class Conversation:
+    """A new conversation. Each event names a text that its reply must have, or must get no reply."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.id = root, str(uuid.uuid4())
+
+    def send(self, name: str, expected: str = "", **details: object) -> Timing:
+        event = {"hook_event_name": name, "session_id": self.id, "cwd": str(self.root), **details}
+        timing, reply = timed(self.root, [PROGRAM, "hook", "claude"], json.dumps(event).encode())
+        assert expected in reply if expected else not reply, (event, reply)
+        return timing
+
+    def touch(self, tool: str, path: str, expected: str = "") -> Timing:
+        return self.send("PostToolUse", expected, tool_name=tool, tool_input={"file_path": path})
+
+
+def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
+    records = holdfast.open(root, actor="human").list(limit=1000).records
+    by_size = sorted(records, key=lambda record: (root / record.anchors[0].target.partition("::")[0]).stat().st_size)
+    record = by_size[len(by_size) // 2]
+    path, _, symbol = record.anchors[0].target.partition("::")
+    source = (root / path).read_text(encoding="utf-8")
+    print(f"The anchored file is that of the median record: {path}, {source.count(chr(10)):,} lines.\n")
+
+    def read_again(conversation: Conversation) -> Timing:
+        conversation.touch("Read", path, "Records about")
+        return conversation.touch("Read", path)
+
+    def edit(conversation: Conversation) -> Timing:
+        conversation.touch("Read", path, "Records about")
+        signature = f"def {symbol.rpartition('.')[2]}("
+        (root / path).write_text(source.replace(signature, f"{signature}_{uuid.uuid4().hex}, "), encoding="utf-8")
+        try:
+            return conversation.touch("Edit", path, "may be stale")
+        finally:
+            (root / path).write_text(source, encoding="utf-8")
+
+    return {
+        "Session start": lambda c: c.send("SessionStart", "Goal:", source="startup"),
+        'Prompt: "continue"': lambda c: c.send("UserPromptSubmit", prompt="continue"),
+        "Prompt with no record": lambda c: c.send("UserPromptSubmit", prompt="Make the checkout button teal on mobile"),
+        "Prompt about a record": lambda c: c.send("UserPromptSubmit", record.id, prompt=f"Why: {record.title}?"),
+        "Shell command": lambda c: c.send("PostToolUse", tool_name="Bash", tool_input={"command": "make test | tail"}),
+        "Read, no records": lambda c: c.touch("Read", "notes.txt"),
+        "Read, with records": lambda c: c.touch("Read", path, "Records about"),
+        "The same read again": read_again,
+        "Edit that makes a record stale": edit,
+        "Stop": lambda c: c.send("Stop"),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--work", type=Path)
+    parser.add_argument("--records", type=int, default=10_000)
+    parser.add_argument("--rounds", type=int, default=15)
+    arguments = parser.parse_args()
+    compileall.compile_dir(Path(holdfast.__file__).parent, quiet=1)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["HOLDFAST_HOME"] = os.path.join(scratch, "home")
+        root = (arguments.work or Path(scratch)).resolve() / f"hooks-{arguments.records}"
+        if not root.exists():
+            build(root, arguments.records)
+        holdfast.open(root).ingest(mode="keyword")
+        tasks = {"bare": lambda _: timed(root, [sys.executable, "-c", "pass"])[0]} | cases(root)
+        rounds = [{name: task(Conversation(root)) for name, task in tasks.items()} for _ in range(arguments.rounds)]
+    least = {name: [min(each[name][kind] for each in rounds) for kind in (0, 1)] for name in tasks}
+    bare = least.pop("bare")
+    print_row("Hook", "Elapsed", "Processor", heading=True)
+    for name, costs in least.items():
+        print_row(name, *(f"{cost / unit:.1f} x" for cost, unit in zip(costs, bare, strict=True)))
+    print(f"\n`python -c pass` took {bare[0] * 1000:.1f} ms. The target is {TARGET} x.")
+
+
+if __name__ == "__main__":
+    main()
