@@ -15,6 +15,8 @@ from holdfast.model.text import one_line
 
 _FETCHED = "refs/fetched"
 _ANSWER_SECONDS = 45
+# Git's own limit comes first where it has one: ours ends git alone, and would leave its HTTP helper waiting.
+_GIVE_UP = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "30"}
 _TRANSFER_SECONDS = 600
 _STALE_LOCK_SECONDS = 2.0
 _ACCESS_SETTINGS = r"^(credential|http|ssh|protocol)\.|^core\.(sshcommand|askpass|gitproxy)$"
@@ -35,7 +37,7 @@ class Transport:
         """Ask the remote for its branches and Holdfast's refs."""
         arguments = ("ls-remote", "--", self._url, "refs/heads/*", "refs/holdfast/*")
         try:
-            listing = git(self._home, *arguments, network=True, timeout=_ANSWER_SECONDS)
+            listing = git(self._home, *arguments, environment=_GIVE_UP, network=True, timeout=_ANSWER_SECONDS)
         except GitError as error:
             raise self._unavailable("cannot be reached", error) from None
         pairs = (line.split("\t") for line in listing.decode("utf-8", "replace").splitlines())

@@ -1,5 +1,6 @@
 """A file of core memory, and what an agent may be given of it."""
 
+import re
 from pathlib import Path
 
 from holdfast.model.front_matter import read_front_matter
@@ -10,6 +11,8 @@ from holdfast.model.text import one_line
 
 # The keys of a record's front matter that can keep a file from agents.
 _GATES = frozenset(("access", "status", "expires", "format"))
+# A conflict marker, or such a key where it is nested or misplaced.
+_MAY_BE_GATED = r"""(?i)<{7}|>{7}|(?:access|status)[ \t"']*+[:=]"""
 
 
 class CoreFile(Shape):
@@ -48,14 +51,12 @@ def read_page(text: str, path: str, now: float) -> Page:
         description=one_line(description) if isinstance(description, str) else "",
         read_only=isinstance(read_only, str) and read_only.lower() in ("true", "yes"),
     )
-    if matter.flaws or _GATES & matter.fields.keys() or "<<<<<<<" in text or ">>>>>>>" in text:
+    if matter.flaws or _GATES & matter.fields.keys() or re.search(_MAY_BE_GATED, text):
         return _gated(page, text, path, now)
     return page
 
 
 def _gated(page: Page, text: str, path: str, now: float) -> Page:
-    import re
-
     from holdfast.model.record_file import conflict_line, read_record
     from holdfast.model.records import may_retrieve
 

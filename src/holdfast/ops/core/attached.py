@@ -5,7 +5,7 @@ import os
 from holdfast.git.remotes import absolute, without_credentials
 from holdfast.model.attachments import Attachment
 from holdfast.model.errors import HoldfastError
-from holdfast.model.text import one_line, printable
+from holdfast.model.text import one_line
 from holdfast.ops.workspace import Workspace
 from holdfast.store.attached import Attached
 from holdfast.store.places import Store
@@ -70,6 +70,7 @@ def is_own(workspace: Workspace, store: Store) -> bool:
 
 def shown_source(source: str) -> str:
     """A source as it may be printed, whoever wrote it."""
+    from holdfast.model.hidden_characters import revealed
     from holdfast.model.secrets import mask_secrets
 
-    return printable(one_line(mask_secrets(without_credentials(source)), 200))
+    return revealed(one_line(mask_secrets(without_credentials(source)), 200))

@@ -54,7 +54,16 @@ def submit_edit(
     # An index that was written or deleted on purpose stays as its author left it.
     if folders := {_folder_to_index(name) for name in written if "/" in name or not is_index(name)}:
         keep_indexes(workspace, change, store, folders)
+    if any(map(is_core_name, written)):
+        tell_hosts(workspace, change)
     return None
+
+
+def tell_hosts(workspace: Workspace, change: "Change") -> None:
+    """Once a change to root files is made, bring the imports of installed hosts up to date."""
+    from holdfast.ops.hosts.core_delivery import warn_if_over_cap
+
+    change.afterwards(lambda: warn_if_over_cap(workspace))
 
 
 class _Files:

@@ -57,10 +57,6 @@ def core_write(workspace: Workspace, request: CoreWrite) -> CoreWriteResult:
         if proposal:
             change.entry = change.entry.replace(action="propose")
         changed, files = bool(change.written()), core_files(workspace, staged=staged_in(change, store))
-    if changed and not proposal and not workspace.dry_run:
-        from holdfast.ops.hosts.core_delivery import warn_if_over_cap
-
-        warn_if_over_cap(workspace)
     folders = live_folders(workspace, core_stores(workspace), files, core_folders(workspace))
     return CoreWriteResult(
         path=workspace.shown(store.root / (edit.path if proposal else edit.paths[-1])),

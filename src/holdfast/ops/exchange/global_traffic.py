@@ -20,8 +20,8 @@ from holdfast.ops.exchange.traffic import Conflict, Passed, Traffic, refuse_to_s
 from holdfast.ops.workspace import Workspace
 from holdfast.store.agreed import Agreed, read_agreed, save_agreed
 from holdfast.store.changes import Change
-from holdfast.store.control import LOCK, Control
-from holdfast.store.locks import locked
+from holdfast.store.journal import global_journal
+from holdfast.store.locks import WAIT_SECONDS
 from holdfast.store.places import files_below, read_file, safe_path
 
 CONFLICTS = ".conflicts/"
@@ -46,7 +46,7 @@ class GlobalTraffic(Traffic):
         """Commit what was edited by hand, so that the store's history has it before a merge changes it."""
         if self.workspace.dry_run:
             return
-        with locked(Control(self._root / ".git", None).home / LOCK):
+        with global_journal(self._root, self.workspace.warn, WAIT_SECONDS):
             ensure_repository(self._root)
             status = own_git(self._root, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
             edited = [entry[3:] for entry in names(status) if is_shared(entry[3:])]

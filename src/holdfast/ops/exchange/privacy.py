@@ -29,8 +29,8 @@ class Privacy:
         if candidate is None:
             return True
         record = candidate.proposal.record
-        is_personal = not self._personal.isdisjoint((record.id, text_digest(record.title, record.body)))
-        return is_personal or candidate.proposal.target in self._personal or not is_for_the_team(candidate.proposal)
+        marks = (record.id, text_digest(record.title, record.body), *candidate.proposal.subjects)
+        return not self._personal.isdisjoint(marks) or not is_for_the_team(candidate.proposal)
 
     def as_shared(self, entry: Entry) -> Entry | None:
         """An entry as the team may have it, if at all."""
@@ -54,7 +54,7 @@ class Privacy:
         if isinstance(entry, Session):
             return False
         if isinstance(entry, Proposal):
-            return not self._personal.isdisjoint((entry.target, *entry.record.supersedes))
+            return not self._personal.isdisjoint(entry.subjects)
         candidate = self._inbox.candidate(entry.proposal)
         if candidate is None or is_for_the_team(candidate.proposal):
             return False

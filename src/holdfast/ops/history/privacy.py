@@ -11,6 +11,7 @@ from holdfast.git.repository import Repository
 from holdfast.model.core_file import read_page
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import DOCUMENT_BYTES
+from holdfast.model.proposals import Proposal
 from holdfast.model.text import decode
 from holdfast.ops.workspace import Workspace
 from holdfast.store.core_files import read_text
@@ -62,10 +63,10 @@ class Privacy:
         """Whether an agent must not learn of a record or a proposal."""
         if name in self._hidden_records or "forgotten" in self._inbox.verdicts(name):
             return True
-        candidate = self._inbox.candidate(name) if name in self._inbox.ids else None
-        if candidate is None:
+        proposal = last_known(self._inbox, name)
+        if proposal is None:
             return False
-        return candidate.proposal.record.access == "human" or candidate.proposal.target in self._hidden_records
+        return proposal.record.access == "human" or not self._hidden_records.isdisjoint(proposal.subjects)
 
     @cached_property
     def _hidden_records(self) -> set[str]:
@@ -74,6 +75,14 @@ class Privacy:
         stores.append(LocalRecordFiles(workspace.control, LOCAL))
         shelves = [Shelf(files, workspace.cache_dir, save=True) for files in stores]
         return {card.id for shelf in shelves for card in shelf.cards if card.access == "human"}
+
+
+def last_known(inbox: Inbox, name: str) -> Proposal | None:
+    """A proposal after its edits. A withdrawn one still has a past; a forgotten one has none."""
+    if name not in inbox.ids or "forgotten" in inbox.verdicts(name):
+        return None
+    candidate = inbox.candidate(name)
+    return candidate.proposal if candidate else inbox.as_proposed(name)
 
 
 def _is_hidden_now(base: Path, path: str) -> bool:

@@ -12,12 +12,13 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.index_block import authored, is_index
 from holdfast.model.secrets import refuse_secrets
 from holdfast.model.text import decode
+from holdfast.ops.core.editing import staged_in, tell_hosts
 from holdfast.ops.core.indexes import is_generated, keep_indexes
 from holdfast.ops.core.rules import from_base, own_store
 from holdfast.ops.history.changes import shown_path
 from holdfast.ops.history.verdicts import take_back_reviews
 from holdfast.ops.records.kept import KEPT
-from holdfast.ops.working.undoing import undo_wrap
+from holdfast.ops.working.undoing import undo_wraps
 from holdfast.ops.workspace import Workspace
 from holdfast.store.core_files import markdown_in
 from holdfast.store.inbox import INBOX, REVIEWS
@@ -33,8 +34,7 @@ if TYPE_CHECKING:
 def revert(workspace: Workspace, change: "Change", edits: Sequence[Edit]) -> None:
     """Stage the reverse of the edits, or raise `CONFLICT` if a file or a candidate has moved on."""
     sessions = _within(edits, SESSIONS)
-    for edit in reversed(sessions):
-        undo_wrap(workspace, change, edit.path.rpartition("/")[2].removesuffix(".json"))
+    undo_wraps(workspace, change, [edit.path.rpartition("/")[2].removesuffix(".json") for edit in reversed(sessions)])
     # A wrap is worth taking back even when a person has reviewed one of its candidates since.
     take_back_reviews(workspace, change, _within(edits, INBOX), _within(edits, REVIEWS), strict=not sessions)
     files = [edit for edit in edits if edit.place != "control"] + _within(edits, LOCAL)
@@ -43,7 +43,10 @@ def revert(workspace: Workspace, change: "Change", edits: Sequence[Edit]) -> Non
     for edit in reversed([edit for edit in files if not (is_index(edit.path) and edit in upkeep)]):
         _restore(workspace, change, edit)
     for place in dict.fromkeys(edit.place for edit in files if edit.place != "control"):
-        _mend_indexes(workspace, change, own_store(workspace, place), files, upkeep)
+        store = own_store(workspace, place)
+        _mend_indexes(workspace, change, store, files, upkeep)
+        if any(not is_index(name) for _, name in staged_in(change, store)):
+            tell_hosts(workspace, change)
     for edit in _within(edits, KEPT):
         if change.read("control", edit.path) == as_bytes(edit.after) and _is_about(change, edit):
             change.write("control", edit.path, as_bytes(edit.before), based_on=as_bytes(edit.after))

@@ -19,7 +19,7 @@ from holdfast.model.text import one_line, printable
 from holdfast.model.times import parse_time, timestamp
 from holdfast.ops.history.changes import FINAL, Changes, scope_of, shown_path, versioned_stores
 from holdfast.ops.history.events import Event
-from holdfast.ops.history.privacy import Privacy
+from holdfast.ops.history.privacy import Privacy, last_known
 from holdfast.ops.records.candidates import inbox_of
 from holdfast.ops.workspace import Workspace
 from holdfast.store.inbox import REVIEWS, proposal_path, read_stored
@@ -118,13 +118,14 @@ class Timeline:
     def _of_arrival(self, name: str) -> Event | None:
         control, warn = self._workspace.control, self._workspace.warn
         if proposal := read_stored(control, proposal_path(name), Proposal, warn):
-            subject, action, at, by = name, "propose", proposal.record.created, proposal.record.proposed_by or ""
+            subject, action, by = name, "propose", proposal.record.proposed_by or ""
+            at = proposal.at or proposal.record.created or ""
         elif review := read_stored(control, f"{REVIEWS}/{name}.json", Review, warn):
             subject, action, at, by = review.proposal, _ACTIONS.get(review.decision, "undo"), review.at, review.by
         else:
             return None
         try:
-            at = parse_time(at or "", "at")
+            at = parse_time(at, "at")
         except HoldfastError:
             at = timestamp(0)
         actor, author = (by, "") if by.partition(":")[0] == "agent" else ("human", by)
@@ -158,8 +159,8 @@ class Timeline:
         if self._privacy.hides_change(entry, intent):
             return None
         edits = [edit for edit in intent.edits if scope_of(edit.place, edit.path)] if intent else []
-        candidates = [each for name in entry.ids if name in self._inbox.ids and (each := self._inbox.candidate(name))]
-        scopes = [scope_of(edit.place, edit.path) for edit in edits] or [c.proposal.record.scope for c in candidates]
+        proposals = filter(None, (last_known(self._inbox, name) for name in entry.ids))
+        scopes = [scope_of(edit.place, edit.path) for edit in edits] or [each.record.scope for each in proposals]
         return event.replace(
             summary=self._summary(entry, edits),
             scopes=list(dict.fromkeys(scopes)),
@@ -181,8 +182,8 @@ class Timeline:
             is_about = name in edit.path or name.encode() in data[:200]
             if is_about and (record := read_record(data, edit.path).record) and record.id == name:
                 return f"{record.title} [{name}]"
-        if name in self._inbox.ids and (candidate := self._inbox.candidate(name)):
-            return f"{candidate.proposal.record.title} [{name}]"
+        if proposal := last_known(self._inbox, name):
+            return f"{proposal.record.title} [{name}]"
         sessions = read_sessions(self._workspace.control, self._workspace.warn, [session_file(name)])
         return sessions[0].goal if sessions else name
 

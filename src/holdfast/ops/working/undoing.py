@@ -1,5 +1,6 @@
 """Take a wrap back. Sessions merge by union, so this adds one that says so instead of deleting one."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from holdfast.model.errors import HoldfastError
@@ -13,31 +14,47 @@ if TYPE_CHECKING:
     from holdfast.store.changes import Change
 
 
-def undo_wrap(workspace: Workspace, change: "Change", session_id: str) -> str:
-    """Stage the undoing of a session, which may itself be an undoing, and give the new session's id."""
-    target = find_session(workspace.control, session_id, workspace.warn)
-    thread = in_order(each for each in read_sessions(workspace.control, workspace.warn) if each.thread == target.thread)
-    if target.session_id in undone(thread):
-        raise HoldfastError("CONFLICT", f"wrap {target.session_id} is already undone", "`holdfast log` shows by whom.")
+def undo_wraps(workspace: Workspace, change: "Change", session_ids: Sequence[str]) -> None:
+    """Stage the undoing of the sessions that one change added, each of which may itself be an undoing."""
+    if not session_ids:
+        return
+    sessions = in_order(read_sessions(workspace.control, workspace.warn))
+    by_id = {each.session_id: each for each in sessions}
+    targets = [by_id.get(name) or find_session(workspace.control, name, workspace.warn) for name in session_ids]
+    taken_back, added = undone(sessions), set(session_ids)
+    if len(targets) == 1 and targets[0].session_id in taken_back:
+        raise HoldfastError("CONFLICT", f"wrap {session_ids[0]} is already undone", "`holdfast log` shows by whom.")
+    parents = {parent for session in sessions for parent in session.parents}
+    heads: dict[str, list[str]] = {}
+    for session in sessions:
+        heads.setdefault(session.thread, []).extend({session.session_id} - parents)
+    for target in targets:
+        # An import can bring a wrap together with its undoing, and then neither has any effect to take back.
+        if target.session_id not in taken_back and target.undoes not in added:
+            undoing = _undoing(workspace, target, heads[target.thread])
+            change.write("control", session_file(undoing.session_id), encode_session(undoing), based_on=None)
+            change.about(undoing.session_id)
+            heads[target.thread] = [undoing.session_id]
+            sessions.append(undoing)
+    root = change.path("control", session_file(session_ids[0])).parent.parent
+    touched = {target.thread for target in targets}
+    states = derive_threads(each for each in sessions if each.thread in touched)
+    change.afterwards(lambda: write_current(root, next(iter(states), None)))
+
+
+def _undoing(workspace: Workspace, target: Session, parents: list[str]) -> Session:
     now = workspace.now()
-    parents = {parent for session in thread for parent in session.parents}
-    undoing = Session(
+    return Session(
         session_id=new_session_id(now),
         goal=target.goal,
         summary=f"Takes back {target.session_id}.",
         source_head_sha=target.source_head_sha,
         created_at=now,
         thread=target.thread,
-        parents=[session.session_id for session in thread if session.session_id not in parents],
+        parents=parents,
         author=workspace.author,
         actor=str(workspace.actor),
         branch=target.branch,
         recorded_at=now,
         undoes=target.session_id,
     )
-    path = session_file(undoing.session_id)
-    change.write("control", path, encode_session(undoing), based_on=None)
-    change.about(undoing.session_id)
-    root = change.path("control", path).parent.parent
-    change.afterwards(lambda: write_current(root, next(iter(derive_threads([*thread, undoing])), None)))
-    return undoing.session_id
