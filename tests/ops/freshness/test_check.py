@@ -185,3 +185,13 @@ def test_the_pre_commit_hook_fails_the_commit_that_makes_a_record_stale(repo, au
 
     repo.write("src/auth.py", auth.replace("30", "60"))
     assert repo.cli(*arguments).returncode == 1
+
+
+def test_the_pre_commit_hook_lets_a_first_commit_through(tmp_path):
+    repo = Repo.create(tmp_path / "new", commit=False)
+    repo.write("a.py", "def f(): return 1\n")
+    repo.add({"kind": "fact", "title": "f", "body": "One.", "anchors": ["a.py::f"]})
+    assert repo.cli("check", "--since", "HEAD", "--fix", "--strict").returncode == 0
+
+    repo.write("a.py", "def f(): return 2\n")
+    assert repo.cli("check", "--since", "HEAD", "--fix", "--strict").returncode == 1

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from importlib import import_module
+from importlib.machinery import ExtensionFileLoader, PathFinder
+from types import ModuleType
 from typing import Literal, NamedTuple
 
 from tree_sitter import Language, Node, Parser
@@ -68,6 +70,17 @@ def with_wrappers(node: Node, kinds: Iterable[str]) -> Node:
     return node
 
 
+def _binding(package: str) -> ModuleType:
+    """A grammar's compiled module. Its package imports `importlib.resources`, which a hook has no time for."""
+    outer = PathFinder.find_spec(package)
+    inner = outer and PathFinder.find_spec(f"{package}._binding", outer.submodule_search_locations)
+    if inner is None or not isinstance(inner.loader, ExtensionFileLoader):
+        return import_module(package)
+    module = inner.loader.create_module(inner)
+    inner.loader.exec_module(module)
+    return module
+
+
 class Grammar:
     """A language. Subclasses give the tables; `module` and `entry` name the wheel's function."""
 
@@ -92,7 +105,7 @@ class Grammar:
     @cached_property
     def language(self) -> Language:
         """The compiled grammar."""
-        return Language(getattr(import_module(self._module), self._entry)())
+        return Language(getattr(_binding(self._module), self._entry)())
 
     def parse(self, source: bytes) -> Node:
         """The root of a file's tree. A parser is cheap, and one that is shared would need a lock."""

@@ -28,7 +28,9 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
     found = list(zip(records, freshness_of_all(workspace, records), strict=True))
     base = None
     reported = found
-    if request.since:
+    if request.since == "HEAD" and workspace.repository.head() is None:
+        reported = [(record, now) for record, now in found if now.is_stale]  # The pre-commit hook, on a first commit.
+    elif request.since:
         from holdfast.ops.freshness.since import made_stale, start_of_change
 
         base = start_of_change(workspace, request.since)

@@ -97,6 +97,8 @@ class CheckResult(Result):
         checked = counted(self.checked, "anchored record")
         if self.since:
             return f"The change since {self.since[:8]} made {len(self.records) or 'none'} of {checked} stale."
+        if self.checked and not self.records:
+            return f"Checked {checked}: none is stale."
         states = Counter[str](record.freshness for record in self.records)
         counts = ", ".join(f"{states[state]:,} {state}" for state in (*reversed(_ORDER), "unanchored") if states[state])
         return f"Checked {checked}: {counts}." if counts else "No active record is anchored."
