@@ -15,13 +15,12 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.sets import Set, commit, git, print_row, rows
+from benchmarks.sets import INDEX, Set, commit, git, print_row, rows
 from holdfast.ops.search.ingest import Ingest, ingest
 from holdfast.ops.search.upkeep import refresh
 
 MODES = ("hybrid", "keyword")
 COMMITS = 200
-INDEX = ".git/holdfast/cache/index.sqlite"
 
 
 def after_history(source: Set, copy: Set) -> None:

@@ -24,6 +24,7 @@ from typing import Any
 from mcp import Client, StdioServerParameters
 
 from benchmarks.basic_memory import BasicMemory, lay_out_model
+from benchmarks.sets import commit, rows
 
 LOWERED_FLOORS = (0.3, 0.0)
 TIMED_QUERIES = 40
@@ -40,12 +41,7 @@ class Corpus:
         self.queries: list[str] = [case["query"] for case in self.cases]
         self.origin = self.folder / "origin"
         if not (self.origin / ".git").exists():
-            for document in rows(source / "corpus.jsonl"):
-                (self.origin / document["path"]).parent.mkdir(parents=True, exist_ok=True)
-                (self.origin / document["path"]).write_text(document["text"], encoding="utf-8")
-            identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
-            for step in (["init", "-q"], ["add", "."], ["commit", "-q", "--no-gpg-sign", "-m", "Add the corpus"]):
-                subprocess.run(["git", *identity, *step], cwd=self.origin, check=True)
+            commit(self.origin, {row["path"]: row["text"] for row in rows(source / "corpus.jsonl")})
 
     def time_from_fresh_clone(self, clone: Path, answer: Callable[[str], str]) -> float:
         """Seconds from a new clone, in a folder with nothing else in it, to an answer."""
@@ -94,11 +90,6 @@ class Holdfast:
         answer = await client.call_tool("search", {"query": query, "topK": 10})
         if answer.is_error:
             raise SystemExit(f"Holdfast failed on {query!r}: {answer.content}")
-
-
-def rows(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def spread(items: list[Any], most: int) -> list[Any]:

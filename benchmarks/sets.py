@@ -14,6 +14,8 @@ from holdfast.ops.search.finding import find
 from holdfast.ops.workspace import Workspace
 from holdfast.retrieval.measures import DEPTH, mean, rank_of, recall
 
+INDEX = ".git/holdfast/cache/index.sqlite"
+
 
 def rows(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
@@ -44,11 +46,11 @@ def commit(root: Path, files: Mapping[str, str]) -> str:
 class Set:
     """A set in a repository at `root`. One that is there already is used again, with its vectors."""
 
-    def __init__(self, source: Path, root: Path) -> None:
+    def __init__(self, source: Path, root: Path, queries: str = "queries.jsonl") -> None:
         self.name = source.name
         self.root = root
         self.documents = {row["path"]: row["text"] for row in rows(source / "corpus.jsonl")}
-        self.cases = rows(source / "queries.jsonl")
+        self.cases = rows(source / queries)
         self.queries: list[str] = [case["query"] for case in self.cases]
         self._warm: dict[str, Any] = {}
         if not (root / ".git").exists():

@@ -9,20 +9,25 @@ of several interleaved runs, because the least is what a busy machine disturbs l
 
 import argparse
 import asyncio
+import compileall
 import os
 import random
 import re
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import holdfast
-from benchmarks.sets import Set, commit, git, print_row, write
+from benchmarks.sets import INDEX, Set, commit, git, print_row, write
 from holdfast.model.record_file import render_record
 from holdfast.model.records import KINDS, Record, derived_id, file_name
 
@@ -76,13 +81,13 @@ def peak(root: Path, *command: str) -> float:
     )
 
 
-def least(tasks: dict[str, list[Callable[[], float]]]) -> dict[str, float]:
+def least(tasks: dict[str, list[Callable[[], float]]], rounds: int = ROUNDS) -> dict[str, float]:
     """For each task, the median over its cases of each case's least time."""
-    rounds = [{name: [case() for case in cases] for name, cases in tasks.items()} for _ in range(ROUNDS)]
-    return {name: statistics.median(map(min, zip(*(one[name] for one in rounds), strict=True))) for name in tasks}
+    runs = [{name: [case() for case in cases] for name, cases in tasks.items()} for _ in range(rounds)]
+    return {name: statistics.median(map(min, zip(*(one[name] for one in runs), strict=True))) for name in tasks}
 
 
-def cold_cases(root: Path, queries: list[str], command: str, mode: str) -> list[Callable[[], float]]:
+def cold_cases(queries: list[str], command: str, mode: str, root: Path) -> list[Callable[[], float]]:
     return [lambda query=query: timed(root, PROGRAM, command, "--mode", mode, "--", query) for query in queries]
 
 
@@ -104,13 +109,14 @@ def cold(source: Set, work: Path, count: int) -> None:
         return timed(root, PROGRAM, "ingest")
 
     commands = [("query", "keyword"), ("recall", "keyword"), ("query", "hybrid")]
-    tasks = {f"{mode} `{command}`": cold_cases(root, queries, command, mode) for command, mode in commands}
+    tasks = {f"{mode} `{command}`": cold_cases(queries, command, mode, root) for command, mode in commands}
     bare = [lambda: timed(root, sys.executable, "-c", "pass")] * SAMPLED_QUERIES
     times = least(tasks | {"bare": bare, "ingest": [ingest_an_edit]})
     for (command, mode), name in zip(commands, tasks, strict=True):
         memory = peak(root, PROGRAM, command, "--mode", mode, "--", queries[1])
         print_row(
-            f"Cold {name}, {count:,} records", f"{times[name] / times['bare']:.1f} x `python -c pass`, {memory:.0f} MB"
+            f"Cold {name}, {count:,} records",
+            f"{times[name] / times['bare']:.1f} x `python -c pass` ({times['bare'] * 1000:.0f} ms), {memory:.0f} MB",
         )
     print_row("`ingest` after one edit", f"{times['ingest'] / times['hybrid `query`']:.2f} x a cold hybrid query")
 
@@ -155,49 +161,81 @@ def embedding(source: Set, work: Path, count: int) -> None:
     chunks = [chunk for path, text in documents.items() for chunk in split(text, path)]
     model = embedder(workspace, fetch=True)
     texts = sorted((model.token_ids(" > ".join(chunk.headings) + "\n" + chunk.text) for chunk in chunks), key=len)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = os.cpu_count()
-    session = onnxruntime.InferenceSession(hub.network_in(model_folder(workspace, fetch=True)), options)
-    opened = holdfast.open(root)
+    cores, opened = os.cpu_count() or 1, holdfast.open(root)
 
-    def bare(size: int) -> float:
-        started = time.perf_counter()
-        for batch in (texts[start : start + size] for start in range(0, len(texts), size)):
+    def bare(threads: int, size: int) -> Callable[[], float]:
+        """The model alone, on texts already tokenised and sorted by length, with so many threads on each batch."""
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        session = onnxruntime.InferenceSession(hub.network_in(model_folder(workspace, fetch=True)), options)
+
+        def run(batch: list[list[int]]) -> None:
             ids = np.array([text + [0] * (len(batch[-1]) - len(text)) for text in batch])
             session.run(None, {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": ids * 0})
-        return time.perf_counter() - started
+
+        def run_all() -> float:
+            started = time.perf_counter()
+            with ThreadPoolExecutor(cores // threads) as pool:
+                list(pool.map(run, (texts[start : start + size] for start in range(0, len(texts), size))))
+            return time.perf_counter() - started
+
+        return run_all
 
     def ours() -> float:
         shutil.rmtree(root / ".git/holdfast", ignore_errors=True)
+        opened.ingest(mode="keyword")
         started = time.perf_counter()
         opened.ingest(mode="hybrid")
         return time.perf_counter() - started
 
-    times = least({"ours": [ours]} | {str(size): [lambda size=size: bare(size)] for size in (1, 8, 32)})
-    print_row(
-        "Embedding, with indexing",
-        f"{min(times[size] for size in ('1', '8', '32')) / times['ours']:.0%} of the bare model's best",
-    )
+    ways = {f"{threads} {size}": [bare(threads, size)] for threads in {1, cores} for size in (1, 8, 32)}
+    times = least({"ours": [ours]} | ways, rounds=3)
+    share = min(times[way] for way in ways) / times["ours"]
+    print_row("Embedding", f"{share:.0%} of the bare model's best, {len(texts) / times['ours']:.0f} passages a second")
+
+
+def lend_vectors(root: Path, query: str) -> None:
+    """Embed a few passages and give their vectors to the rest. What a search costs does not depend on the values."""
+    timed(root, PROGRAM, "query", "--", query)
+    with closing(sqlite3.connect(root / INDEX)) as index, index:
+        (made,) = index.execute("SELECT max(id) FROM vectors").fetchone()
+        lent = "SELECT NULL, model, passages.id, vector FROM passages JOIN vectors ON vectors.id = 1 + passages.id % ?"
+        index.execute(f"INSERT OR IGNORE INTO vectors {lent}", [made])
+        lent = "SELECT vectors.id, signs FROM vectors JOIN token_vectors ON token_vectors.id = 1 + passage % ?"
+        index.execute(f"INSERT OR IGNORE INTO token_vectors {lent}", [made])
 
 
 def scale(source: Set, work: Path, count: int) -> None:
-    def measured(size: int) -> dict[str, float]:
-        root, queries = with_records(source, work / f"scale-{size}", size), sampled(source)[:3]
-        indexing = [PROGRAM, "ingest", "--mode", "keyword"]
-        shutil.rmtree(root / ".git/holdfast", ignore_errors=True)
-        figures = {"memory of indexing": peak(root, *indexing)}
-        shutil.rmtree(root / ".git/holdfast")
-        figures["keyword indexing"] = timed(root, *indexing)
-        figures |= least({"searching": cold_cases(root, queries, "query", "keyword")})
-        figures["memory of searching"] = peak(root, PROGRAM, "query", "--mode", "keyword", "--", queries[0])
-        adding = ([PROGRAM, "add", "--kind", "fact", "--title", f"Fact {n}", "--body", f"It is {n}."] for n in range(3))
-        figures["adding"] = min(timed(root, *command) for command in adding)
-        git(root, "clean", "-fdq")
-        return figures
+    queries, indexing = sampled(source)[:3], [PROGRAM, "ingest", "--mode", "keyword"]
+    roots = {size: with_records(source, work / f"scale-{size}", size) for size in (count, 10 * count)}
+    timed(source.root, PROGRAM, "ingest", "--mode", "hybrid")
 
-    small, large = measured(count), measured(10 * count)
-    for name in small:
-        print_row(f"{count:,} to {10 * count:,} records: {name}", f"{large[name] / small[name]:.1f} x")
+    def compare(label: str, unit: str, small: float, large: float) -> None:
+        figures = f"{large / small:.1f} x, from {small:.3g} to {large:.3g} {unit}"
+        print_row(f"{count:,} to {10 * count:,} records: {label}", figures)
+
+    def interleaved(cases: Callable[[Path], list[Callable[[], float]]], rounds: int) -> list[float]:
+        return list(least({str(size): cases(root) for size, root in roots.items()}, rounds).values())
+
+    def afresh(root: Path) -> Path:
+        shutil.rmtree(root / ".git/holdfast", ignore_errors=True)
+        return root
+
+    def add_one(root: Path) -> float:
+        return timed(root, PROGRAM, "add", "--kind", "fact", "--title", f"Fact {time.time_ns()}", "--body", "It is so.")
+
+    compare("keyword indexing", "s", *interleaved(lambda root: [lambda: timed(afresh(root), *indexing)], 2))
+    compare("its memory", "MB", *(peak(afresh(root), *indexing) for root in roots.values()))
+    for root in roots.values():
+        lend_vectors(root, queries[0])
+    for mode in ("keyword", "hybrid"):
+        compare(f"cold {mode} `query`", "s", *interleaved(partial(cold_cases, queries, "query", mode), 3))
+        asking = [PROGRAM, "query", "--mode", mode, "--", queries[0]]
+        compare("its memory", "MB", *(peak(root, *asking) for root in roots.values()))
+    compare("`add`, one record", "s", *interleaved(lambda root: [partial(add_one, root)], 3))
+    for root in roots.values():
+        git(root, "clean", "-fdq")
+        git(root, "checkout", "-q", ".")
 
 
 def sources(source: Set, work: Path, count: int) -> None:
@@ -220,7 +258,7 @@ def sources(source: Set, work: Path, count: int) -> None:
     places = {"alone": source.root, "among": root}
     index = least({name: [lambda place=place: first_index(place)] for name, place in places.items()})
     status = {"status": [lambda: timed(root, "git", "status")]}
-    query = least({name: cold_cases(place, queries, "query", "keyword") for name, place in places.items()} | status)
+    query = least({name: cold_cases(queries, "query", "keyword", place) for name, place in places.items()} | status)
     label = f"The set among {10 * count:,} source files"
     print_row(f"{label}: first keyword index", f"{index['among'] / index['alone']:.1f} x the set alone")
     versus = (
@@ -239,6 +277,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - parts.keys():
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    compileall.compile_dir(Path(holdfast.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(HOLDFAST_HOME=os.path.join(scratch, "home"), HOLDFAST_ACTOR="human")
         work = (arguments.work or Path(scratch)).resolve()

@@ -21,6 +21,11 @@ def test_code_vendored_files_changelogs_and_listings_are_not(path):
     assert role(path) is None
 
 
+def test_holdfasts_own_instructions_to_agents_are_not():
+    assert role(".claude/skills/holdfast/SKILL.md") is role(".claude/rules/holdfast.md") is None
+    assert role(".claude/skills/release/SKILL.md") == "document"
+
+
 def test_include_narrows_and_can_name_what_is_otherwise_left_out():
     include = ["docs/**", "CHANGELOG.md", "notes/*.txt"]
 

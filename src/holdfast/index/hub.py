@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 Progress = Callable[[str, int, int], None]
 
-NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+# As transformers.js and sentence-transformers name them. The second kind runs on any processor, despite its name.
+_QUANTISED = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model_quint8_avx2.onnx")
+NETWORKS = (*_QUANTISED, "onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
 PROMPTS = "config_sentence_transformers.json"
@@ -37,7 +39,7 @@ def network_in(folder: Path) -> Path | None:
 
 def is_quantised(folder: Path) -> bool:
     """Whether a folder has the small form of its model."""
-    return "quantized" in (network_in(folder) or folder).name
+    return any(os.path.isfile(folder / name) for name in _QUANTISED)
 
 
 def downloaded(name: str) -> Path | None:

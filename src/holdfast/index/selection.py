@@ -14,6 +14,7 @@ _SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc")
 _NOT_OURS = (
     r"(?:^|/)(?:node_modules|bower_components|vendor|vendored|_vendor|third[-_]?party|site-packages|\.?venv|\.tox"
     r"|\.holdfast|\.changeset|(?i:changelogs?)(?:\.d)?)/"
+    r"|(?:^|/)(?:skills/holdfast/SKILL\.md|rules/holdfast\.md)$"  # What `holdfast install` writes.
     r"|(?:^|/)(?:(?i:changelog)(?:[-_.][^/]*)?|CHANGES|HISTORY|NEWS)\.\w+$"
 )
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 
@@ -72,16 +72,24 @@ class Vectors:
         undone = "NOT EXISTS (SELECT 1 FROM vectors WHERE passage = passages.id AND model = ?)"
         select = f"SELECT id, headings, text FROM passages WHERE {undone} AND id IN"
         with ThreadPoolExecutor(workers) as pool:
-            for start in range(0, len(passages), step):
-                rows = list(select_in(index, select, passages[start : start + step], self.embedder.key))
-                done += self._save(index, [made for made in pool.map(embed, rows) if made])
+
+            def started(start: int) -> Iterator[tuple[int, Embedding] | None]:
+                return pool.map(embed, select_in(index, select, passages[start : start + step], self.embedder.key))
+
+            batch = started(0)
+            for end in range(step, len(passages) + step, step):
+                following = started(end)  # The workers go on while this batch is saved.
+                done += self._save(index, [made for made in batch if made])
+                batch = following
                 if deadline is None:
-                    progress("Embedding", min(start + step, len(passages)), len(passages))
+                    progress("Embedding", min(end, len(passages)), len(passages))
                 elif time.monotonic() > deadline:
                     break
-        return done
+            return done + self._save(index, [made for made in batch if made])
 
     def _save(self, index: Index, made: list[tuple[int, Embedding]]) -> int:
+        if not made:
+            return 0
         # The passage may have been purged while it was being embedded.
         insert = "INSERT OR IGNORE INTO vectors SELECT NULL, ?, id, ? FROM passages WHERE id = ?"
         with transaction(index):
