@@ -27,9 +27,10 @@ def edited_after(repository: Repository, moment: float, skipped_folder: str) -> 
     index = repository.git_dir / "index"
     if index.exists() and index.stat().st_size > _LARGE_INDEX_BYTES:
         return []
-    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
-    entries = names(repository.git("status", *options, "--", ".", f":(exclude,literal){skipped_folder}"))
-    return [entry[3:] for entry in entries if _touched_at(os.path.join(repository.root, entry[3:])) >= moment]
+    from holdfast.git.status import differences
+
+    paths = (path for path in differences(repository, ()).changed if not path.startswith(skipped_folder + "/"))
+    return [path for path in paths if _touched_at(os.path.join(repository.root, path)) >= moment]
 
 
 def distance(repository: Repository, one: str, other: str) -> int | None:

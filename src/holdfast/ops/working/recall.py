@@ -12,6 +12,7 @@ from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.shape import Between, Doc, Verbatim
 from holdfast.model.text import one_line
 from holdfast.ops.operation import Effect, Positional, Request, operation
+from holdfast.ops.search.ahead import looking_ahead
 from holdfast.ops.working.fitting import fitted
 from holdfast.ops.working.packet import ChosenCheckpoint, Packet, RelatedDecision
 from holdfast.ops.working.resume import resume
@@ -31,6 +32,11 @@ class Recall(Request):
 
 @operation(effect=Effect.READ, example='holdfast recall "resume the token refresh fix"')
 def recall(workspace: Workspace, request: Recall) -> Packet:
+    with looking_ahead(workspace):
+        return _recalled(workspace, request)
+
+
+def _recalled(workspace: Workspace, request: Recall) -> Packet:
     from holdfast.ops.review.served import note_served
 
     goal = mask_secrets(request.goal.strip())
@@ -38,29 +44,29 @@ def recall(workspace: Workspace, request: Recall) -> Packet:
     budget = request.budget or workspace.settings.memory.recall_budget
     resumed = resume(workspace, goal, request.thread)
     packet = working_packet(workspace, resumed, budget, view)
-    if resumed:
-        packet = with_surroundings(workspace, packet, resumed)
-    elif workspace.found_repository:
-        packet = _from_checkpoint(workspace, packet, goal, view)
-    else:
+    if workspace.found_repository is None:
         workspace.warn("NOT_A_REPOSITORY", "outside a git repository there is only the global store")
+    elif not resumed:
+        packet = _from_checkpoint(workspace, packet, goal, view)
     packet = _with_hits(workspace, packet.replace(goal=goal or packet.goal), request, view)
+    if resumed:  # Last, because by now git has had time to look at the worktree.
+        packet = with_surroundings(workspace, packet, resumed)
     packet = _with_decision_records(fitted(packet))
     note_served(workspace, via="recall", ids=[hit.id for hit in packet.retrieved_hits])
     return packet
 
 
 def _with_hits(workspace: Workspace, packet: Packet, request: Recall, view: View) -> Packet:
-    from holdfast.ops.records.resuming import local_records
     from holdfast.ops.search.finding import find, unavailable_snapshot
 
     texts = [text for text in dict.fromkeys([packet.goal, packet.working_goal]) if text]
     count = workspace.settings.memory.recall_hits
     hits: list[Hit] = []
-    if texts and (records := local_records(workspace)):
+    if texts and workspace.control.files("local"):  # Most clones have none, and loading their reader costs time.
+        from holdfast.ops.records.resuming import local_records
         from holdfast.ops.search.artifacts import rank_artifacts
 
-        paired = [(record.path, record) for record in records]
+        paired = [(record.path, record) for record in local_records(workspace)]
         hits = rank_artifacts(workspace, paired, texts, top_k=len(paired), abstain=request.abstain)
     matched = len(hits)
     try:
