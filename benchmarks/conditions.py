@@ -13,11 +13,14 @@ import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
+from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.sets import INDEX, Set, commit, git, print_row, rows
 from holdfast.ops.search.ingest import Ingest, ingest
 from holdfast.ops.search.upkeep import refresh
+from holdfast.retrieval.measures import mean
 
 MODES = ("hybrid", "keyword")
 COMMITS = 200
@@ -37,10 +40,15 @@ def after_history(source: Set, copy: Set) -> None:
 
 
 def with_half_the_vectors(source: Set, copy: Set) -> None:
-    with closing(sqlite3.connect(copy.root / INDEX)) as index, index:
-        index.execute("DELETE FROM vectors WHERE id % 2")
+    """A search would soon make the rest, so they are dropped as they come, and it is given no time for them."""
+    with closing(sqlite3.connect(copy.root / INDEX)) as index:
+        index.executescript(
+            "DELETE FROM vectors WHERE id % 2;"
+            "CREATE TRIGGER dropped BEFORE INSERT ON vectors BEGIN SELECT RAISE(IGNORE); END"
+        )
     keyword = source.quality(mode="keyword", abstain=False)
-    print_row("`auto`, starting with half the vectors", copy.quality(abstain=False), f"{keyword} by keywords")
+    with patch("holdfast.ops.search.meaning._PATIENCE_SECONDS", 0):
+        print_row("`auto`, with half the vectors", copy.quality(abstain=False), f"{keyword} by keywords")
 
 
 def in_small_stores(source: Set, scratch: Path) -> None:
@@ -52,13 +60,16 @@ def in_small_stores(source: Set, scratch: Path) -> None:
         root = scratch / f"five-{start}"
         commit(root, {f"docs/memory/facts/{Path(path).name}": text for path, text in five.items()})
         store = Set(folder, root)
-        asked = [("own" if case["relevant"][0] in five else "other", case["query"]) for case in cases]
-        for mode in MODES:
-            for topic, query in [*asked, *(("other", query) for query in source.queries)]:
-                answers.setdefault((mode, topic), []).append(bool(store.ranking(query, mode=mode)))
+        asked = {
+            "their own queries": [case["query"] for case in cases if case["relevant"][0] in five],
+            "those of the other notes": [case["query"] for case in cases if case["relevant"][0] not in five],
+            f"those of `{source.name}`": source.queries,
+        }
+        for mode, topic in product(MODES, asked):
+            answers.setdefault((mode, topic), []).extend(map(bool, store.rankings(asked[topic], 1, mode=mode)))
     for mode in MODES:
-        own, other = (f"{sum(answers[mode, topic]) / len(answers[mode, topic]):.1%}" for topic in ("own", "other"))
-        print_row(f"{mode.capitalize()}, five records", f"answers {own} of its queries", f"{other} of others")
+        own, *others = (f"{mean(answers[mode, topic]):.1%} of {topic}" for topic in asked)
+        print_row(f"{mode.capitalize()}, stores of five records", f"answer {own}", ", ".join(others))
 
 
 def main() -> None:

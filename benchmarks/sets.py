@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from holdfast.model.actor import parse_actor
+from holdfast.ops.search.ahead import looking_ahead
 from holdfast.ops.search.finding import find
 from holdfast.ops.workspace import Workspace
 from holdfast.retrieval.measures import DEPTH, mean, rank_of, recall
@@ -59,20 +60,24 @@ class Set:
     def workspace(self) -> Workspace:
         return Workspace(self.root, parse_actor("human"), warm=self._warm)
 
-    def ranking(self, query: str, **options: Any) -> list[str]:
-        """The documents among a query's first ten hits."""
-        return list(dict.fromkeys(hit.path for hit in find(self.workspace(), query, top_k=DEPTH, **options).hits))
+    def rankings(self, queries: list[str], top_k: int = DEPTH, **options: Any) -> list[list[str]]:
+        """The documents among each query's first hits."""
+        with looking_ahead(workspace := self.workspace()):
+            answers = [find(workspace, query, top_k=top_k, **options).hits for query in queries]
+        return [list(dict.fromkeys(hit.path for hit in hits)) for hits in answers]
 
     def quality(self, **options: Any) -> str:
         """Document recall@5 / MRR@10."""
-        pairs = [(self.ranking(case["query"], **options), case["relevant"]) for case in self.cases]
+        pairs = list(
+            zip(self.rankings(self.queries, **options), (case["relevant"] for case in self.cases), strict=True)
+        )
         ranks = [rank_of(*pair) for pair in pairs]
         recalled = mean([recall(ranking[:5], relevant) for ranking, relevant in pairs])
         return f"{recalled:.3f} / {mean([1 / rank if rank else 0 for rank in ranks]):.3f}"
 
     def answered(self, queries: list[str], mode: str) -> str:
         """The share of the queries that get a hit with abstention on."""
-        return f"{mean([bool(find(self.workspace(), query, top_k=1, mode=mode).hits) for query in queries]):.1%}"
+        return f"{mean([bool(ranking) for ranking in self.rankings(queries, 1, mode=mode)]):.1%}"
 
 
 def print_row(*cells: object, heading: bool = False) -> None:

@@ -79,6 +79,7 @@ def from_document(data: bytes, path: str) -> Document:
         plain = plain.replace("\0", "")
     if line := _open_conflict(plain):
         return Document([], problem=Problem("FILE_SKIPPED", f"{path}:{line}: it has merge conflict markers"))
+    plain = re.sub(r"\x1b\[[\d;]*m", "", plain)  # The colours of pasted terminal output.
     text = mask_secrets(plain)
     matter = read_front_matter(text)
     fields = {key: value for key, value in matter.fields.items() if isinstance(value, str)}

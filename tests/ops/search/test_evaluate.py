@@ -46,3 +46,11 @@ def test_a_bad_file_is_refused_by_line(project, text, fault):
 
     with pytest.raises(HoldfastError, match=fault):
         project.eval(queries="bad.jsonl")
+
+
+def test_a_relevant_path_that_is_not_searched_is_named(repo):
+    repo.commit({"auth.md": "Tokens.", "q.jsonl": '{"query": "tokens", "relevant": ["auth.md", "atuh.md"]}'})
+
+    (warning,) = repo.eval(queries="q.jsonl", mode="keyword").warnings
+
+    assert warning == "NOT_FOUND: 1 relevant name cannot be found by any search: atuh.md"

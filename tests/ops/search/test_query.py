@@ -189,6 +189,7 @@ def test_odd_files_are_searched_and_a_bad_one_costs_a_warning(repo):
     good = {
         "NOTES.MD": "Otters à la carte".encode("cp1252"),
         "a b/#1 é.md": "# Otters\r\nSwim".encode("utf-16"),
+        "pasted.md": "\x1b[1;32mOtters\x1b[0m passed",
         "stray.md": "# Rivers\n\nOtters\0 live along most of them.",
         "merging.md": "Otters\n\n```\n<<<<<<< HEAD\n=======\n>>>>>>> x\n```",
     }

@@ -7,6 +7,9 @@ ids. When it is empty, the query is off topic, and the right answer is none.
 import time
 from typing import Annotated
 
+from holdfast.index.contents import entries
+from holdfast.index.database import Index
+from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import RetrievalMode, hits_markdown
 from holdfast.model.limits import BATCH_BYTES
@@ -16,9 +19,10 @@ from holdfast.model.text import counted, decode, one_line
 from holdfast.model.tokens import estimate
 from holdfast.model.validation import parse
 from holdfast.ops.operation import Effect, Flag, Request, Result, operation
-from holdfast.ops.search.finding import find
+from holdfast.ops.search.finding import find, hidden_from
 from holdfast.ops.search.options import At, ModeChoice
 from holdfast.ops.search.query import shown_query
+from holdfast.ops.search.snapshots import corpus_of, read_snapshot
 from holdfast.ops.workspace import Workspace
 from holdfast.retrieval.measures import DEPTH, mean, percentile, rank_of, recall
 from holdfast.store.places import read_file
@@ -108,6 +112,7 @@ def eval_(workspace: Workspace, request: Eval) -> EvalResult:
     cases, k = _read_cases(workspace, request.queries), request.top_k
     # The first search builds the index and settles the mode, so that every query is measured alike.
     first = find(workspace, cases[0].query, at=request.at, mode=request.mode, abstain=False)
+    _warn_of_unknown(workspace, cases, request.at)
     trials = []
     for case in cases:
         trials.append(_Trial(workspace, case, request, first.retrieval_mode))
@@ -134,6 +139,22 @@ def eval_(workspace: Workspace, request: Eval) -> EvalResult:
         snapshot_sha=first.snapshot_sha,
         retrieval_mode=first.retrieval_mode,
     )
+
+
+def _warn_of_unknown(workspace: Workspace, cases: list[Case], at: str | None) -> None:
+    """A mistyped or renamed path would otherwise pass for a fault of the ranking."""
+
+    def searched(index: Index, survey: Survey) -> set[str | None]:
+        corpus = corpus_of(workspace, index, survey)
+        hidden = hidden_from(workspace, index, corpus, survey)
+        documents = [document for place, document in enumerate(corpus.documents) if place not in hidden]
+        return {name for entry in entries(index, documents).values() for name in (entry.path, entry.record)}
+
+    if unknown := sorted(
+        {name for case in cases for name in case.relevant} - read_snapshot(workspace, searched, at=at)
+    ):
+        some = one_line(", ".join(unknown), 200)
+        workspace.warn("NOT_FOUND", f"{counted(len(unknown), 'relevant name')} cannot be found by any search: {some}")
 
 
 def _read_cases(workspace: Workspace, name: str) -> list[Case]:

@@ -65,9 +65,7 @@ def find(
             from holdfast.ops.search.meaning import vectors_for
 
             vectors = vectors_for(workspace, index, corpus, mode)
-        hidden = corpus.withheld(is_agent=workspace.actor.is_agent, now=time.time(), statuses=filters.statuses)
-        if at is not None and workspace.actor.is_agent:
-            hidden |= _withheld_since(workspace, index, corpus)
+        hidden = hidden_from(workspace, index, corpus, survey, filters.statuses)
         ranker = Ranker(index, corpus, hidden | ruled_out(index, corpus, filters), vectors, weights)
         ranked, matched = ranker.rank(asked, top_k, abstain=abstain)
         hits = _Presenter(workspace, index, corpus, survey, explain).best(ranked, top_k)
@@ -98,12 +96,17 @@ def unavailable_snapshot(workspace: Workspace) -> Snapshot:
     return snapshot_of(workspace, None, None, dirty=_is_dirty(workspace))
 
 
-def _withheld_since(workspace: Workspace, index: Index, corpus: Corpus) -> set[int]:
-    """The places of records that are for people only by now, whatever they were in an older commit."""
+def hidden_from(
+    workspace: Workspace, index: Index, corpus: Corpus, survey: Survey, statuses: Sequence[str] = ()
+) -> set[int]:
+    """The places of what this reader does not get. What is for people only by now is so in older commits too."""
+    hidden = corpus.withheld(is_agent=workspace.actor.is_agent, now=time.time(), statuses=statuses)
+    if survey.overlaid or not workspace.actor.is_agent:
+        return hidden
     from holdfast.ops.records.stored import StoredRecords
 
     versions = (one for card in StoredRecords(workspace).hidden() for one in versions_of(index, "project", card.id))
-    return {place for place in map(corpus.place_of, versions) if place is not None}
+    return hidden | {place for place in map(corpus.place_of, versions) if place is not None}
 
 
 def _is_dirty(workspace: Workspace) -> bool:
