@@ -19,6 +19,11 @@ class Conversation:
 
     def __init__(self, cache_dir: Path, name: str) -> None:
         self._folder = os.path.join(_conversations(cache_dir), _file_name(name))
+        try:
+            os.makedirs(self._folder, exist_ok=True)
+        except OSError:  # The whole host runs in a sandbox.
+            self._folder = os.path.join(_own(_elsewhere(cache_dir)), _file_name(name))
+            os.makedirs(self._folder, exist_ok=True)
 
     def begin(self, head: str) -> None:
         """Note the time and the commit at the first start."""
@@ -79,7 +84,6 @@ class Conversation:
             return None
 
     def _write(self, key: str, value: str, mode: str) -> None:
-        os.makedirs(self._folder, exist_ok=True)
         with open(self._path(key), mode, encoding="utf-8", errors="replace") as file:
             file.write(value)
 
@@ -111,13 +115,30 @@ def drop_old_conversations(cache_dir: Path) -> None:
 
 def drop_sightings(cache_dir: Path) -> None:
     """Delete what hooks have noted of records, as that includes their titles."""
-    for file in _conversations(cache_dir).glob(f"*/{SEEN}*"):
-        with suppress(OSError):
-            file.unlink()
+    for folder in (_conversations(cache_dir), _elsewhere(cache_dir)):
+        for file in folder.glob(f"*/{SEEN}*"):
+            with suppress(OSError):
+                file.unlink()
 
 
 def _conversations(cache_dir: Path) -> Path:
     return cache_dir / "conversations" / "v1"
+
+
+def _elsewhere(cache_dir: Path) -> Path:
+    from tempfile import gettempdir
+
+    user = os.getuid() if hasattr(os, "getuid") else "user"
+    return Path(gettempdir(), f"holdfast-{user}-conversations-v1-{_file_name(os.fspath(cache_dir))[-8:]}")
+
+
+def _own(folder: Path) -> Path:
+    """The temporary folder is shared, so somebody else may have made this one first."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if hasattr(os, "getuid") and (status.st_uid != os.getuid() or status.st_mode & 0o077):
+        raise PermissionError(f"{folder} is not this user's alone")
+    return folder
 
 
 def _file_name(text: str) -> str:
