@@ -162,6 +162,20 @@ def test_a_data_file_that_no_longer_parses_is_unknown(story):
     assert story("a.json::a", '{"a": 1}', '{"a": 1') == "unknown"
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("target", "before", "after", "expected"),
+    [
+        ("a.py::a", "a = 1", "a = " + "b = " * 1500 + "1", "changed"),
+        ("a.yml::a", "a: 1", 'a: "\\UFFFFFFFF"', "unknown"),
+        ("a.yml::a", "a: 1", "a: &x 1\nb: &x 2", "fresh"),
+    ],
+    ids=["long chain", "impossible escape", "reused YAML anchor"],
+)
+def test_an_odd_file_gets_a_state_and_no_error(story, target, before, after, expected):
+    assert story(target, before, after) == expected
+
+
 def test_the_account_says_which_part_changed(story):
     anchor = story.pin("a.py::refresh", {"a.py": REFRESH})
 

@@ -129,9 +129,11 @@ def _load_yaml(text: str) -> Any:
             value = _yaml_scalar(node.value, tag.rpartition(":")[2])
         return {tag: value} if tag.startswith("!") else value
 
+    yaml = YAML(typ="safe", pure=True)
+    yaml.composer.warn_double_anchors = False
     try:
-        documents = [plain(node) for node in YAML(typ="safe", pure=True).compose_all(text)]
-    except (YAMLError, AssertionError) as error:
+        documents = [plain(node) for node in yaml.compose_all(text)]
+    except (YAMLError, AssertionError, OverflowError) as error:
         raise ValueError("not YAML") from error
     return documents[0] if len(documents) == 1 else documents
 

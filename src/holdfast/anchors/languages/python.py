@@ -14,14 +14,14 @@ _STRINGS = ("string", "concatenated_string")
 
 
 def _assigned(node: Node) -> list[Definition]:
-    left = node.child_by_field_name("left")
-    if left is None:
-        return []
-    left = unwrapped(left)
-    names = operands(left) if left.type in ("pattern_list", "tuple_pattern") else [left]
-    found = [Definition(text_of(name), "value", node) for name in names if name.type == "identifier"]
-    right = node.child_by_field_name("right")
-    return found + _assigned(right) if right is not None and right.type == "assignment" else found
+    found = []
+    link: Node | None = node
+    while link is not None and link.type == "assignment" and (left := link.child_by_field_name("left")) is not None:
+        left = unwrapped(left)
+        names = operands(left) if left.type in ("pattern_list", "tuple_pattern") else [left]
+        found += [Definition(text_of(name), "value", link) for name in names if name.type == "identifier"]
+        link = link.child_by_field_name("right")
+    return found
 
 
 def _aliased(node: Node) -> list[Definition]:
