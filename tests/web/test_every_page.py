@@ -36,6 +36,7 @@ def violations(tab):
 def test_axe_finds_nothing_in_either_theme(tmp_path, serve, tab):
     tab.open()
     assert violations(tab) == [], "the empty inbox"
+    assert (tab.open("/nowhere").status, violations(tab)) == (404, [])
 
     repo = Repo(tmp_path / "billing")
     repo.root.mkdir()

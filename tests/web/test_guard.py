@@ -9,6 +9,7 @@ import sys
 import httpx
 import pytest
 
+from holdfast.web.server import listen
 from tests.web.driving import everything_in, propose, shared
 
 
@@ -46,6 +47,11 @@ def test_a_refused_request_reads_and_changes_nothing(repo, site, client, home):
 
     assert client.post("/", params=token, headers={"Origin": f"http://{own}"}, data=form).status_code == 200
     assert shared(repo, candidate)
+
+
+def test_it_listens_on_loopback_only():
+    with listen(0) as listener:
+        assert listener.getsockname()[0] == "127.0.0.1"
 
 
 def test_every_answer_has_the_policy_and_no_cookie(client):
