@@ -193,6 +193,12 @@ def test_records_are_filtered_with_and_without_words(repo, client):
     assert "No record matches" in said(client.get("/records", params={"q": "zebra"}))
 
 
+def test_a_local_records_rank_is_explained_too(repo, client):
+    add(repo, "Deploys start from my laptop", scope="local")
+    page = said(client.get("/packet", params={"q": "laptop deploys"}))
+    assert re.search(r"1\. Deploys start from my laptop .* words in the passage \+0\.\d\d .* Local records", page)
+
+
 def test_health_counts_what_the_commands_count(repo, client):
     go_stale(repo, "Retries are limited")
     add(repo, "Builds use ninja")

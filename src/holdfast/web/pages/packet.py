@@ -11,6 +11,8 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Hit
 from holdfast.model.tokens import estimate
 from holdfast.ops.freshness.why import why
+from holdfast.ops.records.resuming import local_records
+from holdfast.ops.search.artifacts import rank_artifacts
 from holdfast.ops.search.finding import find
 from holdfast.ops.working.packet import Packet
 from holdfast.ops.working.recall import recall
@@ -52,7 +54,7 @@ def _number(text: str) -> int | str:
 
 def _explained(workspace: Workspace, packet: Packet) -> tuple[list[Hit], list[Hit]]:
     """The packet's hits with their reasons, and the nearest that it lacks. Reasons in the packet would alter it."""
-    texts = [text for text in (packet.goal, packet.working_goal) if text]
+    texts = [text for text in dict.fromkeys([packet.goal, packet.working_goal]) if text]
     same: list[Hit] = []
     nearest: list[Hit] = []
     if texts and packet.snapshot_sha:
@@ -60,6 +62,9 @@ def _explained(workspace: Workspace, packet: Packet) -> tuple[list[Hit], list[Hi
         with suppress(HoldfastError):  # The packet is still worth showing.
             same = find(workspace, texts, top_k=count, explain=True, quiet=True).hits
             nearest = find(workspace, texts, top_k=count + _NEAR_MISSES, abstain=False, explain=True, quiet=True).hits
+    if any(hit.origin_type == "artifact" for hit in packet.retrieved_hits):
+        paired = [(record.path, record) for record in local_records(workspace)]
+        same += rank_artifacts(workspace, paired, texts, top_k=len(paired), explain=True)
     reasons = {hit.citation: hit.explain for hit in same}
     served = {hit.citation for hit in packet.retrieved_hits}
     hits = [hit.replace(explain=reasons.get(hit.citation)) for hit in packet.retrieved_hits]
