@@ -3,7 +3,8 @@
     python -m benchmarks.anchors.speed [OLD NEW]
 
 Both are releases of a Python package. Each figure is the least CPU time of several interleaved runs through the Python
-API, git's included. It counts reading the records, and not starting the interpreter.
+API, git's included. It counts reading the records, and not starting the interpreter. A first check has no cache
+at all, as in CI.
 """
 
 import argparse
@@ -44,7 +45,7 @@ def measure(made, paths, situation):
 
     runs = []
     for _ in range(RUNS):
-        shutil.rmtree(made.root / ".git" / "holdfast" / "cache" / "anchors", ignore_errors=True)
+        shutil.rmtree(made.root / ".git" / "holdfast" / "cache", ignore_errors=True)
         runs.append((seconds(parse), seconds(made.memory.check), seconds(made.memory.check)))
     parsing, first, second = map(min, zip(*runs, strict=True))
     with mock.patch.object(file, "read_outline", wraps=file.read_outline) as parses:

@@ -1,13 +1,12 @@
 """The record files of one store: where they are, and what each holds."""
 
 import os
-from pathlib import Path
+import stat
 
-from holdfast.model.errors import HoldfastError
 from holdfast.model.record_file import LARGEST_FILE, Problem, Reading, read_record
 from holdfast.model.records import is_record_path
 from holdfast.store.control import Control
-from holdfast.store.places import Place, Store, files_below, read_file
+from holdfast.store.places import Place, Store, files_below
 
 LOCAL = "local"
 
@@ -21,6 +20,7 @@ class RecordFiles:
         self.root = store.root
         self._folder = store.folder
         self._shown_root = shown_root
+        self._parsed: dict[str, tuple[bytes, Reading]] = {}
 
     def names(self) -> list[str]:
         """Every record file, in no particular order."""
@@ -42,10 +42,15 @@ class RecordFiles:
         """A file's bytes and what they hold. A file that cannot be read is a problem, not an error."""
         path = self.shown(name)
         try:
-            data = _opening(Path(self.file(name)))
+            data = _opening(self.file(name))
         except OSError as error:
             return None, Reading(None, 1, Problem(path, 1, f"it cannot be read: {error.strerror}", "FILE_SKIPPED"))
-        return data, Reading(None) if data is None else read_record(data, path, self.scope)
+        if data is None:
+            return None, Reading(None)
+        # A file with no card yet is read for its card, and then for its record.
+        if name not in self._parsed or self._parsed[name][0] != data:
+            self._parsed[name] = data, read_record(data, path, self.scope)
+        return self._parsed[name]
 
 
 class LocalRecordFiles(RecordFiles):
@@ -65,10 +70,13 @@ class LocalRecordFiles(RecordFiles):
         return os.fspath(self._control.path(self.relative(name)))
 
 
-def _opening(file: Path) -> bytes | None:
-    """A whole file, or of one past the limit enough to tell that it is, and whom it is for."""
+def _opening(file: str) -> bytes | None:
+    """A whole regular file, or of one past the limit enough to tell that it is, and whom it is for."""
     try:
-        return read_file(file, LARGEST_FILE)
-    except HoldfastError:
-        with file.open("rb") as large:
-            return large.read(LARGEST_FILE + 1)
+        status = os.stat(file)
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        with open(file, "rb") as opened:
+            return opened.read(LARGEST_FILE + 1 if status.st_size > LARGEST_FILE else -1)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
