@@ -88,6 +88,16 @@ def test_a_note_cannot_pass_for_reviewed(repo, tmp_path):
     assert left(result) == {"a.md": "PARTLY_CARRIED", "empty.md": "INVALID_INPUT"}
 
 
+def test_vouching_later_approves_what_waits_but_for_what_was_edited(repo, tmp_path):
+    role, tests = repo.import_(write(tmp_path / "copied", NOTES)).records
+    repo.edit(role.id, body="Knows Rust.")
+
+    repo.import_(tmp_path / "copied", approve=True)
+
+    assert [each.id for each in repo.list().records] == [tests.id]
+    assert [each.body for each in repo.inbox().records] == ["Knows Rust."]
+
+
 def test_a_person_can_vouch_for_the_notes(repo, tmp_path):
     repo.import_(write(tmp_path / "copied", NOTES), approve=True, scope="local")
 

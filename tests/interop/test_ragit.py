@@ -47,10 +47,13 @@ def test_documents_in_the_same_repository_are_converted_where_they_are(repo):
     assert (second.records, second.sessions, second.known) == ([], [], 3)
 
 
-def test_an_agent_leaves_the_documents_as_they_are(repo):
-    write(repo.root, ragit_session(1) | DOCUMENTS)
+def test_an_agent_leaves_the_documents_as_they_are_and_learns_of_no_hidden_one(repo):
+    hidden = {"docs/memory/facts/pay.md": "---\naccess: human\n---\nx", "docs/memory/facts/pay.md.bak": "x"}
+    write(repo.root, ragit_session(1) | DOCUMENTS | hidden)
 
-    assert repo.agent.import_().sessions == ["20260301T090000Z-0a1b2c3d"]
+    result = repo.agent.import_()
+
+    assert (result.sessions, result.skipped, result.known) == (["20260301T090000Z-0a1b2c3d"], [], 2)
     assert {name: repo.read(name) for name in DOCUMENTS} == DOCUMENTS
 
 

@@ -23,7 +23,7 @@ def exported(tmp_path, *records):
 
 @pytest.mark.parametrize("form", ["project", "store", "export", "crlf"])
 def test_status_sources_dates_and_access_are_kept(repo, tmp_path, form):
-    records = [text.replace("\n", "\r\n") for text in RECORDS] if form == "crlf" else RECORDS
+    records = [text.replace("\n", " \r\n") for text in RECORDS] if form == "crlf" else RECORDS
     project = store(tmp_path / "old", records)
     source = {"store": project / ".sbuf", "export": exported(tmp_path, *records)}.get(form, project)
 

@@ -27,7 +27,7 @@ def is_folder(folder: Path) -> bool:
 def read_folder(folder: Path) -> Cargo:
     """Core files and notes, none of them reviewed, but for the records of a Holdfast store."""
     cargo = Cargo()
-    source = SourceFolder(folder, cargo.omissions)
+    source = SourceFolder(folder, cargo)
     names = source.names("", ".md", leave=lambda name: name.startswith(SKILLS))
     if (folder / SKILLS).is_dir():
         cargo.omissions.add(SKILLS, "skills belong in the agent host's own folder, such as .agents/skills/")

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 from holdfast.model.errors import HoldfastError, io_error
@@ -87,6 +88,8 @@ class Cargo:
         self.sessions: list[tuple[str, Session]] = []
         self.inbox: list[tuple[str, Candidate]] = []
         self.omissions = Omissions()
+        self.root: Path | None = None
+        """The folder that origins are paths from, if the source is one."""
         self.is_private = False
         """The source was kept out of git, which the project's store is not."""
         self.for_people: set[str] = set()

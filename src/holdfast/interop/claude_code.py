@@ -55,7 +55,7 @@ def read_folder(folder: Path) -> Cargo:
     """Each note as a candidate. What the index says in its own words is one too."""
     cargo = Cargo()
     cargo.is_private = True
-    source = SourceFolder(folder, cargo.omissions)
+    source = SourceFolder(folder, cargo)
     for name in source.names("", ".md"):
         with cargo.omissions.trying(name):
             text = decode(source.read(name, LARGEST_FILE) or b"")

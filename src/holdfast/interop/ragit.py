@@ -43,7 +43,7 @@ def project_of(folder: Path) -> Path | None:
 def read_project(project: Path) -> Cargo:
     """Promoted documents as records, sessions as threads, and what was never promoted as candidates."""
     cargo = Cargo()
-    source = SourceFolder(project, cargo.omissions)
+    source = SourceFolder(project, cargo)
     places = _places(source)
     documents = source.names(places["corpus_dir"], ".md", leave=is_index)
     session_files = source.names(places["session_dir"], ".json")

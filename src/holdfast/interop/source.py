@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from holdfast.interop.cargo import Omissions
+from holdfast.interop.cargo import Cargo
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES, NESTING
 from holdfast.model.payload import check_size
@@ -16,9 +16,9 @@ MOST_ITEMS = 100_000
 class SourceFolder:
     """Every name is a path from `root`, written with `/`."""
 
-    def __init__(self, root: Path, omissions: Omissions) -> None:
-        self.root = root
-        self._omissions = omissions
+    def __init__(self, root: Path, cargo: Cargo) -> None:
+        self.root = cargo.root = root
+        self._omissions = cargo.omissions
         self._bytes = 0
         self._entries = 0
 

@@ -23,7 +23,7 @@ PROJECT_STORE = ".sbuf"
 
 _VERSION = 1
 _SETTINGS = "store.toml"
-_RECORD = re.compile(r"\+\+\+\n(.*?)\n\+\+\+(?:\n|\Z)(.*)", re.DOTALL)
+_RECORD = re.compile(r"\+\+\+[ \t]*+\n(.*?)\n\+\+\+[ \t]*+(?:\n|\Z)(?:[ \t]*+\n)*+(.*)", re.DOTALL)
 _OPEN_TO_AGENTS = re.compile(r"""(?m)^access *= *["']agent["']""")
 
 
@@ -64,7 +64,7 @@ def is_export(value: object) -> bool:
 def read_store(folder: Path) -> Cargo:
     """The records of a store, or of the project's store below this folder."""
     cargo = Cargo()
-    source = SourceFolder(folder, cargo.omissions)
+    source = SourceFolder(folder, cargo)
     prefix = f"{PROJECT_STORE}/" if (folder / PROJECT_STORE).exists() else ""
     settings = load_toml(decode(source.read(prefix + _SETTINGS, RECORD_BYTES) or b""), _SETTINGS)
     _check_version(settings.get("format_version", _VERSION), "the store")
@@ -131,7 +131,7 @@ def _record(header: _Header, body: str, scope: str) -> Record:
         id=ids[0],
         kind=header.kind,
         title=title_line(header.title),
-        body=body.lstrip("\n").rstrip(),
+        body=body.rstrip(),
         status=header.status,
         scope=scope,
         tags=header.tags,
@@ -155,7 +155,7 @@ def _as_text(value: object) -> object:
 
 def _check_version(version: object, what: str) -> None:
     if not isinstance(version, int):
-        raise invalid(f"{what} has no format_version")
+        raise invalid(f"{what} has no whole number as its format_version")
     if version != _VERSION:
         message = f"{what} is not in Stormbuffer's format {_VERSION}, the one that this version reads"
         raise HoldfastError("FORMAT_UNSUPPORTED", message, "upgrade Holdfast.")

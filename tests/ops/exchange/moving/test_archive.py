@@ -3,6 +3,7 @@ import json
 import pytest
 
 from holdfast import HoldfastError
+from holdfast.model.index_block import BEGIN, END
 from tests.interop.sources import TOKEN, archive, everything, left, loop, tree, write
 from tests.scratch import Repo
 
@@ -94,11 +95,8 @@ def test_a_dry_run_reports_the_same_and_writes_nothing(full, elsewhere, tmp_path
     assert planned.replace(dry_run=False) == other.import_(tmp_path / "memory.json")
 
 
-def test_undo_takes_an_import_back_and_it_can_be_made_again(repo, elsewhere, tmp_path):
-    repo.add(kind="fact", title="Port", body="7100")
-    repo.propose(kind="fact", title="Guess", body="Unsure.", sources=["#5"])
-    repo.wrap(goal="Fix refresh", summary="Day one")
-    repo.export(tmp_path / "memory.json")
+def test_undo_takes_an_import_back_and_it_can_be_made_again(full, elsewhere, tmp_path):
+    full.export(tmp_path / "memory.json")
     other = elsewhere()
     other.import_(tmp_path / "memory.json")
     titles = [each.title for each in everything(other)]
@@ -115,6 +113,7 @@ def test_an_agents_export_has_nothing_that_it_could_not_be_shown(full, tmp_path)
     full.write("docs/memory/salaries.md", "---\naccess: human\n---\nConfidential.")
     full.write("docs/memory/facts/salaries.md.bak", "Confidential.")
     full.write("docs/memory/facts/salaries-merged.md", "---\naccess: human\n---\n<<<<<<< a\nConfidential.")
+    full.write("docs/memory/facts/MEMORY.md", f"Ours.\n\n{BEGIN}\n- [Salaries](salaries.md)\n{END}\n")
     full.write("docs/memory/facts/draft.md", "---\nstatus: draft\n---\nUnsure.")
 
     results = [full.agent.export(tmp_path / "out" / to, to=to) for to in ("archive", "agent-memory")]

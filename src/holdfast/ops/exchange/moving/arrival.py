@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 from holdfast.interop.cargo import Cargo, IncomingPage, IncomingRecord, Skipped
 from holdfast.model.text import counted
 from holdfast.ops.exchange.moving.names import Names
+from holdfast.ops.exchange.moving.places import is_in_memory
 from holdfast.ops.records.lookup import Lookup
 from holdfast.ops.records.results import ShownRecord
 
@@ -54,6 +55,16 @@ class Arrival:
 
     def skipped(self) -> list[Skipped]:
         """What stayed behind. A file's name gives its title away, so an agent gets only a count of what is withheld."""
-        items = self.omissions.listed(without=self._withheld)
+        is_agent = self.workspace.actor.is_agent
+        items = [
+            each
+            for each in self.omissions.listed(without=self._withheld)
+            if not (self._is_ours(each.origin) and (is_agent or each.code == "NOT_CARRIED"))
+        ]
+        withheld = sum(not self._is_ours(origin) for origin in self._withheld)
         reason = "they are for people only, and a person can import them"
-        return items + [Skipped(counted(len(self._withheld), "item"), "NOT_PERMITTED", reason)] * bool(self._withheld)
+        return items + [Skipped(counted(withheld, "item"), "NOT_PERMITTED", reason)] * bool(withheld)
+
+    def _is_ours(self, origin: str) -> bool:
+        """Whether a file of the source is in a store already, as when RAGit shares `docs/memory`."""
+        return self.cargo.root is not None and is_in_memory(self.workspace, self.cargo.root / origin)

@@ -12,8 +12,8 @@ from holdfast.interop.cargo import Omissions
 from holdfast.model import lifecycle
 from holdfast.model.core_file import read_page
 from holdfast.model.errors import HoldfastError
-from holdfast.model.index_block import is_index
-from holdfast.model.limits import PAYLOAD_BYTES
+from holdfast.model.index_block import authored, is_index
+from holdfast.model.limits import PAYLOAD_BYTES, RECORD_BYTES
 from holdfast.model.proposals import Candidate
 from holdfast.model.record_file import read_record
 from holdfast.model.record_rewrite import rewrite_fields
@@ -67,8 +67,8 @@ class Gathering:
                 notes.append(Note(file.name, "", "", text))
             elif record:
                 notes.append(note_of(record, file.name))
-            elif page.body and not (is_index(file.name) and is_generated(file.data, file.name)):
-                named = read_record(text[:1000], file.name).record
+            elif page.body:
+                named = read_record(text[:RECORD_BYTES], file.name).record
                 title = named.title if named else file.name
                 notes.append(Note(file.name, title, page.description or opening_line(page.body), page.body))
         return notes
@@ -85,6 +85,11 @@ class Gathering:
             for file, record in read:
                 if self._for_agents and not self._is_open(file, record):
                     continue
+                if self._for_agents and is_index(file.name):
+                    # A generated list may still name a record that has since been kept from agents.
+                    if is_generated(file.data, file.name):
+                        continue
+                    file = file.replace(data=authored(decode(file.data)).encode())
                 if self._for_agents and record and record.id in retired and record.status != "superseded":
                     # Its successor may be withheld, and then nothing else would say so.
                     record = record.replace(status="superseded")
@@ -94,7 +99,7 @@ class Gathering:
     def _is_open(self, file: StoreFile, record: Record | None) -> bool:
         text = decode(file.data)
         page = read_page(text, file.name, time.time())
-        stated = record or read_record(text[:60_000], file.name).record
+        stated = record or read_record(text[:RECORD_BYTES], file.name).record
         is_readable = record is not None or not is_record_path(file.name)
         if not page.hidden and is_readable and stated and stated.status in APPROVED:
             return True

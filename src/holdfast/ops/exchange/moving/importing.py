@@ -88,7 +88,7 @@ def import_(workspace: Workspace, request: Import) -> Imported:
         workspace.warn(
             "WAS_PRIVATE",
             "the source was yours alone, but project records get committed and `sync` shares project candidates. "
-            "`--scope local` keeps them in this clone",
+            "To keep them in this clone, import with `--scope local` instead (`holdfast undo` takes an import back)",
         )
     return Imported(
         source=workspace.shown(path),

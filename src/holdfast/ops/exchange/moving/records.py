@@ -51,7 +51,7 @@ class _Landing:
         is_retired = (item.record.scope, record.id) in self._retired
         status = lifecycle.settled_status(record.status, has_successor=is_retired)
         waits = not arrival.is_vouched_for(reviewed=item.reviewed)
-        waits = waits or (status == "candidate" and not item.name)
+        waits = waits or (status == "candidate" and not item.name) or (not item.reviewed and self._is_edited(record))
         refuse_secrets(record)
         refuse_secrets(decode(item.data or b""), "its file")
         if self._is_stored(item, record, waits) or self._is_settled(record.id, waits):
@@ -94,6 +94,11 @@ class _Landing:
         for origin, candidate in self._waiting:
             with self._arrival.omissions.trying(origin):
                 self._propose(origin, candidate)
+
+    def _is_edited(self, record: Record) -> bool:
+        """Whether an earlier import left it in the inbox, and a reviewer has reworded it there."""
+        candidate = self._inbox.candidate(record.id) if record.id in self._inbox.ids else None
+        return candidate is not None and candidate.proposal.record.draft() != _checked(record).draft()
 
     def _is_stored(self, item: IncomingRecord, record: Record, waits: bool) -> bool:
         arrival = self._arrival
@@ -140,7 +145,9 @@ class _Landing:
         arrival, workspace = self._arrival, self._workspace
         if record.id in self._new and not item.exact:
             raise _twice(record)
-        record = self._writer.write(item, record if item.reviewed else record.replace(approved_by=workspace.author))
+        if not item.reviewed and record.status != "candidate":
+            record = record.replace(approved_by=workspace.author)
+        record = self._writer.write(item, record)
         if record.id in self._inbox.ids and not self._inbox.verdicts(record.id) and record.status in APPROVED:
             self._inbox.review(arrival.change, review_by(workspace, "approved", record))
         self._new[record.id] = record
