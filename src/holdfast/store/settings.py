@@ -10,6 +10,7 @@ from holdfast.model.fields import Field, fields, is_shape
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.paths import inside
 from holdfast.model.payload import check_format
+from holdfast.model.plain_toml import plain_toml
 from holdfast.model.settings import Settings
 from holdfast.model.settings.trust import UserOnly
 from holdfast.model.shape import Shape
@@ -60,12 +61,14 @@ def read_table(path: Path) -> dict[str, Any]:
     data = read_file(path, RECORD_BYTES)
     if data is None:
         return {}
-    import tomllib
+    text = decode(data)
+    if (table := plain_toml(text)) is None:
+        import tomllib
 
-    try:
-        table = tomllib.loads(decode(data))
-    except (ValueError, RecursionError) as error:
-        raise HoldfastError("INVALID_INPUT", f"{path} is not valid TOML: {error}", "correct the file.") from None
+        try:
+            table = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise HoldfastError("INVALID_INPUT", f"{path} is not valid TOML: {error}", "correct the file.") from None
     return {key: value for key, value in check_format(table, str(path)).items() if key != "format"}
 
 
