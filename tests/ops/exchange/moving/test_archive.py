@@ -99,14 +99,25 @@ def test_undo_takes_an_import_back_and_it_can_be_made_again(full, elsewhere, tmp
     full.export(tmp_path / "memory.json")
     other = elsewhere()
     other.import_(tmp_path / "memory.json")
-    titles = [each.title for each in everything(other)]
+    before = [each.title for each in everything(other)], other.recall().open_loops
 
-    other.undo()
-    assert (everything(other), other.threads().threads) == ([], [])
+    for _ in range(2):
+        other.undo()
+        assert (everything(other), other.threads().threads) == ([], [])
 
-    other.import_(tmp_path / "memory.json")
-    assert [each.title for each in everything(other)] == titles
-    assert other.import_(tmp_path / "memory.json").records == []
+        other.import_(tmp_path / "memory.json")
+        assert ([each.title for each in everything(other)], other.recall().open_loops) == before
+    again = other.import_(tmp_path / "memory.json")
+    assert (again.records, again.sessions, again.skipped) == ([], [], [])
+
+
+def test_a_wrap_that_was_undone_since_the_export_stays_so(repo, tmp_path):
+    repo.wrap(goal="Fix refresh", summary="A mistake")
+    repo.export(tmp_path / "memory.json")
+    repo.undo()
+
+    assert left(repo.import_(tmp_path / "memory.json")) == {"sessions[0]": "CONFLICT"}
+    assert repo.threads().threads == []
 
 
 def test_an_agents_export_has_nothing_that_it_could_not_be_shown(full, tmp_path):

@@ -10,7 +10,9 @@ from holdfast.model.sessions import Session
 from holdfast.model.threads import in_order, undone
 from holdfast.model.times import parse_time
 from holdfast.ops.exchange.moving.arrival import Arrival
+from holdfast.ops.history.changes import Changes
 from holdfast.ops.working.resume import seat_of
+from holdfast.ops.working.undoing import undo_wraps
 from holdfast.store.entries import name_of
 from holdfast.store.sessions import SESSION_BYTES, encode_session, read_sessions, session_file
 from holdfast.store.working import Working, write_current
@@ -22,6 +24,7 @@ def land_sessions(arrival: Arrival) -> None:
     for origin, session in arrival.cargo.sessions:
         with arrival.omissions.trying(origin):
             landing.take(session)
+    undo_wraps(arrival.workspace, arrival.change, landing.undoings_to_lift)
     if arrival.sessions:
         workspace = arrival.workspace
         root = arrival.change.path("control", session_file(arrival.sessions[0])).parent.parent
@@ -34,11 +37,35 @@ class _Landing:
     def __init__(self, arrival: Arrival) -> None:
         self._arrival = arrival
         self._workspace = arrival.workspace
+        self.undoings_to_lift: list[str] = []
         self._undone_there = undone(in_order(session for _, session in arrival.cargo.sessions))
 
     @cached_property
-    def _undone_here(self) -> set[str]:
-        return undone(in_order(read_sessions(self._workspace.control, self._workspace.warn)))
+    def _undoings_here(self) -> dict[str, list[str]]:
+        """The sessions that take back each one that is undone."""
+        sessions = in_order(read_sessions(self._workspace.control, self._workspace.warn))
+        taken_back = undone(sessions)
+        found: dict[str, list[str]] = {}
+        for session in sessions:
+            if session.undoes and session.session_id not in taken_back:
+                found.setdefault(session.undoes, []).append(session.session_id)
+        return found
+
+    @cached_property
+    def _of_undone_imports(self) -> set[str]:
+        changes = Changes(self._workspace)
+        imports = (entry for entry in changes.entries if entry.action == "import" and changes.undone_by(entry.id))
+        return {name for entry in imports for name in entry.ids}
+
+    def _take_again(self, session_id: str) -> None:
+        """A session is never deleted. One that went with an undone import comes back, and no other undone one does."""
+        if session_id not in self._undoings_here or session_id in self._undone_there:
+            self._arrival.known += 1
+        elif session_id in self._of_undone_imports and not self._workspace.actor.is_agent:
+            self.undoings_to_lift += self._undoings_here.pop(session_id)
+            self._arrival.sessions.append(session_id)
+        else:
+            raise HoldfastError("CONFLICT", "it was undone here, and stays so", "undo that undo.")
 
     def take(self, session: Session) -> None:
         arrival, workspace = self._arrival, self._workspace
@@ -46,9 +73,7 @@ class _Landing:
         if name_of(path) is None:
             raise invalid("its sessionId is not letters, digits and hyphens")
         if arrival.change.read("control", path) is not None:
-            if session.session_id in self._undone_here and session.session_id not in self._undone_there:
-                raise HoldfastError("CONFLICT", "it was undone here; undo that undo to have it back", "see the log.")
-            arrival.known += 1
+            self._take_again(session.session_id)
             return
         if workspace.actor.is_agent and (session.undoes or session.session_id in self._undone_there):
             raise HoldfastError("NOT_PERMITTED", "only a person may import an undo", "ask a person.")
