@@ -30,6 +30,7 @@ from benchmarks.sets import commit, print_row
 
 PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "holdfast"
 LEFT_OUT = {"site-packages", "test", "tests", "idle_test", "lib2to3"}
+SETTINGS = ".holdfast/config.toml"
 TARGET = 6
 Timing = tuple[float, float]
 
@@ -64,7 +65,7 @@ def build(root: Path, count: int) -> None:
         return {"kind": "fact", "title": title, "body": body, "anchors": anchors, "sources": [f"#{number}"]}
 
     core = {f"docs/memory/{name}.md": " ".join(chance.sample(sentences, 20)) for name in ("product", "conventions")}
-    commit(root, files | core | {"notes.txt": "Plain.\n", ".holdfast/config.toml": "[core]\nbudget_percent = 10\n"})
+    commit(root, files | core | {"notes.txt": "Plain.\n", SETTINGS: "[core]\nbudget_percent = 10\n"})
     person, agent = holdfast.open(root, actor="human"), holdfast.open(root, actor="agent")
     person.add([draft(number) for number in range(count)])
     commit(root, {})
@@ -91,12 +92,12 @@ class Conversation:
     """A new conversation. Each event names a text that its reply must have, or must get no reply."""
 
     def __init__(self, root: Path) -> None:
-        self.root, self.id = root, str(uuid.uuid4())
+        self.root, self.id, self.reply = root, str(uuid.uuid4()), ""
 
     def send(self, name: str, expected: str = "", **details: object) -> Timing:
         event = {"hook_event_name": name, "session_id": self.id, "cwd": str(self.root), **details}
-        timing, reply = timed(self.root, [PROGRAM, "hook", "claude"], json.dumps(event).encode())
-        assert expected in reply if expected else not reply, (event, reply)
+        timing, self.reply = timed(self.root, [PROGRAM, "hook", "claude"], json.dumps(event).encode())
+        assert expected in self.reply if expected else not self.reply, (event, self.reply)
         return timing
 
     def touch(self, tool: str, path: str, expected: str = "") -> Timing:
@@ -104,25 +105,44 @@ class Conversation:
 
 
 def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
-    records = holdfast.open(root, actor="human").list(limit=1000).records
-    by_size = sorted(records, key=lambda record: (root / record.anchors[0].target.partition("::")[0]).stat().st_size)
-    record = by_size[len(by_size) // 2]
-    path, _, symbol = record.anchors[0].target.partition("::")
+    records = holdfast.open(root, actor="human").list().records
+    targets = {record.id: record.anchors[0].target for record in records}
+    paths = {id: target.partition("::")[0] for id, target in targets.items()}
+    record = sorted(records, key=lambda record: (root / paths[record.id]).stat().st_size)[len(records) // 2]
+    path = paths[record.id]
     source = (root / path).read_text(encoding="utf-8")
-    print(f"The anchored file is that of the median record: {path}, {source.count(chr(10)):,} lines.\n")
+    size = f"{len(source.splitlines()):,} lines and {Counter(paths.values())[path]} records"
+    print(f"The anchored file is that of the median record: {path}, with {size}.\n")
 
-    def read_again(conversation: Conversation) -> Timing:
+    def after_a_read(conversation: Conversation) -> Conversation:
         conversation.touch("Read", path, "Records about")
-        return conversation.touch("Read", path)
+        return conversation
 
-    def edit(conversation: Conversation) -> Timing:
-        conversation.touch("Read", path, "Records about")
-        signature = f"def {symbol.rpartition('.')[2]}("
-        (root / path).write_text(source.replace(signature, f"{signature}_{uuid.uuid4().hex}, "), encoding="utf-8")
+    def with_file(file: str, text: str, step: Callable[[], Timing]) -> Timing:
+        before = (root / file).read_bytes()
+        (root / file).write_text(text, encoding="utf-8")
         try:
-            return conversation.touch("Edit", path, "may be stale")
+            return step()
         finally:
-            (root / path).write_text(source, encoding="utf-8")
+            (root / file).write_bytes(before)
+
+    def with_new_line(step: Callable[[], Timing]) -> Timing:
+        """No hook has seen this content, so the file has to be parsed."""
+        return with_file(path, f"{source}new_{uuid.uuid4().hex} = 1\n", step)
+
+    def edit_elsewhere(conversation: Conversation) -> Timing:
+        after_a_read(conversation)
+        return with_new_line(lambda: conversation.touch("Edit", path))
+
+    def edit_anchored(conversation: Conversation) -> Timing:
+        first_told = re.findall(r"- \[(\w+)\]", after_a_read(conversation).reply)[0]
+        signature = f"def {re.split('[.:]', targets[first_told])[-1]}("
+        edited = source.replace(signature, f"{signature}_{uuid.uuid4().hex}, ")
+        return with_file(path, edited, lambda: conversation.touch("Edit", path, "may be stale"))
+
+    def stop_reminding(conversation: Conversation) -> Timing:
+        conversation.send("SessionStart", "Goal:")
+        return with_file(SETTINGS, "[hooks]\nremind_to_wrap = true\n", lambda: conversation.send("Stop", "nothing was"))
 
     return {
         "Session start": lambda c: c.send("SessionStart", "Goal:", source="startup"),
@@ -132,9 +152,12 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
         "Shell command": lambda c: c.send("PostToolUse", tool_name="Bash", tool_input={"command": "make test | tail"}),
         "Read, no records": lambda c: c.touch("Read", "notes.txt"),
         "Read, with records": lambda c: c.touch("Read", path, "Records about"),
-        "The same read again": read_again,
-        "Edit that makes a record stale": edit,
+        "The same read again": lambda c: after_a_read(c).touch("Read", path),
+        "Read, with records, of a changed file": lambda c: with_new_line(lambda: c.touch("Read", path, "Records")),
+        "Edit that leaves its records fresh": edit_elsewhere,
+        "Edit that makes a record stale": edit_anchored,
         "Stop": lambda c: c.send("Stop"),
+        "Stop with the reminder on, and no edit seen": stop_reminding,
     }
 
 

@@ -12,6 +12,7 @@ class Program:
     """One host in one project. `read`, `edit`, `shell` and `tool` spell a call as that host's model would."""
 
     name: str
+    full_context = 2_000_000
 
     def __init__(self, project: Path, state: Path, environment: dict[str, str]) -> None:
         self.project = project
@@ -83,6 +84,7 @@ model_provider = "scripted"
 sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
 allow_login_shell = false
+mcp_optional_startup_grace_ms = 0  # Wait for servers: this model calls a tool sooner than any real one.
 analytics.enabled = false
 feedback.enabled = false
 model_providers.scripted = {{ name = "scripted", base_url = "{url}/v1", env_key = "SCRIPTED_KEY" }}
@@ -113,6 +115,7 @@ daemon_updates = false
 
 class Gemini(Program):
     name = "gemini"
+    full_context = 900_000  # Past its window, it would give up instead of compressing.
 
     def prepare(self, url, resume):
         settings = {

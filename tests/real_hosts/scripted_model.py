@@ -47,8 +47,8 @@ class ScriptedModel:
         return "\n".join(_strings(self.requests[turn]))
 
     def answer(self, request: Json) -> ToolCall | None:
-        # Hosts also ask for titles and summaries. Only the agent's own turns offer tools.
-        if not request.get("tools"):
+        # Hosts also ask for titles and summaries, and then offer no tools or forbid them.
+        if not request.get("tools") or any("Do NOT call any tools" in text for text in _strings(request)):
             return None
         self.requests.append(request)
         return self.script.pop(0) if self.script else None
