@@ -138,7 +138,7 @@ def read_only(path: Path, wait: float) -> Index:
         if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             raise
     # Where nothing may be written, SQLite cannot make the side files through which readers and writers agree.
-    return _checked(sqlite3.connect(f"{path.as_uri()}?immutable=1", wait, isolation_level=None, uri=True))
+    return _checked(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", wait, isolation_level=None, uri=True))
 
 
 @contextmanager

@@ -1,6 +1,9 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
+from holdfast.index.database import read_only
 from holdfast.model.records import Record
 from holdfast.ops.search.artifacts import rank_artifacts
 from holdfast.ops.search.upkeep import collect_garbage, index_status, purge_record
@@ -62,3 +65,10 @@ def test_local_records_are_ranked_with_no_index(repo):
 
     assert [(hit.id, hit.origin_type, hit.scope) for hit in hits] == [("vpn1", "artifact", "local")]
     assert not (repo.root / INDEX).exists()
+
+
+def test_reading_an_index_that_is_not_there_makes_none(tmp_path):
+    with pytest.raises(sqlite3.OperationalError):
+        read_only(tmp_path / "index.sqlite", 0)
+
+    assert not list(tmp_path.iterdir())
