@@ -169,8 +169,9 @@ def test_a_data_file_that_no_longer_parses_is_unknown(story):
         ("a.py::a", "a = 1", "a = " + "b = " * 1500 + "1", "changed"),
         ("a.yml::a", "a: 1", 'a: "\\UFFFFFFFF"', "unknown"),
         ("a.yml::a", "a: 1", "a: &x 1\nb: &x 2", "fresh"),
+        ("a.toml::a", "a = 1", "a." * 30_000 + "a = 1", "unknown"),
     ],
-    ids=["long chain", "impossible escape", "reused YAML anchor"],
+    ids=["long chain", "impossible escape", "reused YAML anchor", "deep TOML key"],
 )
 def test_an_odd_file_gets_a_state_and_no_error(story, target, before, after, expected):
     assert story(target, before, after) == expected

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from holdfast.anchors.outline import Key, Outline, Span, Symbol
+from holdfast.model.toml_keys import has_deep_key
 
 # YAML aliases can make a few lines stand for billions of values.
 _MOST_VALUES = 500_000
@@ -165,6 +166,8 @@ def read(source: bytes, extension: str) -> KeysOutline | None:
         if extension == "toml":
             import tomllib
 
+            if has_deep_key(text):
+                return None
             data: Any = tomllib.loads(text)
         else:
             data = _load_json(text) if extension.startswith("json") else _load_yaml(text)
