@@ -146,3 +146,12 @@ def test_touching_a_file_again_sees_what_happened_to_its_records(repo, record, c
 
 def test_a_name_that_no_file_can_have_does_not_hide_the_others(record, chat):
     assert REASON in chat.shell("cat src/auth.py > \ud800; cat a\0b")
+
+
+def test_forget_leaves_no_trace_in_what_hooks_noted(repo, record, chat):
+    chat.read("src/auth.py")
+
+    repo.forget([record.id], yes=True)
+
+    noted = (repo.workspace().cache_dir / "conversations").rglob("*")
+    assert not [file for file in noted if file.is_file() and "snapshot" in file.read_text()]

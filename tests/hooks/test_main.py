@@ -122,3 +122,16 @@ def test_no_hook_imports_a_model_or_a_heavy_library(repo, record):
         imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
         assert done.stdout and "holdfast" in imported
         assert not imported & {"numpy", "onnxruntime", "tokenizers", "mcp", "pydantic", "ruamel", "markdown_it"}
+
+
+def test_pathlib_is_whole_after_its_cheap_import():
+    script = """import sys, holdfast.hooks.startup as startup
+startup.import_pathlib_without_urls()
+print("urllib.parse" in sys.modules)
+import pathlib, urllib.parse
+print(urllib.parse.urlparse(pathlib.Path("a b").resolve().as_uri()).path[-6:])"""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+
+    printed = subprocess.check_output([sys.executable, "-S", "-c", script], env=environment, text=True)
+
+    assert printed.split() == ["False", "/a%20b"]

@@ -5,8 +5,14 @@ import sysconfig
 import pytest
 
 from tests.real_hosts.programs import Claude, Codex, Gemini, OpenCode
+from tests.scratch import Repo
 
 PROGRAMS = {program.name: program for program in (Claude, Codex, Gemini, OpenCode)}
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo.create(tmp_path / "my project")
 
 
 @pytest.fixture

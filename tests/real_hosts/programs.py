@@ -19,6 +19,16 @@ class Program:
         self.state = state / self.name
         self.state.mkdir(parents=True, exist_ok=True)
         self.environment = environment
+        self.configure()
+
+    def configure(self) -> None:
+        """Write the user's settings, if the host needs any."""
+
+    def install_for_user(self) -> None:
+        """Run `holdfast install --user` where the host will run."""
+        environment = self._sealed("") | self.prepare("", False)[1]
+        command = ["holdfast", "install", self.name, "--user"]
+        subprocess.run(command, cwd=self.project, env=environment, capture_output=True, check=True)
 
     def run(self, prompt: str, *script: ToolCall, resume: bool = False) -> ScriptedModel:
         """Have one conversation, or go on with the last, and give back what the model saw."""
@@ -77,7 +87,7 @@ class Claude(Program):
 class Codex(Program):
     name = "codex"
 
-    def prepare(self, url, resume):
+    def configure(self):
         (self.state / "config.toml").write_text(f"""
 model = "gpt-5.5"
 model_provider = "scripted"
@@ -87,7 +97,6 @@ allow_login_shell = false
 mcp_optional_startup_grace_ms = 0  # Wait for servers: this model calls a tool sooner than any real one.
 analytics.enabled = false
 feedback.enabled = false
-model_providers.scripted = {{ name = "scripted", base_url = "{url}/v1", env_key = "SCRIPTED_KEY" }}
 projects.{json.dumps(str(self.project))}.trust_level = "trusted"
 
 [features]
@@ -96,8 +105,17 @@ plugins = false
 daemon_auto_start = false
 daemon_updates = false
 """)
+
+    def prepare(self, url, resume):
+        provider = f'model_providers.scripted={{ name = "scripted", base_url = "{url}/v1", env_key = "SCRIPTED_KEY" }}'
         # The hooks are the ones that this test has just installed, and there is nobody to trust them in /hooks.
-        arguments = ["exec", "--dangerously-bypass-hook-trust", *(["resume", "--last"] if resume else [])]
+        arguments = [
+            "-c",
+            provider,
+            "exec",
+            "--dangerously-bypass-hook-trust",
+            *(["resume", "--last"] if resume else []),
+        ]
         return arguments, {"CODEX_HOME": str(self.state), "SCRIPTED_KEY": "dummy"}
 
     def read(self, path):
@@ -117,7 +135,7 @@ class Gemini(Program):
     name = "gemini"
     full_context = 900_000  # Past its window, it would give up instead of compressing.
 
-    def prepare(self, url, resume):
+    def configure(self):
         settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
@@ -126,6 +144,8 @@ class Gemini(Program):
         }
         (self.state / ".gemini").mkdir(exist_ok=True)
         (self.state / ".gemini/settings.json").write_text(json.dumps(settings))
+
+    def prepare(self, url, resume):
         arguments = ["--model", "gemini-2.5-flash", "--approval-mode", "yolo"]
         return [*arguments, *(["--resume", "latest"] if resume else []), "--prompt"], {
             "GEMINI_CLI_HOME": str(self.state),

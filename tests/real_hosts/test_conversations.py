@@ -89,6 +89,18 @@ def test_the_reminder_to_wrap_prolongs_the_turn_once(repo, host):
     assert [model.seen(turn).count("nothing was wrapped") for turn in range(len(model.requests))] == [0, 0, 0, 1]
 
 
+@pytest.mark.parametrize("also_in_project", [False, True])
+def test_the_users_settings_work_alone_and_beside_the_projects(repo, record, host, also_in_project):
+    host.install_for_user()
+    if not also_in_project:
+        repo.uninstall([host.name])
+
+    model = host.run("Go on", host.read("src/auth.py"), host.tool("propose", **PROPOSAL))
+
+    assert model.seen(1).count(GOAL) == model.seen(1).count(REASON) == 1
+    assert [each.title for each in repo.inbox().records] == [PROPOSAL["title"]]
+
+
 def test_committed_settings_do_no_harm_without_the_program(repo, record, host, monkeypatch):
     folders = [each for each in os.get_exec_path() if not shutil.which("holdfast", path=each)]
     monkeypatch.setenv("PATH", os.pathsep.join(folders))

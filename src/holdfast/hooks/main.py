@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from holdfast.hooks.events import read_event, reply
+from holdfast.hooks.startup import import_pathlib_without_urls
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hosts import HOSTS, hooks_disabled, host_name
 from holdfast.model.limits import BATCH_BYTES
@@ -21,6 +22,7 @@ def main(arguments: list[str]) -> int:
     if not hooks_disabled(os.environ):
         call = _Call()
         try:
+            import_pathlib_without_urls()
             call.run(arguments)
         except HoldfastError as error:
             call.note(error.message)

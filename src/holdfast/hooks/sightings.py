@@ -47,7 +47,7 @@ def _has_changed(workspace: Workspace, records: list[Record], since: int) -> boo
     if any(changed_folders(store, since) for store in stores):
         return True
     # A folder's time does not show an edit in place.
-    bases = {store.scope: store.base for store in stores if store.scope != "attached"}
+    bases = {str(store.scope): store.base for store in stores if store.scope != "attached"}
     with suppress(OSError, KeyError), os.scandir(workspace.cache_dir) as cache:
         index = [entry.stat() for entry in cache if entry.name.endswith((".sqlite", "-wal"))]
         files = [os.stat(os.path.join(bases[record.scope], record.path)) for record in records]

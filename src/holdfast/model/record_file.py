@@ -1,8 +1,8 @@
 """A record's file: bytes to a record, and a new record to text."""
 
 import re
+from typing import TYPE_CHECKING
 
-from holdfast.model.front_matter import FrontMatter, read_front_matter
 from holdfast.model.limits import RECORD_BYTES, size_text
 from holdfast.model.record_as_written import read_as_written
 from holdfast.model.records import (
@@ -24,7 +24,10 @@ from holdfast.model.records import (
 )
 from holdfast.model.shape import Shape
 from holdfast.model.text import decode
-from holdfast.model.yaml_values import Value, write_entry
+
+if TYPE_CHECKING:  # A hook that meets only files as Holdfast wrote them needs neither.
+    from holdfast.model.front_matter import FrontMatter
+    from holdfast.model.yaml_values import Value
 
 LARGEST_FILE = 2 * RECORD_BYTES + 2  # The limit, in UTF-16 with its mark.
 
@@ -93,6 +96,8 @@ def _read(text: str, path: str, scope: str) -> Reading:
         return Reading(None, 1, Problem(path, line, "it has merge conflict markers, and is left out until they go"))
     if as_written := read_as_written(text, path, scope):
         return Reading(*as_written, None)
+    from holdfast.model.front_matter import read_front_matter
+
     matter = read_front_matter(text)
     fields = _Fields(matter)
     version = fields.text("format")
@@ -118,7 +123,7 @@ def _too_large(path: str) -> Reading:
 class _Fields:
     """Reads a record's fields from front matter, noting each that makes no sense."""
 
-    def __init__(self, matter: FrontMatter) -> None:
+    def __init__(self, matter: "FrontMatter") -> None:
         self._matter = matter
         self._values = matter.fields
         self._faults = [(flaw.line, flaw.reason) for flaw in matter.flaws]
@@ -278,7 +283,7 @@ def _title_of_file(place: str) -> str:
     return place.rpartition("/")[2].rpartition(".")[0].replace("-", " ").replace("_", " ")
 
 
-def stored_fields(record: Record) -> dict[str, Value]:
+def stored_fields(record: Record) -> "dict[str, Value]":
     """The record's front matter, in order, less what is empty."""
     fields: dict[str, Value | None] = {
         "format": str(FORMAT),
@@ -302,5 +307,7 @@ def stored_fields(record: Record) -> dict[str, Value]:
 
 def render_record(record: Record) -> str:
     """The text of a new file for the record."""
+    from holdfast.model.yaml_values import write_entry
+
     header = [line for key, value in stored_fields(record).items() for line in write_entry(key, value)]
     return "\n".join(["---", *header, "---", record.body, ""])

@@ -233,6 +233,7 @@ def test_a_link_within_the_worktree_is_followed(repo):
         (".mcp.json", "[]", "not a JSON object"),
         (".claude/settings.json", '{"hooks": []}', "hooks should look like {}"),
         (".codex/config.toml", "model = \n", "line 1"),
+        (".codex/config.toml", "a." * 100 + "a = 1", "nested too deeply"),
     ],
 )
 def test_broken_settings_are_named_and_no_file_is_touched(repo, path, content, cause):

@@ -168,6 +168,6 @@ def _diff(path: str, before: str | None, after: str | None) -> str:
 
     from holdfast.model.secrets import mask_secrets
 
-    names = ["/dev/null" if text is None else path for text in (before, after)]
+    old_name, new_name = ("/dev/null" if text is None else path for text in (before, after))
     old, new = (mask_secrets(text or "").encode("utf-8", "replace").decode().splitlines() for text in (before, after))
-    return "\n".join(unified_diff(old, new, *names, n=2, lineterm=""))
+    return "\n".join(unified_diff(old, new, old_name, new_name, n=2, lineterm=""))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from holdfast.model.toml_keys import has_deep_key
 from holdfast.ops.hosts import jsonc
 from holdfast.ops.hosts.commands import is_program, is_written_hook, runs_hook
 from holdfast.ops.hosts.parts import NAME, Kept, Part, appended, unreadable, without_last_blank_line
@@ -143,6 +144,8 @@ class TomlServer(Part):
     def _servers(self, text: str) -> Entry:
         import tomllib
 
+        if has_deep_key(text):
+            raise unreadable(self.path, "a key is nested too deeply")
         try:
             servers = tomllib.loads(text.removeprefix("\ufeff")).get("mcp_servers", {})
         except (tomllib.TOMLDecodeError, RecursionError) as error:

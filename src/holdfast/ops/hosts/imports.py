@@ -28,7 +28,7 @@ def import_block(host: Host, project: Path | None, files: Iterable[Path] = ()) -
 def imported_files(host: Host, project: Path | None) -> set[Path]:
     """The files that the project's instructions and the user's import now."""
     found: set[Path] = set()
-    for block in filter(None, (project and import_block(host, project), import_block(host, None))):
+    for block in filter(None, (import_block(host, place) for place in {project, None})):
         try:
             lines = block.lines_in(decode(read_file(block.path, DOCUMENT_BYTES) or b""))
         except (HoldfastError, OSError):

@@ -81,10 +81,12 @@ def _erase(lookup: Lookup, change: "Change", name: str) -> Record:
 def _purge_caches(workspace: Workspace, records: list[Record]) -> None:
     from holdfast.ops.review.served import forget_usage
     from holdfast.ops.search.upkeep import purge_record
+    from holdfast.store.conversations import drop_sightings
 
     for record in records:
         purge_record(workspace, record.id, [record.path])
     forget_usage(workspace, [record.id for record in records])
+    drop_sightings(workspace.cache_dir)
 
 
 def _in_git_history(workspace: Workspace, record: Record) -> Iterator[str]:
