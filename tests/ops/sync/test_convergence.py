@@ -15,11 +15,12 @@ SEEDS = range(int(os.environ.get("SYNC_SEEDS", "2")))
 
 
 def settle(machines, **options):
-    for each in (*machines, *machines[:-1]):
-        each.sync(yes=True, **options)
-    for each in machines:
-        result = each.sync(**options)
-        assert (result.sent, result.received) == ([], [])
+    """Sync in turn until a round is quiet. News can need an answer: an undone approval has its edits sent again."""
+    for _ in range(4):
+        results = [each.sync(yes=True, **options) for each in machines]
+        if not any(result.sent or result.received for result in results):
+            return
+    pytest.fail("files still pass after three rounds")
 
 
 class Story:
@@ -30,7 +31,7 @@ class Story:
         self.sessions, self.loops, self.waiting, self.verdicts, self.private = set(), set(), set(), [], {}
 
     def wrap(self, machine, word):
-        threads = sorted(thread.id for thread in machine.threads().threads)
+        threads = [thread.id for thread in machine.threads().threads]
         thread = self.random.choice([*threads, "new"])
         self.sessions.add(machine.wrap(goal=word, summary=word, thread=thread, openLoops=[loop(word)]).session_id)
         self.loops.add(word)
@@ -113,7 +114,7 @@ def test_three_global_stores_converge(tmp_path, seed):
             machine.core_write(path, text="\n".join(lines) + "\n", scope="global")
             written.add(f"Line {number}.")
 
-    settle(machines * 2, **options)
+    settle(machines, **options)
 
     stores = [
         {file.relative_to(each.store.root): file.read_text() for file in each.store.root.rglob("*.md")}
