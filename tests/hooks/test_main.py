@@ -129,9 +129,10 @@ def test_pathlib_is_whole_after_its_cheap_import():
 startup.import_pathlib_without_urls()
 print("urllib.parse" in sys.modules)
 import pathlib, urllib.parse
-print(urllib.parse.urlparse(pathlib.Path("a b").resolve().as_uri()).path[-6:])"""
+path = "/" + "".join(map(chr, range(32, 256)))
+print(pathlib.PurePosixPath(path).as_uri() == "file://" + urllib.parse.quote(path))"""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
 
     printed = subprocess.check_output([sys.executable, "-S", "-c", script], env=environment, text=True)
 
-    assert printed.split() == ["False", "/a%20b"]
+    assert printed.split() == ["False", "True"]

@@ -18,6 +18,4 @@ def import_pathlib_without_urls() -> None:
 
 
 def _quoted(path: bytes) -> str:
-    from urllib.parse import quote_from_bytes
-
-    return quote_from_bytes(path)
+    return "".join(chr(byte) if bytes([byte]).isalnum() or byte in b"/_.-~" else f"%{byte:02X}" for byte in path)
