@@ -8,16 +8,13 @@ from holdfast.interop.cargo import invalid
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import NESTING
 from holdfast.model.payload import check_nesting
-
-# The parser's time and memory grow with the square of a dotted key's length.
-_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
-_DEEP_KEY = re.compile(rf"(?m)(?:^|[{{,])[ \t]*+\[{{0,2}}+(?:[ \t]*+{_PART}[ \t]*+\.){{{NESTING}}}")
+from holdfast.model.toml_keys import has_deep_key
 
 
 def load_toml(text: str, what: str) -> dict[str, Any]:
     """The table that a text spells."""
     too_deep = HoldfastError("LIMIT_EXCEEDED", f"{what} nests more than {NESTING} levels deep", "flatten it.")
-    if _DEEP_KEY.search(text):
+    if has_deep_key(text):
         raise too_deep
     try:
         table = tomllib.loads(text)

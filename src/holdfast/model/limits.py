@@ -9,6 +9,7 @@ RECORD_BYTES = 64 * KIB
 DOCUMENT_BYTES = 2 * MIB
 QUERY_BYTES = 8 * KIB
 NESTING = 32
+JSON_VALUES = 4_000_000
 
 
 def size_text(size: int) -> str:

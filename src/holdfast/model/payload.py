@@ -1,10 +1,11 @@
 """JSON as it arrives from a file or a pipe, and as it is stored."""
 
 import json
+import re
 from typing import Any
 
 from holdfast.model.errors import HoldfastError
-from holdfast.model.limits import NESTING, PAYLOAD_BYTES, size_text
+from holdfast.model.limits import JSON_VALUES, NESTING, PAYLOAD_BYTES, size_text
 from holdfast.model.text import decode
 
 
@@ -16,6 +17,7 @@ def load_json(data: bytes, what: str = "the input", limit: int = PAYLOAD_BYTES) 
         raise HoldfastError(
             "INVALID_INPUT", f"{what} is empty", "give it JSON; `holdfast describe` shows the payloads."
         )
+    _check_values(text, what)
     try:
         value = json.loads(text, object_pairs_hook=_without_repeats)
     except RecursionError:
@@ -62,6 +64,17 @@ def check_format(data: object, what: str, known: int = 1) -> dict[str, Any]:
         message = f"{what} has format {version}, and this version reads up to {known}"
         raise HoldfastError("FORMAT_UNSUPPORTED", message, "upgrade Holdfast.")
     return data
+
+
+def _check_values(text: str, what: str) -> None:
+    """Refuse JSON that would take many times its size in memory, before it is parsed."""
+    if len(text) <= JSON_VALUES:
+        return
+    strings = (text.count('"') - text.count('\\"')) // 2
+    if strings <= JSON_VALUES and sum(map(text.count, ",[{")) > JSON_VALUES:
+        text = re.sub(r'"(?:[^"\\]++|\\.)*+"?', "", text)
+    if max(strings, sum(map(text.count, ",[{"))) > JSON_VALUES:
+        raise HoldfastError("LIMIT_EXCEEDED", f"{what} holds more than {JSON_VALUES:,} values", "split it.")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from types import NoneType
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 from holdfast.model.errors import HoldfastError, did_you_mean
-from holdfast.model.fields import fields, find_mark, is_shape, members, takes_text, unmarked
+from holdfast.model.fields import Field, fields, find_mark, is_shape, members, takes_text, unmarked
 from holdfast.model.shape import Between, Shape, Verbatim
 from holdfast.model.text import one_line, printable
 
@@ -78,15 +79,15 @@ class _Parser:
             value = adapt(value)
         if not isinstance(value, Mapping):
             raise self._refusal(where, f"must be an object, not {_found(value)}")
-        known = {field.key: field for field in fields(shape)}
-        accepted = known | {field.name: field for field in fields(shape)} if built or self._python_names else known
+        known, by_either_name = _field_tables(cast(type, shape))
+        accepted = by_either_name if built or self._python_names else known
         values = {}
         for key, item in value.items():
             field = accepted.get(key)
             if field is None:
                 raise self._refusal(_below(where, key), "is not a field", did_you_mean(str(key), known))
             if item is not None or field.required:
-                values[field.name] = self.value(field.annotation, item, _below(where, field.key))
+                values[field.name] = self._field(field, item, where)
         for field in known.values():
             if field.required and field.name not in values:
                 raise self._refusal(_below(where, field.key), "is missing")
@@ -95,6 +96,14 @@ class _Parser:
                     raise self._refusal(_below(where, field.key), "is empty")
                 del values[field.name]
         return shape(**values)
+
+    def _field(self, field: Field, value: object, where: str) -> Any:
+        # Most values are plain text or an empty list, and `recall` may read thousands of sessions.
+        if type(value) is str and field.kinds == [str] and value.isprintable():
+            return value if field.mark(Verbatim) else value.strip()
+        if type(value) is list and not value and len(field.kinds) == 1 and get_origin(field.kinds[0]) is list:
+            return []
+        return self.value(field.annotation, value, _below(where, field.key))
 
     def _text(self, text: str, where: str) -> str:
         if not text.isprintable() and (found := re.search(_CONTROL, text)):
@@ -117,6 +126,13 @@ class _Parser:
 
     def _refusal(self, where: str, problem: str, nearest: str = "") -> HoldfastError:
         return HoldfastError("INVALID_INPUT", f"{where or 'the input'} {problem}", nearest + self._hint)
+
+
+@cache
+def _field_tables(shape: type) -> tuple[dict[str, Field], dict[str, Field]]:
+    """A Shape's fields by JSON key, and by that or their Python name."""
+    by_key = {field.key: field for field in fields(shape)}
+    return by_key, by_key | {field.name: field for field in fields(shape)}
 
 
 def _fits(kind: Any, value: object) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from holdfast.git.command import GitError, git, names
 from holdfast.git.repository import Repository
+from holdfast.model.limits import BATCH_BYTES
 from holdfast.store.durable import is_temporary
 from holdfast.store.places import files_below, is_link, read_file
 
@@ -35,10 +36,11 @@ class Control:
         return waiting if waiting and not (self.home / relative).exists() else self.home / relative
 
     def read(self, relative: str) -> bytes | None:
-        """A file's bytes, or `None`."""
-        data = read_file(self.path(relative))
+        """A file's bytes, or `None`. Only a saved change, which holds a whole batch, may be of any size."""
+        limit = None if relative.startswith("changes/") else BATCH_BYTES
+        data = read_file(self.path(relative), limit)
         # Another process may have moved it home since the pending folder was listed.
-        return read_file(self.home / relative) if data is None and self._pending_files() else data
+        return read_file(self.home / relative, limit) if data is None and self._pending_files() else data
 
     def pending_worktrees(self) -> list[Path]:
         """The worktrees that have a pending folder."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from holdfast.git.repository import Repository
 from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.fields import Field, fields, is_shape
-from holdfast.model.limits import RECORD_BYTES
+from holdfast.model.limits import NESTING, RECORD_BYTES
 from holdfast.model.paths import inside
 from holdfast.model.payload import check_format
 from holdfast.model.plain_toml import plain_toml
@@ -65,6 +65,10 @@ def read_table(path: Path) -> dict[str, Any]:
     if (table := plain_toml(text)) is None:
         import tomllib
 
+        from holdfast.model.toml_keys import has_deep_key
+
+        if has_deep_key(text):
+            raise HoldfastError("LIMIT_EXCEEDED", f"{path} nests more than {NESTING} levels deep", "flatten it.")
         try:
             table = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
