@@ -1,7 +1,9 @@
 """The one function that runs git."""
 
 import os
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from holdfast.model.errors import HoldfastError
@@ -50,29 +52,62 @@ def git(
 
     verb = next((word for word in arguments if not word.startswith("-") and "=" not in word), "")
     try:
-        done = subprocess.run(
+        process = subprocess.Popen(
             [_program(), "-C", os.fspath(folder), *arguments],
-            input=stdin,
-            capture_output=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             env=git_environment(network=network) | dict(environment or {}),
-            timeout=timeout,
-            check=False,
         )
     except FileNotFoundError:
-        raise HoldfastError("IO_ERROR", "git is not on PATH", "install git, or add it to PATH.") from None
-    except subprocess.TimeoutExpired:
-        raise GitError(verb, -1, f"no answer in {timeout:g} seconds") from None
-    if done.returncode:
-        raise GitError(verb, done.returncode, done.stderr.decode("utf-8", "replace"))
-    return done.stdout
+        raise _no_git() from None
+    with process:
+        try:
+            printed, said = process.communicate(stdin, timeout)
+        except BaseException as error:
+            from holdfast.git.stopping import stop
+
+            stop(process)
+            if isinstance(error, subprocess.TimeoutExpired):
+                raise GitError(verb, -1, f"no answer in {timeout:g} seconds") from None
+            raise
+    if process.returncode:
+        raise GitError(verb, process.returncode, said.decode("utf-8", "replace"))
+    return printed
 
 
 def git_line(folder: Path, *arguments: str) -> str | None:
     """The one line that git prints, or `None` when it fails or prints nothing."""
     try:
-        return git(folder, *arguments).decode("utf-8", "replace").strip() or None
+        return _printed(folder, *arguments).decode("utf-8", "replace").strip() or None
     except GitError:
         return None
+
+
+if sys.platform == "win32":
+    _printed = git
+else:
+
+    def _printed(folder: Path, *arguments: str) -> bytes:
+        """What `git` gives, without importing `subprocess`, which would cost a hook a tenth of its time."""
+        ours, theirs = os.pipe()
+        streams = [
+            (os.POSIX_SPAWN_DUP2, theirs, 1),
+            *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 2)),
+        ]
+        with open(ours, "rb") as output:
+            try:
+                line = ["git", "-C", os.fspath(folder), *arguments]
+                child = os.posix_spawnp("git", line, git_environment(), file_actions=streams)
+            except FileNotFoundError:
+                raise _no_git() from None
+            finally:
+                os.close(theirs)
+            printed = output.read()
+        with suppress(ChildProcessError):  # A host that ignores SIGCHLD leaves no status to collect.
+            if status := os.waitpid(child, 0)[1]:
+                raise GitError(arguments[0], status, "")
+        return printed
 
 
 def git_environment(*, network: bool = False) -> dict[str, str]:
@@ -84,6 +119,10 @@ def git_environment(*, network: bool = False) -> dict[str, str]:
 def names(output: bytes) -> list[str]:
     """The fields of `-z` output. Bytes that are not UTF-8 survive the trip back to git or the file system."""
     return output.decode("utf-8", "surrogateescape").split("\0")[:-1]
+
+
+def _no_git() -> HoldfastError:
+    return HoldfastError("IO_ERROR", "git is not on PATH", "install git, or add it to PATH.")
 
 
 def _program() -> str:

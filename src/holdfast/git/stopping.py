@@ -1,0 +1,40 @@
+"""End a git that has not answered, with the helpers that it started.
+
+Git stays in our process group, because ssh needs the terminal to ask for a passphrase. So they are found by descent.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+
+def stop(process: "subprocess.Popen[bytes]") -> None:
+    """Kill a process and its descendants."""
+    if process.poll() is not None:  # Its id may be another's by now.
+        return
+    with suppress(OSError, subprocess.SubprocessError):
+        if sys.platform == "win32":
+            program = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", "taskkill.exe")
+            subprocess.run([program, "/T", "/F", "/PID", str(process.pid)], capture_output=True, check=False)
+        else:
+            parents, family = dict(_parents()), [process.pid]
+            for member in family:
+                family += [child for child, parent in parents.items() if parent == member]
+            for member in family:
+                with suppress(OSError):
+                    os.kill(member, signal.SIGKILL)
+    process.kill()
+
+
+def _parents() -> Iterator[tuple[int, int]]:
+    if not os.path.exists("/proc/self/stat"):
+        listed = subprocess.run(["ps", "-A", "-o", "pid=", "-o", "ppid="], capture_output=True, check=True).stdout
+        yield from ((int(child), int(parent)) for child, parent in map(bytes.split, listed.splitlines()))
+        return
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError, IndexError):
+            yield int(name), int(Path("/proc", name, "stat").read_bytes().rpartition(b")")[2].split()[1])
