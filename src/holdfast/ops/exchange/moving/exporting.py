@@ -25,7 +25,7 @@ from holdfast.ops.exchange.moving.report import skipped_lines
 from holdfast.ops.operation import Effect, Positional, Result, WriteRequest, operation
 from holdfast.ops.workspace import Workspace
 from holdfast.store import durable
-from holdfast.store.places import read_file
+from holdfast.store.places import is_link, read_file
 
 Target = Literal["archive", "agent-memory"]
 
@@ -74,8 +74,9 @@ def export(workspace: Workspace, request: Export) -> Exported:
         texts = write_folder(gathering.notes(), gathering.omissions)
         counts = len(texts), 0, 0
         files = {path / name: text.encode("utf-8", "replace") for name, text in texts.items()}
+        _check_folder(path, files)
     if not workspace.dry_run:
-        durable.write_all(files.items())
+        _write(files)
     skipped = gathering.omissions.listed()
     if any(each.code == "SECRET_DETECTED" for each in skipped):
         workspace.warn("SECRET_DETECTED", "what looks like a secret is left out of the export, but is still here")
@@ -101,9 +102,8 @@ def _destination(workspace: Workspace, request: Export) -> Path:
     if not os.path.lexists(path):
         return path
     if request.to != "archive":
-        # Hidden entries may stay, so that it can be a repository that is waiting for its first files.
-        if not path.is_dir() or any(not name.startswith(".") for name in os.listdir(path)):
-            raise HoldfastError("CONFLICT", f"{path} is not an empty folder", "name one that is new or empty.")
+        if not path.is_dir():
+            raise _not_empty(path)
     elif path.is_dir():
         hint = "name a file, such as memory.json; or add --to agent-memory."
         raise HoldfastError("INVALID_INPUT", f"{path} is a folder, and an archive is a file", hint)
@@ -112,6 +112,35 @@ def _destination(workspace: Workspace, request: Export) -> Path:
     elif not request.force:
         raise HoldfastError("CONFLICT", f"{path} exists", "add --force to replace that archive.")
     return path
+
+
+def _check_folder(path: Path, files: dict[Path, bytes]) -> None:
+    """Refuse a folder that holds anything but a part of this same export, as an interrupted one leaves."""
+    folders = {folder for file in files for folder in file.parents}
+    waiting, present = [path] if path.is_dir() else [], 0
+    while waiting:
+        # Hidden entries may stay, so that it can be a repository that is waiting for its first files.
+        for entry in (each for each in waiting.pop().iterdir() if not each.name.startswith(".")):
+            if entry in folders and entry.is_dir() and not is_link(entry):
+                waiting.append(entry)
+            elif entry in files and not is_link(entry) and read_file(entry, BATCH_BYTES) == files[entry]:
+                present += 1
+            else:
+                raise _not_empty(path)
+    if files and present == len(files):
+        raise _not_empty(path)
+
+
+def _write(files: dict[Path, bytes]) -> None:
+    if len(files) == 1:  # An archive's folder is not ours alone, and another export may be under way in it.
+        return durable.write(*next(iter(files.items())))
+    for folder in {file.parent for file in files}:
+        durable.remove_leftovers(folder)
+    return durable.write_all(files.items())
+
+
+def _not_empty(path: Path) -> HoldfastError:
+    return HoldfastError("CONFLICT", f"{path} is not an empty folder", "name one that is new or empty.")
 
 
 def _holds_archive(path: Path) -> bool:

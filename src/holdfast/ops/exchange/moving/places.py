@@ -3,12 +3,22 @@
 import os
 from pathlib import Path
 
+from holdfast.model.errors import HoldfastError
 from holdfast.ops.workspace import Workspace
+from holdfast.store.places import is_link
 
 
 def real_path(workspace: Workspace, path: str) -> Path:
-    """A path as typed, with its links resolved: whoever names a link means what it leads to."""
-    return Path(os.path.realpath(workspace.cwd / os.path.expanduser(path)))
+    """Where a path that the user typed leads. A link out of the worktree may be a clone's doing, and is refused."""
+    root = workspace.found_repository.root if workspace.found_repository else None
+    reached = workspace.cwd
+    for name in Path(os.path.expanduser(path)).parts:
+        step = reached / name
+        was_inside, reached = root and reached.is_relative_to(root), Path(os.path.realpath(step))
+        if root and was_inside and is_link(step) and not reached.is_relative_to(root):
+            message = f"{workspace.shown(step)} is a symbolic link that leads out of the worktree"
+            raise HoldfastError("NOT_PERMITTED", message, "if you mean the place that it leads to, name that.")
+    return reached
 
 
 def is_in_memory(workspace: Workspace, path: Path) -> bool:
