@@ -18,7 +18,7 @@ from holdfast.store.journal import (
     global_journal,
     has_intent,
 )
-from holdfast.store.locks import WAIT_SECONDS, LockBusyError, is_read_only, locked
+from holdfast.store.locks import WAIT_SECONDS, LockBusyError, is_read_only, locked, unopposed
 from holdfast.store.pending import move_home, pending_journal
 from holdfast.store.places import Place, read_file, safe_path
 
@@ -140,11 +140,11 @@ def _settle_home(control: Control, waiting: list[Path], global_root: Path, warn:
     except LockBusyError:
         return
     except OSError as error:
-        if has_intent(control.home):
-            warn(
-                "CHANGE_UNFINISHED",
-                f"a change may show only in part until it can be completed: {io_error(error).message}",
-            )
+        # A writer outside the sandbox may be at work this moment, and that needs no warning.
+        with suppress(OSError, LockBusyError), unopposed(control.home / LOCK, wait if has_intent(control.home) else 0):
+            if has_intent(control.home):
+                cause = io_error(error).message
+                warn("CHANGE_UNFINISHED", f"a change may show only in part until it can be completed: {cause}")
         for worktree in filter(lambda root: has_intent(root / PENDING), waiting):
             with suppress(OSError, HoldfastError), pending_journal(worktree, warn, wait):
                 control.refresh()

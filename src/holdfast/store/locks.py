@@ -43,6 +43,14 @@ def locked(path: Path, wait: float = WAIT_SECONDS) -> Iterator[None]:
         os.close(descriptor)
 
 
+@contextmanager
+def unopposed(path: Path, wait: float) -> Iterator[None]:
+    """Hold a lock whose file exists and may only be read, to look at what its holders have left."""
+    with open(path, "rb") as file:
+        _wait_for(file.fileno(), path, time.monotonic() + wait)
+        yield
+
+
 def is_read_only(error: OSError) -> bool:
     """Whether a failure means that the place may not be written, as in a sandbox."""
     return error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
