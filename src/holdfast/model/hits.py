@@ -70,7 +70,8 @@ class Hit(Shape):
         """The hit with no more detail than the view has."""
         if view == "full":
             return self.replace(excerpt=None)
-        excerpt = one_line(self.excerpt or self.text or "", EXCERPT_CHARACTERS[view])
+        room, whole = EXCERPT_CHARACTERS[view], " ".join((self.text or "").split())
+        excerpt = one_line(whole if 0 < len(whole) <= room else self.excerpt or whole, room)
         if view == "default":
             return self.replace(text=None, excerpt=excerpt)
         return self.replace(text=None, excerpt=excerpt, score_vector=None, score_keyword=None)

@@ -9,6 +9,7 @@ from holdfast.model.hits import EXCERPT_CHARACTERS
 
 _WINDOW = EXCERPT_CHARACTERS["minimal"] - 30
 _LEAD_IN = 25
+_SHORTEST = 60
 _LONGEST_WORD = 24
 
 
@@ -23,7 +24,10 @@ def excerpt(index: Index, text: str, importances: Mapping[str, float]) -> str:
         near = {stem for at, stem in found[place : place + _WINDOW // 2] if at < start + _WINDOW}
         if (weight := sum(importances[stem] for stem in sorted(near))) > most:
             best, most = start, weight
-    return line[_opening(line, best) :]
+    opening = _opening(line, best)
+    if len(line) - opening < _SHORTEST:  # A match at the very end says little without what leads up to it.
+        opening = min(opening, line.find(" ", len(line) - EXCERPT_CHARACTERS["minimal"]) + 1 or opening)
+    return line[opening:]
 
 
 def _matches(index: Index, line: str, importances: Mapping[str, float]) -> list[tuple[int, str]]:

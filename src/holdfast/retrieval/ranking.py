@@ -52,14 +52,17 @@ class Ranker:
     ) -> None:
         self._index, self._corpus, self._hidden, self._vectors, self._weights = index, corpus, hidden, vectors, weights
 
-    def rank(self, texts: list[str], wanted: int, *, abstain: bool) -> tuple[list[Scored], int]:
-        """The best chunks for any of the texts, best first, and how many documents are relevant."""
+    def rank(self, texts: list[str], wanted: int, *, bar: float) -> tuple[list[Scored], int]:
+        """The best chunks for any of the texts, best first, and how many documents are relevant.
+
+        `bar` is the evidence that a text needs to be answered: usually 1, and 0 never to abstain.
+        """
         if len(self._hidden) == len(self._corpus.documents):
             return [], 0
         best: dict[int, Scored] = {}
         relevant = 0
         for place, text in enumerate(texts):
-            found, near = self._rank_one(Question(self._index, text), wanted, abstain)
+            found, near = self._rank_one(Question(self._index, text), wanted, bar)
             relevant = max(relevant, near)
             for scored in found:
                 scored = scored.scaled(0.8, "later goal") if place else scored
@@ -68,7 +71,7 @@ class Ranker:
         ranked = self._diverse(list(best.values()))
         return ranked, max(relevant, len(ranked)) if len(ranked) > wanted else len(ranked)
 
-    def _rank_one(self, question: Question, wanted: int, abstain: bool) -> tuple[list[Scored], int]:
+    def _rank_one(self, question: Question, wanted: int, bar: float) -> tuple[list[Scored], int]:
         size = max(_POOL, 6 * wanted)
         words = KeywordScores(self._index, self._corpus, question, self._weights)
         pool, near = words.leaders(size, self._hidden)
@@ -76,15 +79,15 @@ class Ranker:
             found = self._by_keywords(question, words, pool)
         else:
             found = self._by_both(question, words, pool, size, self._vectors)
-        if not abstain:
+        if not bar:
             return found, near
         coverage = max((scored.coverage for scored in found), default=0)
-        if self._evidence(coverage, max((scored.cosine or 0 for scored in found), default=0)) < 1:
+        if self._evidence(coverage, max((scored.cosine or 0 for scored in found), default=0)) < bar:
             return [], 0
-        return [scored for scored in found if self._evidence(scored.coverage, scored.cosine or 0) >= FOLLOWING], near
+        return [one for one in found if self._evidence(one.coverage, one.cosine or 0) >= FOLLOWING * bar], near
 
     def _evidence(self, coverage: float, cosine: float) -> float:
-        """1 is enough to answer. Unlike a score, it does not depend on how well the other passages do."""
+        """1 is usually enough to answer. Unlike a score, it does not depend on how well the other passages do."""
         if self._vectors is None:
             return coverage / KEYWORD_EVIDENCE
         meaning = _stretched(cosine, self._vectors.embedder.baseline)

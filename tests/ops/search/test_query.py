@@ -60,7 +60,17 @@ def test_a_hit_cites_its_lines_and_its_excerpt_is_the_part_that_matched(repo):
     (hit,) = repo.query("rotating keys", mode="keyword", view="minimal").hits
 
     assert (hit.section_title, hit.lines, hit.kind, hit.origin_type) == ("Tokens", [8, 9], "adr", "document")
-    assert (hit.excerpt, hit.citation) == ("Rotate keys weekly.", f"docs/adr/7.md:8-9@{commit[:7]}")
+    assert hit.citation == f"docs/adr/7.md:8-9@{commit[:7]}"
+    assert hit.excerpt.endswith("in this sentence. Rotate keys weekly.")
+
+
+def test_a_passage_that_fits_the_view_is_shown_whole(repo):
+    text = (
+        "Never do this on a Friday, whatever the ticket says, and never alone. " + "Then rotate the keys by hand. " * 4
+    )
+    repo.commit({"a.md": text})
+
+    assert repo.query("rotate", mode="keyword").hits[0].excerpt == text.strip()
 
 
 def test_views_differ_in_detail_and_an_agent_gets_the_least(repo):
@@ -89,6 +99,7 @@ def test_filters_apply_before_the_cut(repo):
     assert found(repo, "deploy", tags=["ops", "ci"]) == ["steps"]
     assert found(repo, "deploy", paths=["guides/"]) == ["guides/ship.md"]
     assert found(repo, "deploy", scopes=["global"]) == []
+    assert "FILTERED_OUT" in codes(repo.query("deploy", kinds=["procdure"], mode="keyword"))
     assert repo.json("search", "deploy", "--kind", "procedure")["data"]["hits"][0]["id"] == "steps"
 
 
@@ -108,6 +119,8 @@ def test_nothing_relevant_means_no_hits_even_among_five_records(repo):
     assert found(repo, question) == []
     assert found(repo, question, abstain=False) == ["note2"]
     assert found(repo, "which port does the server use?")[0] == "note3"
+    repo.config("search.strictness", "2")
+    assert found(repo, "which port does the server use?") == []
 
 
 @pytest.mark.parametrize("at", [None, "HEAD"])

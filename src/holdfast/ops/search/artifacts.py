@@ -40,7 +40,8 @@ def rank_artifacts(
         contents.add(index, files)
         corpus = assemble(index, {file.key: True for file in files}, [])
         ranker = Ranker(index, corpus, set(), None, Weights())
-        ranked, _ = ranker.rank([texts] if isinstance(texts, str) else list(texts), top_k, abstain=abstain)
+        bar = workspace.settings.search.strictness if abstain else 0
+        ranked, _ = ranker.rank([texts] if isinstance(texts, str) else list(texts), top_k, bar=bar)
         stored = contents.entries(index, corpus.documents)
         hits = []
         for scored in ranked[:top_k]:

@@ -66,8 +66,11 @@ def find(
 
             vectors = vectors_for(workspace, index, corpus, mode)
         hidden = hidden_from(workspace, index, corpus, survey, filters.statuses)
-        ranker = Ranker(index, corpus, hidden | ruled_out(index, corpus, filters), vectors, weights)
-        ranked, matched = ranker.rank(asked, top_k, abstain=abstain)
+        filtered = hidden | ruled_out(index, corpus, filters)
+        if len(hidden) < len(filtered) == len(corpus.documents):
+            workspace.warn("FILTERED_OUT", "no document or record passes the filters; check their spelling")
+        ranker = Ranker(index, corpus, filtered, vectors, weights)
+        ranked, matched = ranker.rank(asked, top_k, bar=workspace.settings.search.strictness if abstain else 0)
         hits = _Presenter(workspace, index, corpus, survey, explain).best(ranked, top_k)
         dirty = survey.dirty if survey.overlaid else _is_dirty(workspace)
         snapshot = snapshot_of(workspace, at, survey.commit, dirty=dirty)
