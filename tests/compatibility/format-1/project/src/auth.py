@@ -1,0 +1,5 @@
+def refresh_token(token):
+    return token.renew()
+
+
+TIMEOUT = 30
