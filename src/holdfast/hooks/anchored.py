@@ -68,7 +68,7 @@ def _local_records(workspace: Workspace) -> list[Record]:
 
 
 def _is_told(conversation: Conversation, each: _Anchored) -> bool:
-    return conversation.knows(each.record.id) or conversation.knows(f"more-at-{each.target}")
+    return conversation.knows(each.record.id) or conversation.knows(f"more-at-{each.target.path}")
 
 
 def _quotes(workspace: Workspace, conversation: Conversation, new: list[_Anchored]) -> str:
@@ -79,8 +79,8 @@ def _quotes(workspace: Workspace, conversation: Conversation, new: list[_Anchore
         return ""
     rest = [each for each in new if not conversation.knows(each.record.id)]
     # Mentioned once, so that a folder with hundreds of records does not add a dozen more at every read.
-    for target in {str(each.target) for each in rest}:
-        conversation.tell(f"more-at-{target}")
+    for place in {each.target.path for each in rest}:
+        conversation.tell(f"more-at-{place}")
     if rest:
         items.append(f"At least {len(rest)} more left out: `holdfast why {inert_line(rest[0].path, 200)}`")
     return "\n".join([f"Records about {_paths(new)}:", *items])

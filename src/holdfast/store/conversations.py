@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from holdfast.model.hosts import PROBE
@@ -24,6 +25,7 @@ class Conversation:
         except OSError:  # The whole host runs in a sandbox.
             self._folder = os.path.join(_own(_elsewhere(cache_dir)), _file_name(name))
             os.makedirs(self._folder, exist_ok=True)
+        self._names = set(os.listdir(self._folder))
 
     def begin(self, head: str) -> None:
         """Note the time and the commit at the first start."""
@@ -35,14 +37,16 @@ class Conversation:
 
     def knows(self, fact: str) -> bool:
         """Whether the conversation has been told something since its last compaction."""
-        return os.path.exists(self._path(_TOLD + fact))
+        return _file_name(_TOLD + fact) in self._names
 
     def tell(self, fact: str) -> bool:
         """Claim the telling of a fact. Of all the hooks that try, one gets True."""
+        self._names.add(_file_name(_TOLD + fact))
         return self.claim(_TOLD + fact)
 
     def forget(self) -> None:
         """After a compaction, nothing counts as told."""
+        self._names.clear()
         with suppress(OSError):
             for name in os.listdir(self._folder):
                 if name.startswith(_TOLD):
@@ -84,8 +88,8 @@ class Conversation:
             return None
 
     def _write(self, key: str, value: str, mode: str) -> None:
-        with open(self._path(key), mode, encoding="utf-8", errors="replace") as file:
-            file.write(value)
+        with open(self._path(key), mode + "b") as file:
+            file.write(value.encode("utf-8", "replace"))
 
     def _path(self, key: str) -> str:
         return os.path.join(self._folder, _file_name(key))
@@ -141,6 +145,7 @@ def _own(folder: Path) -> Path:
     return folder
 
 
+@cache
 def _file_name(text: str) -> str:
     """A name that is safe on every file system, whatever a host or a record calls itself."""
     if len(text) <= 120 and not text.strip("abcdefghijklmnopqrstuvwxyz0123456789-_"):
