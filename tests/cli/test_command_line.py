@@ -153,3 +153,51 @@ def test_text_is_only_offered_where_it_is_accepted(repo):
     assert "must be an object" in refused
     assert items["promotionCandidates"]["type"] == "object"
     assert {"type": "string"} in items["decisions"]["anyOf"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("wrap --summary s", "--goal is missing"),
+        ("approve", "ID is missing"),
+        ("eval", "--queries is missing"),
+        ("query x --top-k 0", "--top-k must be from 1 to 1,000"),
+        ("list --kind gotcha", "--kind must be one of"),
+        ("context", '"context" needs a second word'),
+    ],
+)
+def test_a_refusal_names_what_is_typed_and_not_its_json_key(repo, line, message):
+    assert repo.json(*line.split())["error"]["message"].startswith(message)
+
+
+def test_a_payload_is_still_refused_by_its_keys(repo):
+    refused = repo.json("query", "--input", "-", stdin={"query": "x", "topK": 0})
+
+    assert refused["error"]["message"].startswith("topK must")
+
+
+def test_hints_offer_only_what_the_command_takes(repo):
+    def hint(line):
+        return repo.json(*line.split())["error"]["hint"]
+
+    assert "--scope global" in hint("add --kind fact --title t --body b --cwd ..")
+    assert "--scope global" not in hint("wrap --goal g --summary s --cwd ..")
+    assert "put -- before" in hint("query -Wall")
+    assert "put -- before" not in hint("approve --all")
+    assert "Only `--input` takes openLoops" in help_for(["wrap"])
+
+
+def test_an_agents_name_that_holds_a_secret_is_not_stored(repo):
+    named = f"agent:{github_token()}"
+    repo.cli("wrap", "--goal", "g", "--summary", "s", actor=named)
+    repo.cli("propose", "--kind", "fact", "--title", "t", "--body", "b", "--source", "#1", actor=named)
+    repo.cli("wrap", "--goal", "g", "--summary", "s", actor="agent:nightly-dependency-review")
+
+    stored = b"".join(file.read_bytes() for file in (repo.root / ".git/holdfast").rglob("*") if file.is_file())
+
+    assert github_token()[4:].encode() not in stored
+    assert [each["actor"] for each in repo.json("log")["data"]["entries"]] == [
+        "agent:nightly-dependency-review",
+        "agent",
+        "agent",
+    ]

@@ -35,7 +35,7 @@ def typed_values(name: str, operation: Operation[Any, Any], words: list[str]) ->
                 raise _usage(name, f"{flag} needs a value")
             _set(values, option, given)
         elif _looks_like_flag(flag):
-            nearest = did_you_mean(flag, by_flag) or "put -- before text that starts with a dash. "
+            nearest = did_you_mean(flag, by_flag) or _instead_of_flag(operation)
             raise _usage(name, f"{one_line(flag, 40)} is not a flag of {name}", nearest)
         else:
             loose.append(word)
@@ -92,6 +92,11 @@ def _set(values: dict[str, Any], option: Option, word: str) -> None:
         values[option.field.key] = value
     else:
         values.setdefault(option.field.key, []).extend(word.split(",") if option.choices else [value])
+
+
+def _instead_of_flag(operation: Operation[Any, Any]) -> str:
+    takes_prose = any(option.positional and option.is_text and not option.repeats for option in options(operation))
+    return "put -- before text that starts with a dash. " * takes_prose
 
 
 def _looks_like_flag(word: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
+from holdfast.model.errors import HoldfastError
 from holdfast.ops import catalog
 from holdfast.ops.operation import Operation
 
@@ -31,8 +32,11 @@ def find(words: list[str]) -> tuple[str, Operation[Any, Any], list[str]]:
         name = " ".join(words[:length])
         if len(words) >= length and (operation := lookup(name)):
             return name, operation, words[length:]
-    is_prefix = any(name.startswith(words[0] + " ") for name in (*catalog.command_names(), *catalog.ALIASES))
-    raise catalog.unknown_command(" ".join(words[: 1 + is_prefix]), tuple(PROGRAMS))
+    longer = [name for name in (*catalog.command_names(), *catalog.ALIASES) if name.startswith(words[0] + " ")]
+    if longer and (len(words) == 1 or words[1].startswith("-")):
+        hint = f"run {' or '.join(f'`holdfast {name}`' for name in longer)}."
+        raise HoldfastError("INVALID_INPUT", f'"{words[0]}" needs a second word', hint)
+    raise catalog.unknown_command(" ".join(words[: 1 + bool(longer)]), tuple(PROGRAMS))
 
 
 def groups() -> Iterator[tuple[str, dict[str, Operation[Any, Any]]]]:

@@ -15,7 +15,7 @@ from holdfast.model.errors import HoldfastError, did_you_mean, io_error
 from holdfast.model.text import decode
 from holdfast.model.validation import parse
 from holdfast.model.version import VERSION
-from holdfast.ops.operation import Operation
+from holdfast.ops.operation import Operation, Result
 from holdfast.ops.workspace import Workspace
 
 _INTERRUPTED = 130
@@ -76,11 +76,24 @@ def _run(words: list[str], output: Output) -> int:
         if (source := values.pop("--input", None)) is not None:
             beside = os.path.join(workspace.cwd, source)
             values = input_values(operation, beside if source != "-" and os.path.exists(beside) else source) | values
-        hint = f"`holdfast describe {output.command}` shows the payload."
-        if source is None:
-            hint = f"`holdfast {output.command} --help` shows how to call it."
-        result = operation(workspace, parse(operation.request, prepare(operation.name, workspace, values), hint=hint))
+        result = _call(output.command, operation, workspace, values, typed=source is None)
     return output.finished(result)
+
+
+def _call(
+    name: str, operation: Operation[Any, Any], workspace: Workspace, values: dict[str, Any], *, typed: bool
+) -> Result:
+    hint = f"`holdfast {name} --help` shows how to call it."
+    if not typed:
+        hint = f"`holdfast describe {name}` shows the payload."
+    try:
+        request = parse(operation.request, prepare(operation.name, workspace, values), hint=hint)
+        result: Result = operation(workspace, request)
+    except HoldfastError as error:
+        from holdfast.cli.refusals import as_typed, with_global_scope
+
+        raise with_global_scope(as_typed(error, operation) if typed else error, operation) from None
+    return result
 
 
 def _command_first(words: list[str]) -> list[str]:

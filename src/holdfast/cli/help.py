@@ -4,7 +4,7 @@ import textwrap
 from typing import Any
 
 from holdfast.cli import commands
-from holdfast.cli.options import Option, common_options, options
+from holdfast.cli.options import Option, common_options, input_only, options
 from holdfast.model.errors import HoldfastError
 from holdfast.model.shape import REQUIRED
 from holdfast.ops.catalog import ALIASES
@@ -81,6 +81,9 @@ def _command_help(name: str, operation: Operation[Any, Any]) -> str:
     rows = [(spelling(option), meaning(option)) for option in (*options(operation), *common_options(operation))]
     width = min(max(len(left) for left, _ in rows), 30)
     sections = [f"Usage: {usage(name, operation)}", *paragraphs, "## Arguments\n" + _columns(rows, width)]
+    if keys := input_only(operation):
+        note = f"Only `--input` takes {', '.join(keys)}. `holdfast describe {name}` shows the JSON."
+        sections.append(textwrap.fill(note, _WIDTH))
     return "\n\n".join([*sections, "## Example\n" + textwrap.indent(operation.example, "  ")])
 
 

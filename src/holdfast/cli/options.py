@@ -35,6 +35,8 @@ class Option:
         if self.field.name in ("--input", "--cwd"):
             return "PATH"
         name = self.field.name.strip("_-")
+        if self.field.name == "supersedes":
+            return "ID"
         return (_singular(name) if self.repeats else name).rpartition("_")[2].upper()
 
     def _flags(self) -> list[str]:
@@ -50,6 +52,12 @@ def options(operation: Operation[Any, Any]) -> list[Option]:
     """The request's fields that can be typed."""
     found = [Option(field) for field in fields(operation.request)]
     return [option for option in found if option.flags or option.positional]
+
+
+def input_only(operation: Operation[Any, Any]) -> list[str]:
+    """The JSON keys of the fields that no flag gives."""
+    typeable = {option.field.key for option in options(operation)}
+    return [field.key for field in fields(operation.request) if field.key not in typeable]
 
 
 def common_options(operation: Operation[Any, Any]) -> list[Option]:

@@ -15,6 +15,7 @@ HOST_MARKERS = {
     "OPENCODE": "opencode",
     "AI_AGENT": None,
 }
+_LONGEST_PLAIN_NAME = 11
 
 
 class Actor(Shape):
@@ -30,8 +31,15 @@ class Actor(Shape):
 
 
 def agent(name: str | None = None) -> Actor:
-    """An agent, with its name made safe to store and show."""
-    safe = "".join(char if char.isalnum() or char in "._-" else "-" for char in (name or "").strip()[:64])
+    """An agent, with its name made safe to store and show. A name that holds a secret is dropped."""
+    given = (name or "").strip()
+    # The scanner is slow to import, and finds nothing in a text as short as the name of a host.
+    if len(given) > _LONGEST_PLAIN_NAME:
+        from holdfast.model.secrets import find_secrets
+
+        if find_secrets(given[:4096]):
+            return Actor(is_agent=True)
+    safe = "".join(char if char.isalnum() or char in "._-" else "-" for char in given[:64])
     return Actor(is_agent=True, name=safe or None)
 
 

@@ -1,0 +1,30 @@
+"""Errors in the words of the command line: a field by the flag that gives it, and a way forward by a flag."""
+
+import re
+from typing import Any
+
+from holdfast.cli.options import options
+from holdfast.model.errors import HoldfastError
+from holdfast.ops.operation import Operation
+
+
+def as_typed(error: HoldfastError, operation: Operation[Any, Any]) -> HoldfastError:
+    """A refusal that opens with a JSON key, for someone who typed flags and has never seen that key."""
+    spelled = {each.field.key: each.placeholder if each.positional else each.flags[0] for each in options(operation)}
+    opening = re.match(r"(\w+)(?:\[\d+\])? (?=is |must |holds )", error.message)
+    if error.code != "INVALID_INPUT" or not opening or opening[1] not in spelled:
+        return error
+    problem = error.message[opening.end() :]
+    hint = error.hint
+    if problem == "is missing" and "\n" not in operation.example:
+        hint = f"for example, `{operation.example}`. {hint}"
+    return HoldfastError(error.code, f"{spelled[opening[1]]} {problem}", hint)
+
+
+def with_global_scope(error: HoldfastError, operation: Operation[Any, Any]) -> HoldfastError:
+    """Outside a repository, name the flag that leads to the global store, if the command has it."""
+    if error.code != "NOT_A_REPOSITORY":
+        return error
+    if not any("--scope" in option.flags and "global" in option.choices for option in options(operation)):
+        return error
+    return HoldfastError(error.code, error.message, f"{error.hint} `--scope global` chooses it.")
