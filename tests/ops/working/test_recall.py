@@ -227,3 +227,20 @@ def test_parallel_wraps_of_one_thread_merge_by_union(repo):
 
     assert (joined.thread, len(json.loads(repo.read(joined.session_path))["parents"])) == (thread, 2)
     assert [item.title for item in repo.recall().open_loops] == ["Here", "There"]
+
+
+def test_abstaining_is_news_only_when_it_leaves_the_packet_empty(repo):
+    def codes():
+        return [each.partition(":")[0] for each in repo.recall("walnut cake", mode="keyword").warnings]
+
+    assert codes() == []  # There is nothing to find.
+
+    repo.commit({"auth.md": "# Auth flow\n\nTokens refresh hourly.\n"})
+    assert codes() == ["ABSTAINED"]
+
+    repo.wrap(goal="Bake", summary="s")
+    assert codes() == []
+
+
+def test_outside_a_repository_recall_says_so_once(tmp_path):
+    assert [each.partition(":")[0] for each in Repo(tmp_path).recall("auth").warnings] == ["NOT_A_REPOSITORY"]

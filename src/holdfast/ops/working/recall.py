@@ -44,11 +44,10 @@ def _recalled(workspace: Workspace, request: Recall) -> Packet:
     budget = request.budget or workspace.settings.memory.recall_budget
     resumed = resume(workspace, goal, request.thread)
     packet = working_packet(workspace, resumed, budget, view)
-    if workspace.found_repository is None:
-        workspace.warn("NOT_A_REPOSITORY", "outside a git repository there is only the global store")
-    elif not resumed:
+    if workspace.found_repository and not resumed:
         packet = _from_checkpoint(workspace, packet, goal, view)
     packet = _with_hits(workspace, packet.replace(goal=goal or packet.goal), request, view)
+    _settle_warnings(workspace, packet)
     if resumed:  # Last, because by now git has had time to look at the worktree.
         packet = with_surroundings(workspace, packet, resumed)
     packet = _with_decision_records(fitted(packet))
@@ -77,8 +76,6 @@ def _with_hits(workspace: Workspace, packet: Packet, request: Recall, view: View
         workspace.warn(cause.code, f"{cause.message}, so this packet has no search results; {cause.hint}")
         packet = packet.replace(snapshot=unavailable_snapshot(workspace))
     else:
-        if hits:
-            workspace.warnings[:] = [each for each in workspace.warnings if not each.startswith("ABSTAINED")]
         hits, matched = [*hits, *found.hits], matched + max(found.matched, len(found.hits))
         packet = packet.replace(
             snapshot=found.snapshot, snapshot_sha=found.snapshot_sha, retrieval_mode=found.retrieval_mode
@@ -86,6 +83,31 @@ def _with_hits(workspace: Workspace, packet: Packet, request: Recall, view: View
     best = sorted(hits, key=lambda hit: -hit.score_final)[:count]
     shown = [hit.viewed(view) for hit in best]
     return packet.replace(retrieved_hits=shown, omitted=packet.omitted + matched - len(shown))
+
+
+def _settle_warnings(workspace: Workspace, packet: Packet) -> None:
+    """Search warns as if it were the whole answer. Keep only what is news about the packet."""
+    if _warned(workspace, "ABSTAINED") and (packet.retrieved_hits or packet.working_goal or _is_bare(workspace)):
+        _unwarn(workspace, "ABSTAINED")
+    if workspace.found_repository is None:
+        _unwarn(workspace, "NOT_A_REPOSITORY")
+        workspace.warn("NOT_A_REPOSITORY", "outside a git repository there is only the global store")
+
+
+def _warned(workspace: Workspace, code: str) -> bool:
+    return any(each.startswith(f"{code}:") for each in workspace.warnings)
+
+
+def _unwarn(workspace: Workspace, code: str) -> None:
+    workspace.warnings[:] = [each for each in workspace.warnings if not each.startswith(f"{code}:")]
+
+
+def _is_bare(workspace: Workspace) -> bool:
+    """Whether there was nothing to search, so that `--no-abstain` would bring nothing either."""
+    from holdfast.ops.search.upkeep import index_status
+
+    index = index_status(workspace)
+    return index.state == "ready" and not index.documents and not workspace.control.files("local")
 
 
 def _from_checkpoint(workspace: Workspace, packet: Packet, goal: str, view: View) -> Packet:
