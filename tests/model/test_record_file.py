@@ -200,7 +200,12 @@ def test_an_ordinary_record_is_read_without_a_yaml_library():
 
 @pytest.mark.parametrize(
     ("title", "stem"),
-    [("CI/CD: v2.1?", "ci-cd-v2-1"), ("CON", "con"), ("缓存", "fact"), ("Café", "cafe"), ("x" * 300, "x" * 48)],
+    [
+        *[("CI/CD: v2.1?", "ci-cd-v2-1"), ("CON", "con"), ("缓存", "fact"), ("Café", "cafe"), ("x" * 300, "x" * 48)],
+        ("x" * 40 + " ranked by keywords", "x" * 40 + "-ranked"),
+        ("x" * 40 + " ranking by keywords", "x" * 40 + "-ranking"),
+        ("x" * 40 + " rankings", "x" * 40),
+    ],
 )
 def test_file_names_are_legal_everywhere(title, stem):
     assert file_name(Record("k7m2q9x4tb", "fact", title, "")) == f"facts/{stem}-k7m2q9x4tb.md"

@@ -204,12 +204,15 @@ def text_digest(title: str, body: str) -> str:
 
 
 def slug(title: str) -> str:
-    """The title as lower-case ASCII words: legal on every file system, and never normalised by one."""
+    """The title as whole lower-case ASCII words: legal on every file system, and never normalised by one."""
     import unicodedata
 
     letters = unicodedata.normalize("NFKD", title[: 8 * _SLUG_LENGTH].casefold())
     words = re.findall(r"[a-z0-9]+", "".join(char for char in letters if not unicodedata.combining(char)))
-    return "-".join(words)[:_SLUG_LENGTH].rstrip("-")
+    joined = "-".join(words)
+    if len(joined) <= _SLUG_LENGTH:
+        return joined
+    return joined[: _SLUG_LENGTH + 1].rpartition("-")[0] or joined[:_SLUG_LENGTH]
 
 
 def file_name(record: Record) -> str:
