@@ -68,3 +68,12 @@ def test_describe_names_the_nearest_command(repo):
     with pytest.raises(HoldfastError) as refused:
         repo.describe("warp")
     assert 'did you mean "wrap"' in refused.value.hint
+
+
+def test_status_tells_of_records_that_the_code_has_left_behind(repo):
+    repo.commit({"a.py": "def f():\n    return 1\n"})
+    repo.add(kind="fact", title="One", body="It gives one.", anchors=["a.py::f"])
+    assert "stale" not in repo.status().text()
+
+    repo.write("a.py", "def f():\n    return 2\n")
+    assert "1 project; 1 stale" in repo.status().text()

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import counted, one_line
+from holdfast.ops.freshness.code import freshness_of_all
 from holdfast.ops.operation import Effect, Request, Result, operation
 from holdfast.ops.records.candidates import pending_count
 from holdfast.ops.records.stored import StoredRecords
@@ -35,6 +36,7 @@ class Standing(Result):
     open_threads: int
     inbox: Annotated[int, Doc("How many proposals await review.")]
     records: Annotated[dict[str, int], Doc("How many records are active, by scope.")]
+    stale: Annotated[int, Doc("How many of them are anchored to code that has changed or gone.")]
     index: IndexStatus
     global_store: str
 
@@ -44,7 +46,7 @@ class Standing(Result):
             "Repository": self._place(),
             "Work": self._work(),
             "Inbox": f"{self.inbox:,} to review with `holdfast review`" if self.inbox else "empty",
-            "Records": records or "none yet",
+            "Records": (records or "none yet") + f"; {self.stale:,} stale, see `holdfast check`" * bool(self.stale),
             "Index": self._index(),
             "Model": self.index.model
             + ("" if self.index.model_ready else ", not fetched: `holdfast ingest` does that"),
@@ -77,6 +79,8 @@ def status(workspace: Workspace, request: Status) -> Standing:
     repository = workspace.found_repository
     threads = Working(workspace.control, workspace.warn).threads
     own = own_thread(threads, seat_of(workspace)) if repository else None
+    active = StoredRecords(workspace).select()
+    anchored = [record for record in active if record.anchors] if repository else []
     return Standing(
         root=str(repository.root) if repository else None,
         branch=repository.branch() if repository else None,
@@ -86,7 +90,8 @@ def status(workspace: Workspace, request: Status) -> Standing:
         thread=OwnThread(own.id, own.goal, len(own.open_loops), own.created_at) if own else None,
         open_threads=sum(not thread.done for thread in threads),
         inbox=pending_count(workspace),
-        records=dict(Counter(record.scope for record in StoredRecords(workspace).select())),
+        records=dict(Counter(record.scope for record in active)),
+        stale=sum(found.is_stale for found in freshness_of_all(workspace, anchored)) if anchored else 0,
         index=index_status(workspace),
         global_store=str(workspace.global_root),
     )
