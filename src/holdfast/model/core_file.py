@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from holdfast.model.front_matter import read_front_matter
-from holdfast.model.index_block import authored, is_index
+from holdfast.model.front_matter import FrontMatter, read_front_matter
+from holdfast.model.index_block import ROOT_HEADING, authored, is_index
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.shape import Shape
 from holdfast.model.text import one_line
@@ -47,13 +47,22 @@ def read_page(text: str, path: str, now: float) -> Page:
     matter = read_front_matter(text)
     description, read_only = matter.fields.get("description"), matter.fields.get("read_only")
     page = Page(
-        body=(authored(matter.body) if is_index(path) else matter.body).strip("\n").rstrip(),
+        body=(_worth_loading(matter.body) if is_index(path) else matter.body).strip("\n").rstrip(),
         description=one_line(description) if isinstance(description, str) else "",
         read_only=isinstance(read_only, str) and read_only.lower() in ("true", "yes"),
     )
-    if matter.flaws or _GATES & matter.fields.keys() or re.search(_MAY_BE_GATED, text):
-        return _gated(page, text, path, now)
-    return page
+    return _gated(page, text, path, now) if may_be_gated(text, matter) else page
+
+
+def may_be_gated(text: str, matter: FrontMatter) -> bool:
+    """Whether a store's file has to be read as a record is, to tell who may have it."""
+    return bool(matter.flaws or _GATES & matter.fields.keys() or re.search(_MAY_BE_GATED, text))
+
+
+def _worth_loading(index: str) -> str:
+    """What a person wrote in an index. The heading that Holdfast starts one with says nothing by itself."""
+    text = authored(index)
+    return "" if text.strip() == ROOT_HEADING else text
 
 
 def _gated(page: Page, text: str, path: str, now: float) -> Page:

@@ -3,6 +3,7 @@
 import re
 
 INDEX = "MEMORY.md"
+ROOT_HEADING = "# Memory"
 BEGIN = "<!-- holdfast:index:begin -->"
 END = "<!-- holdfast:index:end -->"
 

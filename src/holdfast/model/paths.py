@@ -77,3 +77,8 @@ def _class_expression(piece: str) -> str:
     body = "".join(f"{re.escape(low)}-{re.escape(max(low, high))}" for low, high in spans)
     chosen = f"(?!/)[{'^' * negated}{body}]|" if body else ""
     return f"(?>{re.escape(piece)}|{chosen}(?!))"
+
+
+def cited_path(citation: str) -> str:
+    """The Markdown file that a hit's citation names, such as `a.md` for `a.md:4-9@3f2a9c1`. Other text is kept."""
+    return re.sub(r"(?i)(?<=\.md):\d+(?:-\d+)?(?:@[0-9a-f]+)?$", "", citation)

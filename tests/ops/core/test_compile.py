@@ -108,3 +108,29 @@ def test_no_link_is_read_through(repo, tmp_path):
     for path in ("../../README.md", str(outside / "diary.md")):
         with refused("INVALID_INPUT"):
             repo.core_read(path)
+
+
+def test_an_index_that_nobody_has_written_in_costs_an_agent_nothing(repo):
+    repo.init(mode="keyword")
+    assert repo.core().text == ""
+
+    repo.write("docs/memory/MEMORY.md", repo.read("docs/memory/MEMORY.md") + "\nDeploys are in notes/.\n")
+    assert "# Memory\n\nDeploys are in notes/." in repo.core().text
+
+
+def test_every_core_command_gives_the_text_its_cost_and_the_budget(repo):
+    results = [repo.core_write("api.md", text="Port 7100."), repo.core_index(), repo.core_check(), repo.core()]
+
+    for data in (result.to_json() for result in results):
+        assert "Port 7100." in data["text"] and 0 < data["tokens"] < data["budget"] and "files" in data
+
+
+def test_a_hits_citation_can_be_read(repo):
+    repo.core_write("api.md", text="The walrus port is 7100.")
+    record = added(repo, "Narwhal")
+    repo.commit()
+
+    page, found = (repo.query(word, mode="keyword").hits[0].citation for word in ("walrus", "narwhal"))
+
+    assert "7100" in repo.agent.core_read(page).content
+    assert repo.agent.show(found).record.id == record.id

@@ -17,6 +17,7 @@ from holdfast.ops.core.indexes import with_parents
 from holdfast.ops.core.loading import ADVICE, core_files, core_folders, page_of
 from holdfast.ops.core.moves import Moves
 from holdfast.ops.core.rules import chosen_stores, from_base
+from holdfast.ops.core.show import CompiledFile, compiled_files
 from holdfast.ops.operation import Effect, Request, Result, operation
 from holdfast.ops.workspace import Workspace
 from holdfast.store.core_files import markdown_in, read_text
@@ -47,8 +48,10 @@ class CoreFinding(Shape):
 
 class CoreCheckResult(Result):
     findings: list[CoreFinding]
+    text_: Annotated[str, Doc("The root files as one text.")]
     tokens: int
     budget: int
+    files: list[CompiledFile]
 
     def text(self) -> str:
         return "\n".join(map(CoreFinding.item, self.findings)) or "Every folder has an index, and every link holds."
@@ -66,11 +69,13 @@ def core_check(workspace: Workspace, request: CoreCheck) -> CoreCheckResult:
     # An attached store is its owner's to mend, so it is checked only when it is asked for.
     checked = [store for store in stores if store.scope != "attached" or request.scope or request.root]
     findings = [finding for store in checked for finding in _findings(workspace, store)]
-    tokens = estimate(render_core(core_files(workspace, stores), core_folders(workspace, stores)))
+    files = core_files(workspace, stores)
+    compiled = render_core(files, core_folders(workspace, stores))
+    tokens = estimate(compiled)
     if tokens > (budget := workspace.settings.core.budget):
         message = f"core memory takes {tokens:,} tokens of {budget:,}"
         findings.append(CoreFinding("CORE_BUDGET_EXCEEDED", message, ADVICE))
-    return CoreCheckResult(findings, tokens, budget)
+    return CoreCheckResult(findings, compiled, tokens, budget, compiled_files(files))
 
 
 def _findings(workspace: Workspace, store: Store) -> Iterator[CoreFinding]:

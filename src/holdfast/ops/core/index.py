@@ -7,6 +7,7 @@ from holdfast.model.settings.core import IndexMode
 from holdfast.model.shape import Doc
 from holdfast.ops.core.indexes import Indexes, with_parents
 from holdfast.ops.core.rules import OwnScope, own_store
+from holdfast.ops.core.show import Core, core
 from holdfast.ops.operation import Effect, Result, WriteRequest, operation
 from holdfast.ops.workspace import Workspace
 from holdfast.store.core_files import markdown_in
@@ -23,6 +24,9 @@ class CoreIndex(WriteRequest):
 
 class CoreIndexResult(Result):
     files: Annotated[list[str], Doc("The indexes that changed.")]
+    text_: Annotated[str, Doc("The compiled text.")]
+    tokens: int
+    budget: int
     dry_run: bool
 
     def text(self) -> str:
@@ -35,7 +39,8 @@ def core_index(workspace: Workspace, request: CoreIndex) -> CoreIndexResult:
     store = own_store(workspace, request.scope)
     with workspace.writing("core index") as change:
         files = update_all(workspace, change, store, request.mode)
-    return CoreIndexResult(files, workspace.dry_run)
+    compiled = core(workspace, Core())
+    return CoreIndexResult(files, compiled.text_, compiled.tokens, compiled.budget, workspace.dry_run)
 
 
 def update_all(workspace: Workspace, change: "Change", store: Store, mode: IndexMode | None) -> list[str]:

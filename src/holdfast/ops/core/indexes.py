@@ -12,7 +12,7 @@ from urllib.parse import quote
 from holdfast.model.core_file import read_page
 from holdfast.model.core_text import Listed
 from holdfast.model.errors import HoldfastError
-from holdfast.model.index_block import INDEX, authored, block_span, is_index, with_block
+from holdfast.model.index_block import INDEX, ROOT_HEADING, authored, block_span, is_index, with_block
 from holdfast.model.record_file import conflict_line, read_record
 from holdfast.model.records import FOLDERS, KIND_OF_FOLDER
 from holdfast.model.settings.core import IndexMode
@@ -159,7 +159,7 @@ def _lossless_codec(data: bytes) -> tuple[str, str]:
 
 
 def _heading(folder: str) -> str:
-    return f"# {one_line(folder.rpartition('/')[2]).capitalize() or 'Memory'}"
+    return f"# {one_line(folder.rpartition('/')[2]).capitalize()}" if folder else ROOT_HEADING
 
 
 def _link(title: str, target: str) -> str:

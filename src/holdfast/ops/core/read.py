@@ -6,7 +6,7 @@ from holdfast.model.core_edit import version_of
 from holdfast.model.core_text import render_folder
 from holdfast.model.errors import HoldfastError
 from holdfast.model.index_block import INDEX, authored, is_index
-from holdfast.model.paths import inside
+from holdfast.model.paths import cited_path, inside
 from holdfast.model.records import is_record_path
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc
@@ -42,14 +42,15 @@ class CoreReadResult(Result):
 @operation(effect=Effect.READ, example="holdfast core read notes/deploys.md")
 def core_read(workspace: Workspace, request: CoreRead) -> CoreReadResult:
     stores = sorted(chosen_stores(workspace, request.scope, request.root), key=lambda store: store.scope != "project")
-    path = request.path.replace("\\", "/")
+    path = cited_path(request.path).replace("\\", "/")
     named = [store for store in stores if name_in(workspace, store, path) != path]
     for store in named or stores:
         name = inside(name_in(workspace, store, path), "path")
         if "/." not in f"/{name}" and (found := _folder(workspace, store, name) or _file(workspace, store, name)):
             return found
     shown = one_line(mask_secrets(request.path), 200)
-    raise HoldfastError("NOT_FOUND", f"no store has {shown} to read", "`holdfast core` lists what can be read.")
+    hint = "`holdfast core` lists what can be read. The repository's own documents are plain files: open one as such."
+    raise HoldfastError("NOT_FOUND", f"no store has {shown} to read", hint)
 
 
 def _folder(workspace: Workspace, store: Store, name: str) -> CoreReadResult | None:

@@ -35,6 +35,7 @@ class CoreWriteResult(Result):
     path: str
     status: Annotated[Status, Doc("`candidate` means that nothing changes until a person approves.")]
     records: Annotated[list[ShownRecord], Doc("The proposal, when there is one.")]
+    text_: Annotated[str, Doc("The compiled text after this.")]
     tokens: Annotated[int, Doc("What core memory costs after this.")]
     budget: int
     files: list[CompiledFile]
@@ -57,12 +58,13 @@ def core_write(workspace: Workspace, request: CoreWrite) -> CoreWriteResult:
         if proposal:
             change.entry = change.entry.replace(action="propose")
         changed, files = bool(change.written()), core_files(workspace, staged=staged_in(change, store))
-    folders = live_folders(workspace, core_stores(workspace), files, core_folders(workspace))
+    compiled = render_core(files, live_folders(workspace, core_stores(workspace), files, core_folders(workspace)))
     return CoreWriteResult(
         path=workspace.shown(store.root / (edit.path if proposal else edit.paths[-1])),
         status="candidate" if proposal else _DONE[edit.verb] if changed else "unchanged",
         records=[proposal] if proposal else [],
-        tokens=estimate(render_core(files, folders)),
+        text_=compiled,
+        tokens=estimate(compiled),
         budget=workspace.settings.core.budget,
         files=compiled_files(files),
         dry_run=workspace.dry_run,

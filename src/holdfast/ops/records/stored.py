@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import settled_status
+from holdfast.model.paths import cited_path
 from holdfast.model.record_file import Problem, render_record
 from holdfast.model.records import SHORTEST_PREFIX, Record, file_name, is_hidden
 from holdfast.model.text import one_line, printable
@@ -47,8 +48,8 @@ class StoredRecords:
         """The records with this id, or else with this path or prefix."""
         if exact := self.with_id(name.lower()):
             return exact
-        if name.lower().endswith(".md"):
-            paths = {name, self._workspace.shown(self._workspace.cwd / name)}
+        if (path := cited_path(name)).lower().endswith(".md"):
+            paths = {path, self._workspace.shown(self._workspace.cwd / path)}
             return self.load((shelf, card) for shelf, card in self._cards() if shelf.files.shown(card.name) in paths)
         prefix = name.lower() if len(name) >= SHORTEST_PREFIX else "\0"
         return self.load((shelf, card) for shelf, card in self._cards() if card.id.startswith(prefix))
