@@ -91,3 +91,10 @@ def test_backticks_and_related_files_suggest_anchors(story):
         "src/auth.py::Session.close",
     ]
     assert story.code.suggest("See `src/` and `refresh_token`.") == ["src/", "src/auth.py::refresh_token"]
+
+
+def test_a_file_of_that_very_name_is_suggested_without_its_lookalikes(story):
+    with pytest.raises(HoldfastError) as refusal:
+        story.pin("auth.py", FILES | {"tests/oauth.py": ""})
+
+    assert refusal.value.hint.startswith('did you mean "src/auth.py"?')

@@ -121,7 +121,8 @@ def _nearest(wanted: str, known: list[str], separator: str) -> list[str]:
     for name in known:
         by_last.setdefault(name.rstrip(separator).rpartition(separator)[2].casefold(), []).append(name)
     last = wanted.replace("::", ".").rstrip(separator).rpartition(separator)[2].casefold()
-    alike = [name for close in get_close_matches(last[:100], by_last, n=3) for name in by_last[close]]
+    closest = [last] if last in by_last else get_close_matches(last[:100], by_last, n=3)
+    alike = [name for close in closest for name in by_last[close]]
     return get_close_matches(wanted[:200], alike or known[:5000], n=3, cutoff=0 if alike else 0.6)
 
 
