@@ -10,7 +10,7 @@ def role(path, **settings):
 
 @pytest.mark.parametrize("path", ["NOTES.MD", "a/b.mdx", "x.rst", "x.adoc", "docs/history.md", "docs/memory/team.md"])
 def test_prose_is_searched(path):
-    assert role(path) == "document"
+    assert role(path) == ("page" if "memory" in path else "document")
 
 
 @pytest.mark.parametrize(

@@ -108,8 +108,11 @@ class Build:
 
 def prepared(file: File, data: bytes) -> contents.Added:
     """A file, parsed and ready to be stored."""
-    from holdfast.index.documents import from_document, from_record
+    from holdfast.index.documents import from_document, from_page, from_record
 
     scope = file.store.partition(":")[0]
-    document = from_record(data, file.shown, scope) if file.role == "record" else from_document(data, file.shown)
+    if file.role == "record":
+        document = from_record(data, file.shown, scope)
+    else:
+        document = (from_page if file.role == "page" else from_document)(data, file.shown)
     return contents.Added(file.key, file.store, file.shown, document)

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from holdfast.index.chunks import Chunk, split
 from holdfast.index.corpus import Problem
+from holdfast.model.core_file import may_be_gated
 from holdfast.model.front_matter import read_front_matter
+from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.record_file import conflict_line, read_record
 from holdfast.model.records import Anchor, expiry
 from holdfast.model.secrets import mask_secrets
@@ -70,6 +72,17 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
     )
 
 
+def from_page(data: bytes, path: str) -> Document:
+    """A store's file that is no record. It is searched only while it is active, and by whom its front matter lets."""
+    text, document = decode(data), from_document(data, path)
+    if not may_be_gated(text, read_front_matter(text)):
+        return document
+    gate = from_record(text.encode("utf-8", "replace")[:RECORD_BYTES].decode("utf-8", "ignore"), path, "project")
+    if gate.record is None or gate.status != "active":
+        return Document([], problem=gate.problem)
+    return document._replace(access=gate.access, expires=gate.expires, problem=document.problem or gate.problem)
+
+
 def from_document(data: bytes, path: str) -> Document:
     """Any other file of prose."""
     plain = decode(data)
@@ -85,6 +98,7 @@ def from_document(data: bytes, path: str) -> Document:
     fields = {key: value for key, value in matter.fields.items() if isinstance(value, str)}
     stated = one_line(fields.get("title", ""), _LONGEST_TITLE)
     chunks = split(_without_listing(matter.body), path, first_line=matter.body_line, title=stated)
+    chunks = [chunk for chunk in chunks if not _says_nothing(chunk, path)]
     title = next((chunk.headings[0] for chunk in chunks if chunk.headings), "")
     listed = matter.fields.get("tags") or []
     tags = [tag.strip() for tag in (listed.split(",") if isinstance(listed, str) else listed) if isinstance(tag, str)]
@@ -97,6 +111,13 @@ def from_document(data: bytes, path: str) -> Document:
         tags=tuple(tags),
         masked=text != plain,
     )
+
+
+def _says_nothing(chunk: Chunk, path: str) -> bool:
+    """Whether a passage is only markup, such as `:orphan:` or a label, or only the heading of a store's index."""
+    if path.rpartition("/")[2] == "MEMORY.md" and (chunk.text,) == chunk.headings[-1:]:
+        return True
+    return all(re.fullmatch(r"\s*(?::[\w-]+:|\.\. _[^:]+:)?\s*", line[:200]) for line in chunk.text.split("\n"))
 
 
 def _open_conflict(text: str) -> int | None:

@@ -8,7 +8,8 @@ from holdfast.model.paths import Globs
 from holdfast.model.records import is_record_path
 from holdfast.model.settings.search import SearchSettings
 
-Role = Literal["record", "document"]
+Role = Literal["record", "page", "document"]
+"""A page is a document in a store, such as core memory. Its front matter can withhold it, as a record's does."""
 
 _SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc")
 _NOT_OURS = (
@@ -33,16 +34,15 @@ class Selection:
 
     def role(self, path: str) -> Role | None:
         """What a path of the repository is, or `None` when it is not searched."""
-        if path.startswith(self.folder + "/"):
-            role = role_in_store(path[len(self.folder) + 1 :])
-            if role != "document":
-                return role
+        role: Role | None = "document"
+        if path.startswith(self.folder + "/") and (role := role_in_store(path[len(self.folder) + 1 :])) != "page":
+            return role
         if not path.lower().endswith(self.suffixes):
             return None
         included, excluded, named = self._globs
         if excluded.matches(path) or (self._include and not included.matches(path)):
             return None
-        return "document" if named.matches(path) or not re.search(_NOT_OURS, path) else None
+        return role if named.matches(path) or not re.search(_NOT_OURS, path) else None
 
     @cached_property
     def _globs(self) -> tuple[Globs, Globs, Globs]:
@@ -52,8 +52,8 @@ class Selection:
 
 
 def role_in_store(name: str) -> Role | None:
-    """What a path below a store's root is. Core memory is searched as documents; a folder's index is not."""
+    """What a path below a store's root is. Core memory is searched as pages; a folder's index is not."""
     if is_record_path(name):
         return "record"
     hidden = name.startswith(".") or "/." in name
-    return None if hidden or name.lower().endswith("/memory.md") or not name.lower().endswith(_SUFFIXES) else "document"
+    return None if hidden or name.lower().endswith("/memory.md") or not name.lower().endswith(_SUFFIXES) else "page"

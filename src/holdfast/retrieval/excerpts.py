@@ -1,5 +1,6 @@
 """The part of a passage that answers the query."""
 
+import re
 from collections.abc import Mapping
 
 from holdfast.index import keywords
@@ -7,27 +8,32 @@ from holdfast.index.database import Index
 from holdfast.index.terms import word_terms
 from holdfast.model.hits import EXCERPT_CHARACTERS
 
-_WINDOW = EXCERPT_CHARACTERS["minimal"] - 30
+_ROOM = EXCERPT_CHARACTERS["minimal"]
+_WINDOW = _ROOM - 30
 _LEAD_IN = 25
 _SHORTEST = 60
 _LONGEST_WORD = 24
+_STOP = re.compile("[.?!] |\u3002")
+_CUT = "..."
 
 
 def excerpt(index: Index, text: str, importances: Mapping[str, float]) -> str:
     """The passage on one line, from just before the stretch that has most of the query, so that any view shows it."""
     line = " ".join(text.split())
-    if len(line) <= EXCERPT_CHARACTERS["minimal"] or not importances:
+    if len(line) <= _ROOM or not importances:
         return line
     found = _matches(index, line, importances)
-    best, most = 0, 0.0
+    first, last, most = 0, 0, 0.0
     for place, (start, _) in enumerate(found):
-        near = {stem for at, stem in found[place : place + _WINDOW // 2] if at < start + _WINDOW}
+        near = {stem: at for at, stem in reversed(found[place : place + _WINDOW // 2]) if at < start + _WINDOW}
         if (weight := sum(importances[stem] for stem in sorted(near))) > most:
-            best, most = start, weight
-    opening = _opening(line, best)
-    if len(line) - opening < _SHORTEST:  # A match at the very end says little without what leads up to it.
-        opening = min(opening, line.find(" ", len(line) - EXCERPT_CHARACTERS["minimal"]) + 1 or opening)
-    return line[opening:]
+            first, last, most = start, max(near.values()), weight
+    return _from(line, first, last)
+
+
+def weight_in(index: Index, text: str, importances: Mapping[str, float]) -> float:
+    """How much of the query a text has."""
+    return sum(importances[stem] for stem in sorted({stem for _, stem in _matches(index, text, importances)}))
 
 
 def _matches(index: Index, line: str, importances: Mapping[str, float]) -> list[tuple[int, str]]:
@@ -45,12 +51,12 @@ def _matches(index: Index, line: str, importances: Mapping[str, float]) -> list[
     return [(at, stems[term]) for at, term in candidates if stems[term] in importances]
 
 
-def _opening(line: str, match: int) -> int:
-    """The start of the match's sentence if that is near, or else of a word shortly before the match."""
-    earliest = match - _LEAD_IN
-    if earliest <= 0:
-        return 0
-    sentence = max(line.rfind(mark, earliest - 2, match) for mark in (". ", "? ", "! ", ": "))
-    if sentence >= 0:
-        return sentence + 2
-    return line.find(" ", earliest, match) + 1 or match
+def _from(line: str, first: int, last: int) -> str:
+    """The line from the start of a sentence, if the matches then still show. Otherwise the cut is marked."""
+    earliest = min(first - _LEAD_IN, last + _LONGEST_WORD // 2 - _ROOM, len(line) - _ROOM)
+    starts = [start for start in (0, *(stop.end() for stop in _STOP.finditer(line, 0, first))) if start >= earliest]
+    if starts:
+        # A match at the very end says little without the sentence that leads up to it.
+        return line[max((start for start in starts if len(line) - start >= _SHORTEST), default=starts[0]) :]
+    near = max(min(first - _LEAD_IN, len(line) - _ROOM + len(_CUT)), 0)
+    return _CUT + line[line.find(" ", near, first) + 1 or first :]

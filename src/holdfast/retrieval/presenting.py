@@ -1,17 +1,22 @@
 """A ranked chunk as a hit."""
 
-from holdfast.index.contents import Entry, passage_of
+from holdfast.index.contents import Entry, Passage, passage_of
 from holdfast.index.corpus import Corpus
 from holdfast.index.database import Index
 from holdfast.model.hits import Explanation, Hit
-from holdfast.retrieval.excerpts import excerpt
+from holdfast.retrieval.excerpts import excerpt, weight_in
 from holdfast.retrieval.ranking import Scored
+
+_MOST_COMPARED = 12
 
 
 def hit_of(index: Index, corpus: Corpus, scored: Scored, entry: Entry, *, explain: bool = False) -> Hit:
     """The hit, with both its text and its excerpt, cited by path and lines."""
-    passage = passage_of(index, corpus.chunks[scored.chunk])
     document = corpus.owners[scored.chunk]
+    passage = passage_of(index, corpus.chunks[scored.chunk])
+    if entry.record and scored.matched and len(chunks := corpus.chunks_of(document)) > 1:
+        others = [passage_of(index, corpus.chunks[chunk]) for chunk in chunks[:_MOST_COMPARED]]
+        passage = _most_telling(index, passage, others, scored)
     span = str(passage.first) if passage.first == passage.last else f"{passage.first}-{passage.last}"
     return Hit(
         path=entry.path,
@@ -32,6 +37,16 @@ def hit_of(index: Index, corpus: Corpus, scored: Scored, entry: Entry, *, explai
         status=corpus.retired.get(document),
         explain=_explanation(scored) if explain else None,
     )
+
+
+def _most_telling(index: Index, ranked: Passage, others: list[Passage], scored: Scored) -> Passage:
+    """A record's title heads all its passages, so the shortest ranks first. Its own words must earn it the place."""
+
+    def weight(passage: Passage) -> float:
+        return weight_in(index, " ".join(" ".join([*passage.headings[1:], passage.text]).split()), scored.matched)
+
+    best = max([ranked, *others], key=weight)
+    return best if weight(best) else others[0]
 
 
 def _explanation(scored: Scored) -> Explanation:

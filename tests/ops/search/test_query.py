@@ -73,6 +73,36 @@ def test_a_passage_that_fits_the_view_is_shown_whole(repo):
     assert repo.query("rotate", mode="keyword").hits[0].excerpt == text.strip()
 
 
+@pytest.mark.parametrize(
+    ("lead", "opening"),
+    [("Whenever somebody leaves the team for good, we ", "Whenever"), ("Now and then, " * 12 + "we ", "...")],
+)
+def test_an_excerpt_starts_a_sentence_or_marks_the_cut(repo, lead, opening):
+    repo.commit({"a.md": "Nothing of note. " * 9 + lead + "rotate keys. " + "That is all. " * 9})
+
+    excerpt = repo.query("rotate keys", mode="keyword", view="minimal").hits[0].excerpt
+
+    assert excerpt.startswith(opening)
+    assert "rotate keys" in excerpt
+
+
+def test_a_record_is_shown_by_the_passage_that_has_the_words_or_else_by_its_first(repo):
+    body = "Each writer takes flock on one file, and waits for its turn there.\n\n## Consequences\n\nNFS differs."
+    repo.commit(record("lock", "Locking uses flock", body))
+
+    shown = [repo.query(text, mode="keyword").hits[0].excerpt[:3] for text in ("flock", "locking", "locking on NFS")]
+
+    assert shown == ["Eac", "Eac", "NFS"]
+
+
+def test_bare_markup_and_an_index_with_nothing_in_it_are_no_hits(repo):
+    repo.commit({"old.rst": ":orphan:\n\n.. _old-page:\n"})
+    repo.add(kind="fact", title="Indent with tabs", body="Always.")
+
+    assert (repo.root / "docs/memory/MEMORY.md").exists()
+    assert found(repo, "orphan old page memory", abstain=False) == []
+
+
 def test_views_differ_in_detail_and_an_agent_gets_the_least(repo):
     repo.commit({"a.md": "# Auth flow\n\n" + "Sessions last a day. " * 20})
 
@@ -99,7 +129,7 @@ def test_filters_apply_before_the_cut(repo):
     assert found(repo, "deploy", tags=["ops", "ci"]) == ["steps"]
     assert found(repo, "deploy", paths=["guides/"]) == ["guides/ship.md"]
     assert found(repo, "deploy", scopes=["global"]) == []
-    assert "FILTERED_OUT" in codes(repo.query("deploy", kinds=["procdure"], mode="keyword"))
+    assert codes(repo.query("deploy", kinds=["procdure"], mode="keyword")) == ["FILTERED_OUT"]
     assert repo.json("search", "deploy", "--kind", "procedure")["data"]["hits"][0]["id"] == "steps"
 
 
