@@ -92,10 +92,13 @@ def embedder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> "Emb
     network = hub.network_in(folder) or folder
     wanted = (network, network.stat().st_mtime_ns, settings.replace(include=[], exclude=[]))
     with _LOADING:
+        # ONNX Runtime 1.29 and later report to their maker from the moment of import, unless this is set.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         try:
             from holdfast.index.embedder import Embedder
         except ImportError as error:
-            raise HoldfastError("MODEL_UNAVAILABLE", f"a library is missing: {error}", "reinstall Holdfast.") from None
+            hint = "reinstall Holdfast on Python 3.11 to 3.14, which ONNX Runtime is built for."
+            raise HoldfastError("MODEL_UNAVAILABLE", f"a library is missing: {error}", hint) from None
         held, model = workspace.warm.get("embedder", (None, None))
         if held != wanted or not isinstance(model, Embedder):
             model = Embedder(network, folder, settings)
