@@ -37,9 +37,20 @@ def test_approval_vouches_only_for_the_code_that_the_agent_saw(repo, auth, remem
     [proposal] = repo.agent.confirm(record_id).candidate_ids
     repo.write("src/auth.py", auth.replace("30", "90"))
 
-    repo.approve(proposal)
+    [warning] = repo.approve(proposal).warnings
 
+    assert warning.startswith(f"STALE: {record_id} ")
     assert anchors(repo) == {TOKEN: "changed"}
+
+
+def test_the_command_that_the_inbox_offers_for_a_stale_candidate_shows_its_diff(repo, auth):
+    [candidate] = repo.agent.propose(kind="fact", title="T", body="B", sources=["#1"], anchors=[TOKEN]).records
+    repo.write("src/auth.py", auth.replace("30", "60"))
+    offered = repo.inbox().records[0].notice.split("`")[-2].split()[1:]
+
+    assert "+    return store.fetch(user).renew(timeout=60)" in repo.cli(*offered).stdout
+    assert repo.json(*offered, actor="agent")["error"]["code"] == "NOT_FOUND"
+    assert repo.approve(candidate.id).warnings[0].startswith("STALE")
 
 
 def test_code_that_is_gone_needs_a_new_place_or_dropping(repo, auth, remember):

@@ -79,3 +79,8 @@ def test_a_question_that_makes_no_sense_is_refused(repo, asked):
         repo.why(**asked)
 
     assert refusal.value.exit_code == 2
+
+
+def test_a_mistyped_path_is_not_taken_for_ungoverned_code(repo, auth):
+    assert repo.why("src/auth.py").warnings == repo.why("src").warnings == []
+    assert repo.why("src/auht.py").warnings == ["NOT_FOUND: there is no file src/auht.py here"]

@@ -43,11 +43,18 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
 
 
 def _chosen(workspace: Workspace, ids: list[str]) -> list[Record]:
-    stored = StoredRecords(workspace)
+    """The records named, or else every anchored one. A reviewer may also name a candidate, to see its diff."""
     if not ids:
-        return stored.select(anchored=True)
-    records = list({record.path: record for record in map(stored.get, ids)}.values())
-    if unreviewed := next((record for record in records if record.status in ("candidate", "rejected")), None):
+        return StoredRecords(workspace).select(anchored=True)
+    from holdfast.ops.records.candidates import record_of
+    from holdfast.ops.records.lookup import Lookup
+
+    named = (
+        each if isinstance(each, Record) else record_of(workspace, each) for each in map(Lookup(workspace).find, ids)
+    )
+    records = list({record.path: record for record in named}.values())
+    unreviewed = next((record for record in records if record.status in ("candidate", "rejected")), None)
+    if unreviewed and workspace.actor.is_agent:
         hint = f"`holdfast show {unreviewed.id}` gives its freshness."
         raise HoldfastError("NOT_FOUND", f"{unreviewed.id} has not been approved", hint)
     return records

@@ -1,5 +1,6 @@
 """Show the records that govern some code, or a whole change, the most specific first."""
 
+import os
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -75,10 +76,12 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
 
 
 def _governing_code(workspace: Workspace, records: list[Record], asked: Target) -> Ranked:
-    code = code_of(workspace)
+    code, root = code_of(workspace), workspace.repository.root
     file = None if asked.path.endswith("/") else code.tree.readable(asked.path)
     if asked.symbol and file and file.outline and not file.outline.named(asked.symbol, abbreviated=True):
         workspace.warn("NOT_FOUND", f"{asked.path} has no symbol {asked.symbol} now")
+    if not asked.path.endswith("/") and "*" not in asked.path and not os.path.lexists(root / asked.path):
+        workspace.warn("NOT_FOUND", f"there is no file {mask_secrets(asked.path)} here")
 
     def may_govern(anchor: Anchor) -> bool:
         return not file or parse_target(anchor.target).covers(asked.path) or code.may_have_moved_to(anchor, asked.path)

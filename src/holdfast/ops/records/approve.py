@@ -32,7 +32,20 @@ def approve(workspace: Workspace, request: Approve) -> WrittenResult:
     with changing(workspace, "approve") as (lookup, change):
         kept.drop_committed_copies(workspace, change)
         records = [_approve(lookup, change, name, request) for name in lookup.distinct(request.ids)]
+    _warn_of_stale(workspace, records)
     return written(workspace, records)
+
+
+def _warn_of_stale(workspace: Workspace, records: list[Record]) -> None:
+    """An approval vouches for the code that the proposer saw, which may not be the code that is here."""
+    anchored = [record for record in records if record.anchors and record.status == "active"]
+    if not anchored or workspace.found_repository is None:
+        return
+    from holdfast.ops.freshness.code import freshness_of_all
+
+    for record, found in zip(anchored, freshness_of_all(workspace, anchored), strict=True):
+        if found.is_stale:
+            workspace.warn("STALE", f"{record.id} was proposed for other code than this: {found.notice}")
 
 
 def _approve(lookup: Lookup, change: "Change", name: str, request: Approve) -> Record:

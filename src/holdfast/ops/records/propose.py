@@ -16,7 +16,10 @@ class Propose(Drafts):
     pass
 
 
-@operation(effect=Effect.WRITE, example="holdfast propose --input record.json")
+@operation(
+    effect=Effect.WRITE,
+    example='holdfast propose --kind fact --title "Jobs retry twice" --body "Then they fail." --source "#412"',
+)
 def propose(workspace: Workspace, request: Propose) -> WrittenResult:
     drafts, by_choice = request.drafts(), not workspace.actor.is_agent
     with workspace.writing("propose") as change:

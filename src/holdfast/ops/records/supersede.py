@@ -34,6 +34,7 @@ def supersede(workspace: Workspace, request: Supersede) -> WrittenResult:
         (new,) = intake.submit(workspace, change, [draft], duplicates=duplicates, where="").records
     if old.anchors and request.anchors is None:
         targets = ", ".join(anchor.target for anchor in old.anchors)
-        workspace.warn("UNANCHORED", f"{new.id} has no anchors, and {old.id} was anchored to {targets}")
+        mend = f"a person can add them with `holdfast edit {new.id} --anchor TARGET`"
+        workspace.warn("UNANCHORED", f"{new.id} has no anchors, and {old.id} was anchored to {targets}; {mend}")
     retired = [ShownRecord.of(old.replace(status="superseded"), superseded_by=[new.id])] * (new.status == "active")
     return written(workspace, [*with_suggestions(workspace, [new]), *retired])
