@@ -163,6 +163,7 @@ def test_text_is_only_offered_where_it_is_accepted(repo):
         ("eval", "--queries is missing"),
         ("query x --top-k 0", "--top-k must be from 1 to 1,000"),
         ("list --kind gotcha", "--kind must be one of"),
+        ("add Use uv", "add takes only flags"),
         ("context", '"context" needs a second word'),
     ],
 )
@@ -182,6 +183,7 @@ def test_hints_offer_only_what_the_command_takes(repo):
 
     assert "--scope global" in hint("add --kind fact --title t --body b --cwd ..")
     assert "--scope global" not in hint("wrap --goal g --summary s --cwd ..")
+    assert "did you mean" not in hint("list --at HEAD")
     assert "put -- before" in hint("query -Wall")
     assert "put -- before" not in hint("approve --all")
     assert "Only `--input` takes openLoops" in help_for(["wrap"])

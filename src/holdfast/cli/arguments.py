@@ -35,11 +35,17 @@ def typed_values(name: str, operation: Operation[Any, Any], words: list[str]) ->
                 raise _usage(name, f"{flag} needs a value")
             _set(values, option, given)
         elif _looks_like_flag(flag):
-            nearest = did_you_mean(flag, by_flag) or _instead_of_flag(operation)
+            # Compared without dashes, which alone would make any two short flags alike.
+            nearest = did_you_mean(flag.lstrip("-"), (each[2:] for each in by_flag)).replace('"', '"--', 1)
+            nearest = nearest or _instead_of_flag(operation)
             raise _usage(name, f"{one_line(flag, 40)} is not a flag of {name}", nearest)
         else:
             loose.append(word)
-    _place(name, [option for option in own if option.positional], loose, values)
+    positionals = [option for option in own if option.positional]
+    if loose and not positionals:
+        advice = f"quote a value that has spaces, as in `{operation.example}`. " if '"' in operation.example else ""
+        raise _usage(name, f"{name} takes only flags, and was given a word that follows none", advice)
+    _place(name, positionals, loose, values)
     return values
 
 

@@ -33,7 +33,7 @@ class ChosenThread(Shape):
         who = f"{one_line(self.author, 80)} on {one_line(self.branch or 'a detached HEAD', 80)}"
         line = f"Thread `{self.id}`{' (ended)' * self.done}, wrapped {readable(self.wrapped_at)} by {who}."
         if why := _WHY.get(self.selection):
-            line += f' {why} To continue it, wrap with "thread": "{self.id}".'
+            line += f' {why} To continue it, wrap with --thread {self.id} or "thread": "{self.id}".'
         return line
 
 
