@@ -2,9 +2,9 @@
 
     python -m benchmarks.reliability.parsers [--seconds 20] [--only NAME...] [--seed N]
 
-Each parser gets random texts for that many CPU seconds. For as long again it gets a few pieces repeated up to the
-largest input that it can meet, and to a tenth of that. It exits with 1 if a property fails, or if the large input
-takes over a second and over 30 times as long.
+Each parser gets random texts for that many CPU seconds. For as long again it gets a few pieces repeated to 3,000
+and to 30,000 bytes. It exits with 1 if a property fails, or if the longer text takes over 30 times as long and over
+a quarter of a second.
 """
 
 import argparse
@@ -47,22 +47,22 @@ def main() -> int:
     options.add_argument("--seed", type=int, default=0)
     arguments = options.parse_args()
     chance, broken = random.Random(arguments.seed), 0
-    print("| Parser | Random texts | Largest inputs | Slowest, CPU seconds | Failures |\n|---|---|---|---|---|")
+    print("| Parser | Random texts | Repeated texts | Failures |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, World.made(Path(folder).resolve() / "world") as world:
         memory = furnish(world)
         for name in arguments.only:
-            parser, failures, slowest, texts, shapes = PARSERS[name], {}, 0.0, 0, 0
+            parser, failures, texts, shapes = PARSERS[name], {}, 0, 0
             for texts in rounds(arguments.seconds):  # noqa: B007
                 timed(parser, "".join(chance.choices(parser.pieces, k=chance.randint(1, 14))), memory, failures)
             for shapes in rounds(arguments.seconds):  # noqa: B007
                 start, *unit = chance.choices(parser.pieces, k=chance.randint(2, 4))
                 small, large = (
-                    timed(parser, parser.repeated(start, "".join(unit), share), memory, failures) for share in (0.1, 1)
+                    timed(parser, parser.repeated(start, "".join(unit), size), memory, failures)
+                    for size in (3_000, 30_000)
                 )
-                slowest = max(slowest, large)
-                if large > max(1, 30 * small):
+                if large > max(0.25, 30 * small):
                     failures[f"{start!r} and {unit} repeated"] = f"{small:.2f} s, then {large:.2f} s"
-            print(f"| {name} | {texts:,} | {shapes:,} | {slowest:.2f} | {len(failures)} |", flush=True)
+            print(f"| {name} | {texts:,} | {shapes:,} | {len(failures)} |", flush=True)
             for place, text in failures.items():
                 print(f"BROKEN {place}: {text}", flush=True)
             broken += len(failures)

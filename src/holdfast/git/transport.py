@@ -15,7 +15,7 @@ from holdfast.model.text import one_line
 
 _FETCHED = "refs/fetched"
 _ANSWER_SECONDS = 45
-# Git's own limit comes first where it has one: ours ends git alone, and would leave its HTTP helper waiting.
+# Git's own limit comes first where it has one, because git then says what went wrong.
 _GIVE_UP = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "30"}
 _TRANSFER_SECONDS = 600
 _STALE_LOCK_SECONDS = 2.0

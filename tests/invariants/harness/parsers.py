@@ -109,14 +109,14 @@ _SHELL += ["*** Update File: ", "+++ b/", "apply_patch ", "../", "/", "~", "x=",
 
 
 class Parser(NamedTuple):
-    """`holds(text, memory)` asserts the property. `largest` is the most characters that the parser is ever given."""
+    """`holds(text, memory)` asserts the property. `largest` is a size in bytes near the limit on its input."""
 
     holds: Callable
     pieces: list
     largest: int
 
-    def repeated(self, start, unit, share=1):
-        return start + unit * int(self.largest * share / len(unit.encode("utf-8", "replace")))
+    def repeated(self, start, unit, size=None):
+        return start + unit * ((size or self.largest) // len(unit.encode("utf-8", "replace")))
 
 
 @contextmanager
