@@ -181,8 +181,10 @@ def test_hints_offer_only_what_the_command_takes(repo):
     def hint(line):
         return repo.json(*line.split())["error"]["hint"]
 
+    assert "--scope global" not in hint("query x --cwd ..")
     assert "--scope global" in hint("add --kind fact --title t --body b --cwd ..")
     assert "--scope global" not in hint("wrap --goal g --summary s --cwd ..")
+    assert "--scope global" not in hint("add --kind fact --title t --body b --anchor a.py --scope global --cwd ..")
     assert "did you mean" not in hint("list --at HEAD")
     assert "put -- before" in hint("query -Wall")
     assert "put -- before" not in hint("approve --all")

@@ -92,7 +92,8 @@ def _call(
     except HoldfastError as error:
         from holdfast.cli.refusals import as_typed, with_global_scope
 
-        raise with_global_scope(as_typed(error, operation) if typed else error, operation) from None
+        worded = as_typed(error, operation) if typed else error
+        raise (worded if values.get("scope") == "global" else with_global_scope(worded, operation)) from None
     return result
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from holdfast.cli.options import options
 from holdfast.model.errors import HoldfastError
-from holdfast.ops.operation import Operation
+from holdfast.ops.operation import Effect, Operation
 
 
 def as_typed(error: HoldfastError, operation: Operation[Any, Any]) -> HoldfastError:
@@ -22,8 +22,8 @@ def as_typed(error: HoldfastError, operation: Operation[Any, Any]) -> HoldfastEr
 
 
 def with_global_scope(error: HoldfastError, operation: Operation[Any, Any]) -> HoldfastError:
-    """Outside a repository, name the flag that leads to the global store, if the command has it."""
-    if error.code != "NOT_A_REPOSITORY":
+    """Outside a repository, name the flag that sends a write to the global store. Readers go there by themselves."""
+    if error.code != "NOT_A_REPOSITORY" or operation.effect is not Effect.WRITE:
         return error
     if not any("--scope" in option.flags and "global" in option.choices for option in options(operation)):
         return error

@@ -195,3 +195,11 @@ def test_the_pre_commit_hook_lets_a_first_commit_through(tmp_path):
 
     repo.write("a.py", "def f(): return 2\n")
     assert repo.cli("check", "--since", "HEAD", "--fix", "--strict").returncode == 1
+
+
+def test_the_diff_is_offered_only_when_it_is_not_shown(repo, auth, remember):
+    remember("token", "src/auth.py::refresh_token")
+    repo.write("src/auth.py", auth.replace("30", "60"))
+
+    assert "--diff" in repo.check().text()
+    assert "--diff" not in repo.check(diff=True).text()

@@ -111,7 +111,8 @@ class CheckResult(Result):
         elif "moved" in states:
             advice.append("`holdfast check --fix` rewrites the targets that moved.")
         if states.intersection(STALE):
-            advice.append(f"`holdfast check ID --diff` shows what changed. Run {_WHAT_TO_DO}")
+            shown = any(isinstance(anchor, Evidence) for record in self.records for anchor in record.anchors)
+            advice.append("`holdfast check ID --diff` shows what changed. " * (not shown) + f"Run {_WHAT_TO_DO}")
         return ["", *advice] if advice else []
 
     def _annotation(self, record: CheckedRecord, anchor: AnchorState) -> str:
