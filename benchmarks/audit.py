@@ -72,7 +72,8 @@ def main() -> None:
     texts = (text for _, document in documents(parser.parse_args().set) for text in document.split("\n\n"))
     paragraphs = [text for text in dict.fromkeys(texts) if 80 < len(text) < 400 and "```" not in text]
     print(
-        f"| Records | `audit`, CPU-seconds | Planted pairs found | `inbox` of {CANDIDATES}, CPU-seconds |\n|---|---|---|---|"
+        f"| Records | `audit`, CPU-seconds | Planted pairs found | `inbox` of {CANDIDATES}, CPU-seconds |"
+        "\n|---|---|---|---|"
     )
     for size in (1_000, 10_000):
         with tempfile.TemporaryDirectory() as folder:
