@@ -229,7 +229,7 @@ def test_parallel_wraps_of_one_thread_merge_by_union(repo):
     assert [item.title for item in repo.recall().open_loops] == ["Here", "There"]
 
 
-def test_abstaining_is_news_only_when_it_leaves_the_packet_empty(repo):
+def test_abstaining_is_news_only_when_a_search_was_wanted_and_possible(repo):
     def codes():
         return [each.partition(":")[0] for each in repo.recall("walnut cake", mode="keyword").warnings]
 
@@ -239,7 +239,8 @@ def test_abstaining_is_news_only_when_it_leaves_the_packet_empty(repo):
     assert codes() == ["ABSTAINED"]
 
     repo.wrap(goal="Bake", summary="s")
-    assert codes() == []
+    assert codes() == ["ABSTAINED"]
+    assert repo.recall(mode="keyword").warnings == []  # Nobody asked for a search.
 
 
 def test_outside_a_repository_recall_says_so_once(tmp_path):

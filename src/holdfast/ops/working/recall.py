@@ -47,7 +47,7 @@ def _recalled(workspace: Workspace, request: Recall) -> Packet:
     if workspace.found_repository and not resumed:
         packet = _from_checkpoint(workspace, packet, goal, view)
     packet = _with_hits(workspace, packet.replace(goal=goal or packet.goal), request, view)
-    _settle_warnings(workspace, packet)
+    _settle_warnings(workspace, packet, goal)
     if resumed:  # Last, because by now git has had time to look at the worktree.
         packet = with_surroundings(workspace, packet, resumed)
     packet = _with_decision_records(fitted(packet))
@@ -85,9 +85,10 @@ def _with_hits(workspace: Workspace, packet: Packet, request: Recall, view: View
     return packet.replace(retrieved_hits=shown, omitted=packet.omitted + matched - len(shown))
 
 
-def _settle_warnings(workspace: Workspace, packet: Packet) -> None:
+def _settle_warnings(workspace: Workspace, packet: Packet, asked: str) -> None:
     """Search warns as if it were the whole answer. Keep only what is news about the packet."""
-    if _warned(workspace, "ABSTAINED") and (packet.retrieved_hits or packet.working_goal or _is_bare(workspace)):
+    only_resuming = packet.working_goal and not asked
+    if _warned(workspace, "ABSTAINED") and (packet.retrieved_hits or only_resuming or _is_bare(workspace)):
         _unwarn(workspace, "ABSTAINED")
     if workspace.found_repository is None:
         _unwarn(workspace, "NOT_A_REPOSITORY")
