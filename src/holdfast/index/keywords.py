@@ -7,13 +7,10 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from holdfast.index.database import TOKENIZER, Index, select_in
+from holdfast.index.database import Index, select_in
 
 Table = Literal["words", "names"]
 """`words` has a row for each chunk, and `names` one for each document."""
-
-_STEMS: dict[str, str] = {}
-_MOST_REMEMBERED = 50_000
 
 
 def add(index: Index, table: Table, rows: Iterable[tuple[int, str]]) -> None:
@@ -25,27 +22,6 @@ def remove(index: Index, table: Table, rows: Iterable[tuple[int, str]]) -> None:
     """Undo `add`. The terms stay in the file, marked as deleted, until the table is merged."""
     index.executemany(f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)", rows)
     index.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-
-
-def stems(index: Index, terms: Iterable[str]) -> dict[str, str]:
-    """Each term as the tables spell it."""
-    known = {term: _STEMS.get(term, "") for term in terms}
-    if new := [term for term, stem in known.items() if not stem]:
-        known |= _stemmed(index, new)
-        if len(_STEMS) > _MOST_REMEMBERED:
-            _STEMS.clear()
-        _STEMS.update(known)
-    return known
-
-
-def _stemmed(index: Index, distinct: list[str]) -> dict[str, str]:
-    index.execute("PRAGMA temp_store = MEMORY")
-    index.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.asked USING fts5(terms, content = '', {TOKENIZER})")
-    index.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.asked_places USING fts5vocab(asked, instance)")
-    index.execute("INSERT INTO asked (asked) VALUES ('delete-all')")
-    index.execute("INSERT INTO asked (rowid, terms) VALUES (1, ?)", [" ".join(distinct)])
-    found = dict(index.execute("SELECT offset, term FROM asked_places"))
-    return {term: found.get(place, term) for place, term in enumerate(distinct)}
 
 
 def occurrences(index: Index, table: Table, stem: str) -> list[int]:

@@ -16,7 +16,7 @@ def hit_of(index: Index, corpus: Corpus, scored: Scored, entry: Entry, *, explai
     passage = passage_of(index, corpus.chunks[scored.chunk])
     if entry.record and scored.matched and len(chunks := corpus.chunks_of(document)) > 1:
         others = [passage_of(index, corpus.chunks[chunk]) for chunk in chunks[:_MOST_COMPARED]]
-        passage = _most_telling(index, passage, others, scored)
+        passage = _most_telling(passage, others, scored)
     span = str(passage.first) if passage.first == passage.last else f"{passage.first}-{passage.last}"
     return Hit(
         path=entry.path,
@@ -24,7 +24,7 @@ def hit_of(index: Index, corpus: Corpus, scored: Scored, entry: Entry, *, explai
         score_final=round(scored.score, 6),
         score_vector=None if scored.cosine is None else round(scored.cosine, 6),
         score_keyword=round(scored.coverage, 6),
-        excerpt=excerpt(index, passage.text, scored.matched),
+        excerpt=excerpt(passage.text, scored.matched),
         text=passage.text,
         lines=[passage.first, passage.last],
         citation=f"{entry.path}:{span}",
@@ -39,11 +39,11 @@ def hit_of(index: Index, corpus: Corpus, scored: Scored, entry: Entry, *, explai
     )
 
 
-def _most_telling(index: Index, ranked: Passage, others: list[Passage], scored: Scored) -> Passage:
+def _most_telling(ranked: Passage, others: list[Passage], scored: Scored) -> Passage:
     """A record's title heads all its passages, so the shortest ranks first. Its own words must earn it the place."""
 
     def weight(passage: Passage) -> float:
-        return weight_in(index, " ".join(" ".join([*passage.headings[1:], passage.text]).split()), scored.matched)
+        return weight_in(" ".join(" ".join([*passage.headings[1:], passage.text]).split()), scored.matched)
 
     best = max([ranked, *others], key=weight)
     return best if weight(best) else others[0]

@@ -3,6 +3,7 @@
 from holdfast.index import keywords
 from holdfast.index.corpus import Corpus
 from holdfast.index.database import Index
+from holdfast.index.stemming import stems_of
 from holdfast.index.terms import terms
 from holdfast.model.records import Record
 from holdfast.retrieval.bm25 import importance, needed, rarity
@@ -44,7 +45,7 @@ class Prompt:
         """How clearly the prompt is about each record, or 0: by how much of it a record has, or it has of a title."""
         titles = [terms(record.title) for record in records]
         texts = [terms(" ".join([record.body[:_MOST_CHARACTERS], *record.tags, *record.aliases])) for record in records]
-        stems = keywords.stems(self._index, (term for some in (*titles, *texts) for term in some))
+        stems = stems_of(term for some in (*titles, *texts) for term in some)
         weights = {stem: importance(max(self._counts.get(stem, 0), 1), self._chunks) for stem in self._words}
         found = []
         for title_terms, text_terms in zip(titles, texts, strict=True):

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from holdfast.index import keywords
 from holdfast.index.database import Index
+from holdfast.index.stemming import stems_of
 from holdfast.index.terms import terms
 
 _MOST_TERMS = 32
@@ -19,7 +20,7 @@ class Question:
         distinct = list(dict.fromkeys(spoken))
         if len(distinct) > _MOST_CONSIDERED:  # A pasted log has its point at one end or the other.
             distinct = distinct[: _MOST_CONSIDERED // 2] + distinct[-_MOST_CONSIDERED // 2 :]
-        stems = keywords.stems(index, distinct)
+        stems = stems_of(distinct)
         self.words = {stem: word for word, stem in stems.items()}
         if len(self.words) > _MOST_TERMS:
             self.words = _most_telling(index, self.words)

@@ -86,6 +86,13 @@ def test_an_excerpt_starts_a_sentence_or_marks_the_cut(repo, lead, opening):
     assert "rotate keys" in excerpt
 
 
+@pytest.mark.parametrize(("asked", "written"), [("winning", "won"), ("uber", "Über"), ("feed", "readXmlFeed")])
+def test_an_excerpt_finds_a_word_however_it_is_spelled(repo, asked, written):
+    repo.commit({"a.md": "Nothing of note. " * 20 + f"Here it is: {written}. " + "That is all. " * 9})
+
+    assert written in repo.query(asked, mode="keyword", view="minimal").hits[0].excerpt
+
+
 def test_a_record_is_shown_by_the_passage_that_has_the_words_or_else_by_its_first(repo):
     body = "Each writer takes flock on one file, and waits for its turn there.\n\n## Consequences\n\nNFS differs."
     repo.commit(record("lock", "Locking uses flock", body))
