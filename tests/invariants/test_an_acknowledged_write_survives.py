@@ -86,6 +86,20 @@ def test_what_another_project_did_to_the_global_store_since_a_crash_stands(trial
     assert sorted(record.title for record in trial.world.project.list(scope="global").records) == ["Mine", "One", "Two"]
 
 
+def test_a_file_edited_by_hand_since_a_crash_is_kept(trial_of):
+    trial = trial_of("supersede")
+    project = trial.world.project
+    trial.reset()
+    trial.scenario.run(trial.world, fault="kill", at=step_after(trial, "/better-"))
+    (old,) = project.root.glob("docs/memory/facts/plain-*.md")
+    old.write_text(old.read_text() + "Typed since.\n")
+
+    listed = project.list(status="superseded")
+
+    assert [record.body.endswith("Typed since.") for record in listed.records] == [True]
+    assert [warning.partition(":")[0] for warning in listed.warnings] == ["CONFLICT"]
+
+
 def test_a_change_that_can_be_neither_finished_nor_taken_back_says_so(trial_of):
     trial = trial_of("add")
     trial.reset()
