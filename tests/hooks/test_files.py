@@ -155,3 +155,9 @@ def test_forget_leaves_no_trace_in_what_hooks_noted(repo, record, chat):
 
     noted = (repo.workspace().cache_dir / "conversations").rglob("*")
     assert not [file for file in noted if file.is_file() and "snapshot" in file.read_text()]
+
+
+def test_a_file_is_looked_up_in_whichever_of_an_editors_folders_holds_it(repo, record, tmp_path):
+    chat = Chat(repo, "cursor", cwd="", workspace_roots=[str(tmp_path), str(repo.root)])
+
+    assert f"[{record.id}]" in chat.read("src/auth.py")

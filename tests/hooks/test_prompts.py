@@ -22,3 +22,8 @@ def test_at_most_three_records_come_however_often_it_is_asked(repo, chat):
 
     assert chat.prompt("How does invoice rounding work?").count("\n- [") == 3
     assert chat.prompt("How does invoice rounding work?") == ""
+
+
+def test_a_file_attached_to_a_prompt_counts_as_read(record, chat):
+    assert f"[{record.id}]" in chat.prompt("Tidy @src/auth.py, please")
+    assert chat.read("src/auth.py") == ""

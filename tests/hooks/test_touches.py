@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from holdfast.hooks.touches import touched_files
+from holdfast.hooks.touches import mentioned_files, touched_files
 
 ROOT = os.path.abspath("/project")
 PATCH = """*** Begin Patch
@@ -39,6 +39,10 @@ def touched(tool, **arguments):
         "echo $(cat src/a.py)",
         "cat \\\n  src/a.py",
         "Get-Content -Path src/a.py",
+        'cat "$PWD/src/a.py"',
+        "timeout 5 cat src/a.py",
+        "(cd /elsewhere && ls); cat src/a.py",
+        "git -C src diff a.py",
         ["bash", "-lc", "cat src/a.py"],
     ],
 )
@@ -103,3 +107,32 @@ def test_each_hosts_file_tools():
 @given(st.lists(st.sampled_from([*"'\"\\<>|&;()#\n\0 -", "cat ", "cd ", "sh -c ", "<<E", "E", "a"])).map("".join))
 def test_any_command_gives_absolute_paths_or_nothing(command):
     assert all(os.path.isabs(path) for path in touched_files("Bash", {"command": command}, ROOT))
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("cat *.py", {"a.py": False, "b.py": False}),
+        ("sed -i s/x/y/ {a,b}.py", {"a.py": True, "b.py": True}),
+        ("cat '[ab].txt'", {"[ab].txt": False}),
+        ("cd / && cat ~/a.py $HOME/b.py", {"a.py": False, "b.py": False}),
+        ("grep token *.py", {"*.py": False}),
+    ],
+)
+def test_a_word_stands_for_the_files_that_the_shell_would_give(tmp_path, monkeypatch, command, expected):
+    folder = tmp_path / "[project]"
+    folder.mkdir()
+    for name in ("a.py", "b.py", "a.txt", "[ab].txt"):
+        (folder / name).touch()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+
+    found = touched_files("Bash", {"command": command}, str(folder))
+
+    assert {os.path.relpath(path, folder): edited for path, edited in found.items()} == expected
+
+
+def test_a_prompt_attaches_the_files_that_it_mentions():
+    found = mentioned_files(r'See @a.py, (@b.py#L3-9), @"c d.py" and @e\ f.py:4. Not me@g.py', ROOT)
+
+    assert [os.path.relpath(path, ROOT) for path in found] == ["a.py", "b.py", "c d.py", "e f.py"]

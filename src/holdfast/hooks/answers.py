@@ -51,14 +51,15 @@ def _start(workspace: Workspace, event: Event, conversation: Conversation) -> st
 
 def _during(workspace: Workspace, event: Event, conversation: Conversation) -> list[str]:
     owed = compaction.is_opening_owed(event, conversation)
-    if event.moment == "prompt":
-        from holdfast.hooks.prompts import about_prompt
-
-        records = about_prompt(workspace, conversation, event.prompt)
-    else:
+    records = ""
+    if event.moment != "prompt" or "@" in event.prompt:
         from holdfast.hooks.files import about_files
 
         records = about_files(workspace, conversation, event)
+    if event.moment == "prompt" and not records:
+        from holdfast.hooks.prompts import about_prompt
+
+        records = about_prompt(workspace, conversation, event.prompt)
     if owed:
         from holdfast.hooks.opening import opening
 

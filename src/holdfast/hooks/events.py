@@ -1,6 +1,7 @@
 """Each host's hook protocol: its event as one `Event`, and a text as the reply that reaches its model."""
 
 import json
+import os
 from typing import Any
 
 from holdfast.model.errors import HoldfastError
@@ -42,6 +43,7 @@ def read_event(host: Host, data: bytes) -> Event:
     if not name:
         raise _unreadable("got JSON with no hook_event_name")
     tool_input = payload.get("tool_input", payload.get("toolInput"))
+    arguments = _object(tool_input) or ({"input": tool_input} if isinstance(tool_input, str) else {})
     session = _text(payload, "conversation_id") or _text(payload, "session_id")
     return Event(
         host=host,
@@ -49,11 +51,11 @@ def read_event(host: Host, data: bytes) -> Event:
         moment=_moment(host, name),
         # A subagent shares its parent's session, and none of its context.
         conversation="-".join(filter(None, (host.name, session, _text(payload, "agent_id")))),
-        cwd=_text(payload, "cwd") or _first_root(payload),
+        cwd=_text(payload, "cwd") or _root(payload, arguments),
         source=_text(payload, "source") or _text(payload, "trigger"),
         prompt=_text(payload, "prompt").rpartition("</hook_context>")[2],  # Gemini includes what we said at the start.
         tool=_text(payload, "tool_name"),
-        tool_input=_object(tool_input) or ({"input": tool_input} if isinstance(tool_input, str) else {}),
+        tool_input=arguments,
         transcript=_text(payload, "transcript_path"),
         final=bool(payload.get("stop_hook_active") or payload.get("loop_count"))
         or payload.get("status") in ("aborted", "error"),
@@ -104,9 +106,13 @@ def _text(payload: dict[str, Any], key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _first_root(payload: dict[str, Any]) -> str:
-    roots = payload.get("workspace_roots")
-    return roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+def _root(payload: dict[str, Any], arguments: dict[str, Any]) -> str:
+    """Of the folders that an editor has open, the one that a tool's call is about, or else the first."""
+    given = payload.get("workspace_roots")
+    roots = [root for root in given if isinstance(root, str)] if isinstance(given, list) else []
+    named = [value + os.sep for value in arguments.values() if isinstance(value, str)]
+    holding = [root for root in roots if any(path.startswith(os.path.join(root, "")) for path in named)]
+    return max(holding, key=len) if holding else next(iter(roots), "")
 
 
 def _unreadable(cause: str) -> HoldfastError:

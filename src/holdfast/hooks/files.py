@@ -3,7 +3,7 @@
 import os
 
 from holdfast.hooks.events import Event
-from holdfast.hooks.touches import touched_files
+from holdfast.hooks.touches import mentioned_files, touched_files
 from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import EDITED, Conversation
 
@@ -11,8 +11,11 @@ _MOST_FILES = 20
 
 
 def about_files(workspace: Workspace, conversation: Conversation, event: Event) -> str:
-    """What the agent should know of the files in a tool call."""
-    touches = _in_worktree(workspace, touched_files(event.tool, event.tool_input, os.fspath(workspace.cwd)))
+    """What the agent should know of the files in a tool call, or attached to a prompt."""
+    cwd = os.fspath(workspace.cwd)
+    is_prompt = event.moment == "prompt"
+    named = mentioned_files(event.prompt, cwd) if is_prompt else touched_files(event.tool, event.tool_input, cwd)
+    touches = _in_worktree(workspace, named)
     if event.name == "PreToolUse":  # The edit has not happened yet.
         touches = dict.fromkeys(touches, False)
     if any(touches.values()):

@@ -1,19 +1,22 @@
-"""The files that a plain shell command reads or edits. Nothing is run or expanded, and what is unclear is skipped."""
+"""The files that a plain shell command reads or edits. Nothing is run, and what is unclear is skipped."""
 
 import os
 import re
 from collections.abc import Iterator
 
+from holdfast.hooks.expansion import expanded, resolved
 from holdfast.hooks.patches import patched_files
 
 _LONGEST = 200_000
 _READERS = {"cat", "head", "tail", "nl", "bat", "less", "more", "tac", "view", "diff", "type", "get-content", "gc"}
 _EDITORS = {"tee", "rm", "mv", "truncate", "set-content", "add-content", "out-file", "remove-item"}
 # Their first operand is a script or a pattern, unless an option gives it.
-_FILTERS = {"sed", "awk", "perl", "grep", "egrep", "fgrep", "rg", "jq", "yq"}
+_SEARCHERS = {"grep", "egrep", "fgrep", "rg"}
+_FILTERS = {"sed", "awk", "perl", "jq", "yq", *_SEARCHERS}
 _PATCHERS = {"apply_patch", "applypatch", "patch", "apply"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "pwsh", "powershell"}
-_PREFIXES = {"sudo", "env", "command", "time", "nice", "git", "--no-pager", "{", "!", "if", "then", "else", "do"}
+_WRAPPERS = {"sudo", "env", "command", "time", "timeout", "nice", "git", "--no-pager"}
+_PREFIXES = {"{", "!", "if", "then", "else", "do", *_WRAPPERS}
 _SCRIPT_OPTIONS = {"-e", "-f", "-pe", "-ne", "--expression", "--regexp", "--file"}
 _VALUE_OPTIONS = {"-A", "-B", "-C", "-m", "-g", "-t", "--glob", "--type", "--max-count"}
 
@@ -31,26 +34,34 @@ class _Command:
     def __init__(self) -> None:
         self.words: list[str] = []
         self.redirects: list[tuple[str, str]] = []
+        self.end = ""
 
 
-def shell_touches(script: str, depth: int = 0) -> Iterator[tuple[str, bool]]:
-    """Paths, relative to where the script starts, each with whether it is edited. They need not exist."""
-    folder = ""
+def shell_touches(script: str, folder: str, depth: int = 0) -> Iterator[tuple[str, bool]]:
+    """The paths that a script started in a folder names, each with whether it is edited. They need not exist."""
+    outer: list[str] = []
     for command in _commands(script[:_LONGEST]):
-        program, arguments = _invocation(command.words)
+        program, arguments, within = _invocation(command.words)
         if program in ("cd", "pushd", "set-location") and arguments:
-            folder = os.path.join(folder, arguments[-1])
-            continue
-        touches = [(path, ">" in sign) for sign, path in command.redirects if sign in ("<", ">", ">>", ">|")]
-        if program in _PATCHERS:
-            touches += [(path, True) for patch in (*arguments, script) for path in patched_files(patch)]
+            folder = resolved(arguments[-1], folder)
         elif program in _SHELLS and len(arguments) > 1 and depth < 2:
-            touches += shell_touches(arguments[-1], depth + 1)
+            yield from shell_touches(arguments[-1], folder, depth + 1)
+        elif program in _PATCHERS:
+            paths = (path for patch in (*arguments, script) for path in patched_files(patch))
+            yield from ((os.path.join(resolved(within, folder), path), True) for path in paths)
         else:
-            touches += _operand_touches(program, arguments)
-        for path, edited in touches:
-            if not path.startswith("/dev/"):
-                yield os.path.join(folder, path), edited
+            place = resolved(within, folder)
+            for word, edited in _operand_touches(program, arguments):
+                # To search many files is not to read them.
+                found = [resolved(word, place)] if program in _SEARCHERS else expanded(word, place)
+                yield from ((path, edited) for path in found)
+        for sign, word in command.redirects:
+            if sign in ("<", ">", ">>", ">|"):
+                yield resolved(word, folder), ">" in sign
+        if command.end == "(":
+            outer.append(folder)
+        elif command.end == ")" and outer:
+            folder = outer.pop()
 
 
 def _operand_touches(program: str, arguments: list[str]) -> list[tuple[str, bool]]:
@@ -74,11 +85,15 @@ def _filtered_files(arguments: list[str]) -> list[str]:
     return operands if _SCRIPT_OPTIONS.intersection(arguments) else operands[1:]
 
 
-def _invocation(words: list[str]) -> tuple[str, list[str]]:
-    for index, word in enumerate(words):
-        if word not in _PREFIXES and "=" not in word:
-            return os.path.basename(word).lower().removesuffix(".exe"), words[index + 1 :]
-    return "", []
+def _invocation(words: list[str]) -> tuple[str, list[str], str]:
+    """The program, its arguments, and the folder that `git -C` or `env -C` runs it in."""
+    within = ""
+    for index, (before, word) in enumerate(zip(["", *words], words, strict=False)):
+        if before == "-C":
+            within = word
+        elif word not in _PREFIXES and word != "-C" and "=" not in word and before != "timeout":
+            return os.path.basename(word).lower().removesuffix(".exe"), words[index + 1 :], within
+    return "", [], within
 
 
 def _commands(script: str) -> Iterator[_Command]:
@@ -97,6 +112,7 @@ def _commands(script: str) -> Iterator[_Command]:
                 command.words.append(word)
             sign = ""
         elif token.lastgroup == "end":
+            command.end = token.group()
             yield command
             command, sign = _Command(), ""
             while documents and token.group() == "\n":

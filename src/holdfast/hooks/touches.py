@@ -1,6 +1,7 @@
-"""Which files a tool call read or edited."""
+"""Which files a tool call read or edited, or a prompt attached."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,8 @@ _FOLDER_KEYS = ("workdir", "dir_path", "working_directory", "cwd")
 _SHELL_WORDS = ("bash", "shell", "terminal", "exec_command")
 _EDIT_WORDS = ("edit", "write", "replace", "patch", "create_file", "createfile", "delete")
 _READ_WORDS = ("read", "view")
+_DEVICES = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty")
+_MOST_MENTIONS = 50
 
 
 def touched_files(tool: str, arguments: dict[str, Any], cwd: str) -> dict[str, bool]:
@@ -21,11 +24,18 @@ def touched_files(tool: str, arguments: dict[str, Any], cwd: str) -> dict[str, b
     if name.startswith("mcp"):
         return {}
     touches: dict[str, bool] = {}
-    for path, edited in _touches(name, arguments):
-        if _is_path(path):
+    for path, edited in _touches(name, arguments, cwd):
+        if _is_path(path) and path not in _DEVICES:
             absolute = os.path.normpath(os.path.join(cwd, path))
             touches[absolute] = edited or touches.get(absolute, False)
     return touches
+
+
+def mentioned_files(prompt: str, cwd: str) -> dict[str, bool]:
+    """The same for `@path` in a prompt. A host reads such a file for the model, and calls no tool to do it."""
+    mentions = re.findall(r'(?<![^\s(])@(?:"([^"\n]++)"|((?:\\ |[^\s#:])++))', prompt)[:_MOST_MENTIONS]
+    paths = (quoted or bare.replace("\\ ", " ").rstrip(".,;!?)") for quoted, bare in mentions)
+    return {os.path.normpath(os.path.join(cwd, path)): False for path in paths if _is_path(path)}
 
 
 def _is_path(text: str) -> bool:
@@ -35,13 +45,12 @@ def _is_path(text: str) -> bool:
         return False
 
 
-def _touches(name: str, arguments: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+def _touches(name: str, arguments: dict[str, Any], cwd: str) -> Iterator[tuple[str, bool]]:
     if any(word in name for word in _SHELL_WORDS):
         from holdfast.hooks.shell import shell_touches
 
-        folder = next(_texts(arguments, _FOLDER_KEYS), "")
-        for path, edited in shell_touches(_command(arguments.get("command") or arguments.get("cmd"))):
-            yield os.path.join(folder, path), edited
+        folder = os.path.join(cwd, next(_texts(arguments, _FOLDER_KEYS), ""))
+        yield from shell_touches(_command(arguments.get("command") or arguments.get("cmd")), folder)
     elif any(word in name for word in _EDIT_WORDS):
         yield from ((path, True) for path in _named_files(arguments))
         yield from ((path, True) for patch in _texts(arguments, _PATCH_KEYS) for path in patched_files(patch))
