@@ -132,3 +132,11 @@ def test_any_notes_give_a_folder_that_letta_accepts(notes):
     assert violations(files) == []
     assert len({path.lower() for path in files}) == len(files)
     assert sum(text.count("ü") for text in files.values()) >= sum({each.body.count("ü") for each in notes})
+
+
+def test_an_export_keeps_the_description_of_a_file_that_is_read_on_demand(repo, tmp_path):
+    repo.core_write("notes/deploys.md", text=note("Deploys", "Read before a release", "Tag it first."))
+
+    repo.export(tmp_path / "out", to="agent-memory")
+
+    assert "description: Read before a release\n" in texts(tmp_path / "out")["notes/deploys.md"]

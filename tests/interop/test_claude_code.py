@@ -103,3 +103,12 @@ def test_a_person_can_vouch_for_the_notes(repo, tmp_path):
 
     states = [(each.status, each.scope, each.approved_by) for each in everything(repo)]
     assert states == [("active", "local", "dev@example.com")] * 2
+
+
+def test_the_project_folder_around_the_notes_can_be_named(repo, tmp_path):
+    notes = write(folder_of(repo, tmp_path / ".claude"), NOTES)
+    write(notes.parent, {"51ab.jsonl": "{}"})
+
+    result = repo.import_(notes.parent)
+
+    assert (result.from_, len(result.records), result.skipped) == ("claude-code", 2, [])

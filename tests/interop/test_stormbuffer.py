@@ -21,11 +21,16 @@ def exported(tmp_path, *records):
     return write(tmp_path, {"export.json": storm_export(*records)}) / "export.json"
 
 
-@pytest.mark.parametrize("form", ["project", "store", "export", "crlf"])
+@pytest.mark.parametrize("form", ["project", "store", "records", "no settings", "export", "crlf"])
 def test_status_sources_dates_and_access_are_kept(repo, tmp_path, form):
     records = [text.replace("\n", " \r\n") for text in RECORDS] if form == "crlf" else RECORDS
     project = store(tmp_path / "old", records)
-    source = {"store": project / ".sbuf", "export": exported(tmp_path, *records)}.get(form, project)
+    source = {
+        "store": project / ".sbuf",
+        "records": project / ".sbuf/records",
+        "no settings": write(tmp_path / "stormbuffer", {f"records/{n}.md": text for n, text in enumerate(records)}),
+        "export": exported(tmp_path, *records),
+    }.get(form, project)
 
     assert repo.import_(source).from_ == "stormbuffer"
 

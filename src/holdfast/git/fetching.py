@@ -38,7 +38,25 @@ def fetched(url: str, ref: str | None) -> Iterator[tuple[Mirror, str]]:
 def _fetch(mirror: Mirror, url: str, ref: str | None) -> Mirror:
     mirror.prepare()
     options = ("--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules")
-    arguments = (*mirror.options(), "fetch", *options, "--", url, f"{ref or 'HEAD'}:{_FETCHED}")
-    allowed = {"GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS)}
-    git(mirror.root, *arguments, environment=allowed, network=True, timeout=_SECONDS)
+    try:
+        _ask(mirror, "fetch", *options, "--", url, f"{ref or 'HEAD'}:{_FETCHED}")
+    except GitError as error:
+        if ref or "remote ref HEAD" not in error.said:
+            raise
+        return _fetch(mirror, url, _main_branch(mirror, url))
     return mirror
+
+
+def _main_branch(mirror: Mirror, url: str) -> str:
+    """A bare repository's HEAD may name a branch that was never pushed."""
+    branches = _ask(mirror, "ls-remote", "--heads", "--", url).decode("utf-8", "replace").split()[1::2]
+    usual = [name for name in branches if name in ("refs/heads/main", "refs/heads/master")]
+    if len(usual or branches) != 1:
+        hint = "name a branch or tag with --ref." if branches else "push to it first, or check the address."
+        raise HoldfastError("NOT_FOUND", f"{url} has no {'default ' * bool(branches)}branch", hint)
+    return (usual or branches)[0]
+
+
+def _ask(mirror: Mirror, *arguments: str) -> bytes:
+    allowed = {"GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS)}
+    return git(mirror.root, *mirror.options(), *arguments, environment=allowed, network=True, timeout=_SECONDS)

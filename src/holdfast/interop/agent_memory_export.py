@@ -32,7 +32,7 @@ class Note(Shape):
     body: str
 
 
-def note_of(record: Record, path: str) -> Note:
+def note_of(record: Record, path: str, description: str) -> Note:
     """A record as a note. Front matter has room for two keys only, so what else is known of it follows the text."""
     facts = {
         "Kind": record.kind,
@@ -46,7 +46,7 @@ def note_of(record: Record, path: str) -> Note:
         "Holdfast id": record.id,
     }
     footer = "\n".join(f"- {label}: {one_line(text)}" for label, text in facts.items() if text)
-    return Note(path, record.title, opening_line(record.body), f"{record.body}\n\n{footer}".lstrip("\n"))
+    return Note(path, record.title, description or opening_line(record.body), f"{record.body}\n\n{footer}".lstrip("\n"))
 
 
 def opening_line(body: str) -> str:

@@ -17,7 +17,7 @@ from holdfast.model.record_file import LARGEST_FILE
 from holdfast.model.records import Source
 from holdfast.model.text import decode
 from holdfast.store.core_files import contents_of
-from holdfast.store.places import read_file
+from holdfast.store.places import is_link, read_file
 
 _TYPES = ("user", "feedback", "project", "reference")
 _OWN_KEYS = frozenset(("metadata", "originsessionid", "node_type"))
@@ -38,6 +38,13 @@ def folder_for(project: Path) -> Path | None:
     pattern = f"{name[:_LONGEST_NAME]}-*" if len(name) > _LONGEST_NAME else name
     found = [folder for folder in (home / "projects").glob(f"{pattern}/memory") if folder.is_dir()]
     return found[0] if len(found) == 1 else None
+
+
+def notes_below(folder: Path) -> Path | None:
+    """The memory in one of Claude Code's project folders, whose other files are transcripts."""
+    notes = folder / "memory"
+    is_project = folder.parent.name == "projects" and re.match("-|[A-Za-z]--", folder.name)
+    return notes if is_project and notes.is_dir() and not is_link(notes) else None
 
 
 def is_auto_memory(folder: Path) -> bool:

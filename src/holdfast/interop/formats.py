@@ -21,6 +21,7 @@ _EXPECTED = (
 def read_source(path: Path, chosen: Format | None) -> tuple[Format, Cargo]:
     """The format of what is at a real path, unless one is chosen, and what it holds."""
     if path.is_dir():
+        path = _folder_meant(path, chosen)
         name = chosen or only_format(formats_in(path), path)
         return name, _read_folder(path, name)
     if (data := read_file(path, BATCH_BYTES)) is None:
@@ -61,6 +62,15 @@ def only_format(found: list[Format], folder: Path) -> Format:
         hint = f"import each in turn, starting with `--from {found[0]}`."
         raise HoldfastError("INVALID_INPUT", f"{folder} has the memory of {' and '.join(found)}", hint)
     return found[0]
+
+
+def _folder_meant(folder: Path, chosen: Format | None) -> Path:
+    """People also name the folder just above or below the one that a tool calls its own."""
+    if chosen in (None, "stormbuffer") and (store := stormbuffer.store_around(folder)):
+        return store
+    if chosen in (None, "claude-code") and (notes := claude_code.notes_below(folder)):
+        return notes
+    return folder
 
 
 def _read_folder(folder: Path, name: Format) -> Cargo:

@@ -1,6 +1,7 @@
 """Stormbuffer: a store's `records/`, or the JSON that `sbuf export` writes. A record is TOML between `+++` lines."""
 
 import re
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
@@ -18,10 +19,13 @@ from holdfast.model.shape import Shape
 from holdfast.model.text import decode, unix_lines
 from holdfast.model.times import parse_time
 from holdfast.model.validation import parse
+from holdfast.store.core_files import markdown_in
+from holdfast.store.places import read_file
 
 PROJECT_STORE = ".sbuf"
 
 _VERSION = 1
+_FILES_TO_TELL_BY = 3
 _SETTINGS = "store.toml"
 _RECORD = re.compile(r"\+\+\+[ \t]*+\n(.*?)\n\+\+\+[ \t]*+(?:\n|\Z)(?:[ \t]*+\n)*+(.*)", re.DOTALL)
 _OPEN_TO_AGENTS = re.compile(r"""(?m)^access *= *["']agent["']""")
@@ -53,7 +57,18 @@ class _Header(Shape):
 
 def is_store(folder: Path) -> bool:
     """Whether a folder is a store, or a project that has one."""
-    return (folder / PROJECT_STORE).exists() or ((folder / _SETTINGS).is_file() and (folder / "records").is_dir())
+    if (folder / PROJECT_STORE).exists() or ((folder / _SETTINGS).is_file() and (folder / "records").is_dir()):
+        return True
+    for name in markdown_in(folder / "records")[:_FILES_TO_TELL_BY]:
+        with suppress(OSError, HoldfastError):
+            if (read_file(folder / "records" / name, LARGEST_FILE) or b"").startswith(b"+++"):
+                return True
+    return False
+
+
+def store_around(folder: Path) -> Path | None:
+    """The store whose `records` a folder is."""
+    return folder.parent if folder.name == "records" and is_store(folder.parent) else None
 
 
 def is_export(value: object) -> bool:

@@ -145,3 +145,15 @@ def test_bad_sources_are_refused(repo, handbook, tmp_path):
         repo.detach("handbok")
 
     assert [each.name for each in repo.attach().attachments] == ["handbook"]
+
+
+def test_a_remote_whose_head_names_no_branch_is_read_from_the_one_that_it_has(repo, handbook, tmp_path):
+    remote = tmp_path / "remote.git"
+    repo.git("init", "--bare", "--initial-branch=never-pushed", str(remote))
+    with refused("NOT_FOUND"):
+        repo.attach(remote.as_uri())
+
+    handbook.git("push", str(remote), "HEAD:refs/heads/trunk")
+    repo.attach(remote.as_uri())
+
+    assert uses(repo)

@@ -40,6 +40,7 @@ def test_one_timeline_newest_first(repo, story):
 def test_filters(repo, story):
     assert actions(repo, story) == ["edit", "commit", "approve", "propose"]
     assert actions(repo, actor="agent") == actions(repo, actor="agent:test") == ["propose", "propose", "wrap"]
+    assert actions(repo, author="agent") == actions(repo, actor="agent")
     assert actions(repo, actions=["core", "wrap"]) == ["core write", "wrap"]
     assert actions(repo, scope="global") == actions(repo, path="me.md") == ["core write"]
     assert actions(repo, path="docs/memory/facts") == ["edit", "commit", "approve"]

@@ -21,7 +21,7 @@ class Log(Request):
     id: Annotated[str | None, Positional(), Doc("Only this record, proposal, session or change.")] = None
     actions: Annotated[list[str], Doc("Only these, such as `wrap`, `approve`, `core` or `commit`.")] = []
     actor: Annotated[str | None, Doc("Only `human`, `agent` or `agent:NAME`.")] = None
-    author: Annotated[str | None, Doc("Only authors whose address has this in it.")] = None
+    author: Annotated[str | None, Doc("Only authors whose address has this in it, or this actor.")] = None
     scope: Annotated[Literal["project", "global", "local"] | None, Doc("Only what is about this scope.")] = None
     path: Annotated[str | None, Doc("Only what changed a file, folder or glob.")] = None
     branch: Annotated[str | None, Doc("Only what was done on this branch.")] = None
@@ -60,14 +60,18 @@ def _passes(event: Event, request: Log) -> bool:
     """The filters that need no file opened."""
     name = (request.id or "").lower()
     actions = [word.strip() for action in request.actions for word in action.lower().split(",")]
-    actor = (request.actor or "").lower().replace("person", "human")
+    author = (request.author or "").lower()
     return (
         any(each.lower().startswith(name) for each in (event.id, *event.ids))
         and (not actions or event.action in actions or event.action.partition(" ")[0] in actions)
-        and (not actor or actor in (event.actor.lower(), *event.actor.lower().split(":")))
-        and (request.author or "").lower() in event.author.lower()
+        and (not request.actor or _is_by(event, request.actor))
+        and (author in event.author.lower() or _is_by(event, author))
         and request.branch in (None, event.branch)
     )
+
+
+def _is_by(event: Event, actor: str) -> bool:
+    return actor.lower().replace("person", "human") in (event.actor.lower(), *event.actor.lower().split(":"))
 
 
 def _moment(text: str | None, where: str) -> str:

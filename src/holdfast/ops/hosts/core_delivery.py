@@ -36,7 +36,7 @@ def warn_if_over_cap(workspace: Workspace) -> None:
             edits.add(part for host in installed_hosts(site) for part in import_parts(workspace, host, site))
             for change in edits.apply():
                 if change.action != "unchanged":
-                    workspace.warn("IMPORTS_UPDATED", f"{change.path} was {change.action}, to import core memory")
+                    workspace.warn("IMPORTS_UPDATED", f"{change.path} was {change.action}, to match core memory")
         except (HoldfastError, OSError) as error:
             workspace.warn(_CODE, f"a host's imports could not be brought up to date: {error}")
     warn_of_files_left_out(workspace, [host for site in sites_of(workspace) for host in installed_hosts(site)])

@@ -284,3 +284,11 @@ def test_the_global_store_moves_outside_any_repository(repo, tmp_path, monkeypat
     nowhere.import_("memory.json")
 
     assert [each.title for each in nowhere.list().records] == ["My editor"]
+
+
+def test_an_archive_in_the_wrong_place_of_a_command_gets_advice(repo, tmp_path):
+    repo.export(tmp_path / "memory.json")
+
+    assert "holdfast import FILE" in repo.cli("import", "--input", str(tmp_path / "memory.json")).stderr
+    assert "--to agent-memory" in repo.cli("export", f"{tmp_path}/folder/").stderr
+    assert not (tmp_path / "folder").exists()

@@ -99,14 +99,14 @@ def _destination(workspace: Workspace, request: Export) -> Path:
     path = real_path(workspace, request.path)
     if is_in_memory(workspace, path) or ".git" in (part.lower() for part in path.parts):
         raise HoldfastError("NOT_PERMITTED", f"{path} is inside a store or .git", "export to some other place.")
+    if request.to == "archive" and (path.is_dir() or request.path.endswith(("/", os.sep))):
+        hint = "name a file, such as memory.json; or add --to agent-memory."
+        raise HoldfastError("INVALID_INPUT", f"{path} is a folder, and an archive is a file", hint)
     if not os.path.lexists(path):
         return path
     if request.to != "archive":
         if not path.is_dir():
             raise _not_empty(path)
-    elif path.is_dir():
-        hint = "name a file, such as memory.json; or add --to agent-memory."
-        raise HoldfastError("INVALID_INPUT", f"{path} is a folder, and an archive is a file", hint)
     elif not _holds_archive(path):
         raise HoldfastError("CONFLICT", f"{path} exists, and is not an archive", "name another file.")
     elif not request.force:

@@ -66,7 +66,7 @@ class Gathering:
             if file.name.startswith(SKILLS):
                 notes.append(Note(file.name, "", "", text))
             elif record:
-                notes.append(note_of(record, file.name))
+                notes.append(note_of(record, file.name, page.description))
             elif page.body:
                 named = read_record(text[:RECORD_BYTES], file.name).record
                 title = named.title if named else file.name

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Annotated
 
 from holdfast.interop import claude_code
+from holdfast.interop.archive import is_archive
 from holdfast.interop.cargo import Skipped
 from holdfast.interop.formats import Format, only_format, read_source, tools_in
+from holdfast.interop.stormbuffer import is_export
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Scope
 from holdfast.model.shape import Doc
@@ -36,6 +38,15 @@ class Import(WriteRequest):
     scope: Annotated[Scope | None, Doc("Where all records go, if not to the scope that each had.")] = None
     review: Annotated[bool, Doc("Send even what was reviewed to the inbox.")] = False
     approve: Annotated[bool, Doc("You have read the notes of a memory folder, so they need not wait.")] = False
+
+    @classmethod
+    def from_input(cls, payload: object) -> object:
+        if is_archive(payload) or is_export(payload):
+            hint = "give its file as the path: `holdfast import FILE`."
+            raise HoldfastError(
+                "INVALID_INPUT", "--input takes this command's fields, not what is to be imported", hint
+            )
+        return payload
 
 
 class Imported(Result):
@@ -111,6 +122,8 @@ def _check_choices(workspace: Workspace, request: Import) -> None:
 
 
 def _source(workspace: Workspace, request: Import) -> tuple[Path, Format | None]:
+    if request.path == "-":
+        raise HoldfastError("INVALID_INPUT", "an import is not read from stdin", "name a file or a folder.")
     if request.path:
         return real_path(workspace, request.path), request.from_
     root, common_dir = workspace.repository.root, workspace.repository.common_dir
