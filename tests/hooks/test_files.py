@@ -161,3 +161,11 @@ def test_a_file_is_looked_up_in_whichever_of_an_editors_folders_holds_it(repo, r
     chat = Chat(repo, "cursor", cwd="", workspace_roots=[str(tmp_path), str(repo.root)])
 
     assert f"[{record.id}]" in chat.read("src/auth.py")
+
+
+def test_a_file_in_another_worktree_brings_its_records_and_one_in_another_repository_does_not(repo, record, chat):
+    repo.commit()
+    repo.git("worktree", "add", "--quiet", ".claude/worktrees/task")
+
+    assert chat.read(repo.clone("clone").root / "src/auth.py") == ""
+    assert f"[{record.id}]" in chat.read(".claude/worktrees/task/src/auth.py")

@@ -88,3 +88,14 @@ def test_vectors_are_finished_in_the_background(repo):
         found = server.data("search", query="employee bike storage")
 
     assert found["retrievalMode"] == "hybrid" and "bicycle" in found["hits"][0]["sectionTitle"]
+
+
+def test_a_call_is_answered_although_stdin_closes_right_after_it(repo):
+    call = {"name": "wrap", "arguments": {"goal": "Ship", "summary": "Nearly."}}
+    with subprocess.Popen(SERVER, cwd=repo.root, stdin=-1, stdout=-1) as server:
+        ask(server, "initialize", **GREETING)
+        send(server.stdin, "notifications/initialized")
+        last = json.dumps({"jsonrpc": "2.0", "id": "last", "method": "tools/call", "params": call})
+        reply, _ = server.communicate(f"{last}\n".encode(), timeout=60)
+
+    assert json.loads(reply)["result"]["structuredContent"]["sessionId"] == repo.recall().latest_session_id

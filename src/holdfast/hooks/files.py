@@ -4,6 +4,7 @@ import os
 
 from holdfast.hooks.events import Event
 from holdfast.hooks.touches import mentioned_files, touched_files
+from holdfast.hooks.worktrees import workspace_of
 from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import EDITED, Conversation
 
@@ -15,6 +16,8 @@ def about_files(workspace: Workspace, conversation: Conversation, event: Event) 
     cwd = os.fspath(workspace.cwd)
     is_prompt = event.moment == "prompt"
     named = mentioned_files(event.prompt, cwd) if is_prompt else touched_files(event.tool, event.tool_input, cwd)
+    if first := next((path for path, edited in named.items() if edited or os.path.isfile(path)), None):
+        workspace = workspace_of(os.path.realpath(first), workspace)
     touches = _in_worktree(workspace, named)
     if event.name == "PreToolUse":  # The edit has not happened yet.
         touches = dict.fromkeys(touches, False)

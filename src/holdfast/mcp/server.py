@@ -14,6 +14,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from holdfast.mcp.background import Upkeep, when_orphaned
+from holdfast.mcp.draining import drained
 from holdfast.mcp.tools import Tool, offered_tool, offered_tools
 from holdfast.model.actor import agent
 from holdfast.model.errors import HoldfastError, io_error
@@ -66,7 +67,7 @@ class _Session:
         async with stdio_server() as (incoming, outgoing):
             sys.stdout = sys.stderr
             self._upkeep.start()
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            await server.run(*drained(incoming, outgoing), server.create_initialization_options())
 
     async def _list_tools(self, _context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
         tools = offered_tools(read_only=self._read_only)

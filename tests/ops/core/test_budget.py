@@ -67,7 +67,7 @@ def test_warn_writes_and_loads_everything(small):
     small.config("core.over_budget", "warn")
 
     for result in (small.core_write("big.md", text=WORDS * 100), small.core()):
-        assert result.warnings[0].startswith("CORE_BUDGET_EXCEEDED")
+        assert sum(warning.startswith("CORE_BUDGET_EXCEEDED") for warning in result.warnings) == 1
 
     assert WORDS * 99 in small.core().text
 
