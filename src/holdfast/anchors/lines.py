@@ -9,8 +9,10 @@ from zlib import crc32
 
 from holdfast.anchors.languages import extension_of, language_of
 
-_SLASHES = rb"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
+# Not the slashes of a URL or of a regular expression.
+_SLASHES = rb"(?<!\\)(?!(?<=[a-z]:)//\S)(?://[^\n]*|/\*[\s\S]*?(?:\*/|\Z))"
 _HASH = rb"#[^\n]*"
+_LINE_HASH = rb"(?<![^\n])[ \t]*#[^\n]*"
 _SPACED_HASH = rb"(?<!\S)#(?!!)[^\n]*"
 _MARKUP = rb"<!--[\s\S]*?(?:-->|\Z)"
 _NEVER = rb"(?!)"
@@ -32,18 +34,25 @@ _STYLES = {
     "python ruby toml ex exs r jl graphql gql bzl": (_HASH, _STRING, _CODE_WORD),
     "sql lua hs elm": (rb"--[^\n]*|/\*[\s\S]*?(?:\*/|\Z)", _STRING, _CODE_WORD),
     "css scss less": (rb"/\*[\s\S]*?(?:\*/|\Z)", _STRING, _CODE_WORD),
-    "yaml yml sh bash zsh fish ps1 pl mk makefile dockerfile cmake nix cfg conf ini env properties gitignore": (
-        _SPACED_HASH,
-        _STRING,
-        _TEXT_WORD,
-    ),
+    "yaml yml sh bash zsh fish ps1 pl mk makefile dockerfile cmake nix conf env": (_SPACED_HASH, _STRING, _TEXT_WORD),
+    "cfg ini properties gitignore": (_LINE_HASH, _STRING, _TEXT_WORD),
     "markdown html htm xml svg vue svelte csproj": (_MARKUP, _NEVER, _TEXT_WORD),
 }
 _STYLE_OF = {name: style for names, style in _STYLES.items() for name in names.split()}
 _PLAIN = (_NEVER, _NEVER, _TEXT_WORD)
+# Text between backticks is split like code, but nothing in it is a comment.
+_BACKTICKS = {"javascript": rb"`(?:\\[\s\S]|[^`\\])*+`?", "go": rb"`[^`]*+`?"}
+# What a string must hold for its kind of quote to change its meaning.
+_EXPANDS = {
+    **dict.fromkeys(["sh", "bash", "zsh", "fish", "ps1", "pl", "mk", "makefile", "dockerfile", "env"], b"$"),
+    **dict.fromkeys(["php", "groovy", "gradle"], b"$"),
+    "ruby": b"#{",
+    "sql": b"",
+}
 _INDENTED = ("python", "yaml", "yml", "bzl", "hs", "elm")
 _OPENERS, _CLOSERS = (b"(", b"[", b"{"), (b")", b"]", b"}")
 _BEFORE_A_WHOLE_EXPRESSION = frozenset(b"= > return yield if elif while assert in import with".split())
+_LONG_QUOTES = (b'"""', b"'''")
 _INDENT, _DEDENT = b"\x01", b"\x02"
 
 Token = tuple[bytes, int]
@@ -58,7 +67,7 @@ class Lines:
     def __init__(self, path: str, source: bytes, *, comments: bool) -> None:
         name = extension_of(path) if extension_of(path) in _STYLE_OF else language_of(path) or ""
         style = _PLAIN if comments else _STYLE_OF.get(name, _PLAIN)
-        found = list(_scan(source, style, has_docstrings=name == "python"))
+        found = list(_scan(source, style, "" if comments else name))
         marks = _indentation(source, found) if name in _INDENTED and not comments else {}
         if style[1] != _NEVER:
             found = _tidied(found, semicolons=name not in ("javascript", "kotlin", "go"))
@@ -95,20 +104,29 @@ class Lines:
         return list(accumulate(map(crc32, self.tokens), initial=0))
 
 
-def _scan(source: bytes, style: tuple[bytes, bytes, bytes], *, has_docstrings: bool) -> Iterator[Token]:
-    """Each token with its line. A string has one kind of quote, and is a token on each of its lines."""
-    number, is_first = 1, True
-    for match in re.finditer(b"(\n)|(%s)|(%s)|%s" % style, source):
+def _scan(source: bytes, style: tuple[bytes, bytes, bytes], name: str, number: int = 1) -> Iterator[Token]:
+    """Each token with its line. A string is a token on each of its lines."""
+    comment, string, word = style
+    pattern = b"(\n)|(%s)|(%s)|(%s)|%s" % (comment, string, _BACKTICKS.get(name, _NEVER), word)
+    depth, starts_statement, previous = 0, True, b""
+    for match in re.finditer(pattern, source):
         text, kind = match[0], match.lastindex
         if kind is None:
+            depth = max(0, depth + (text in _OPENERS) - (text in _CLOSERS))
             yield text, number
-        elif kind == 3:
-            is_long = text.startswith((b'"""', b"'''"))
-            if not (is_long and is_first and has_docstrings):
-                inner = (text[3:-3] if is_long else text[1:-1]).replace(b"\\'", b"'").replace(b'\\"', b'"')
-                yield from ((b'"' + line, number + offset) for offset, line in enumerate(inner.split(b"\n")))
+        elif kind == 3 and not (name == "python" and starts_statement and text.startswith(_LONG_QUOTES)):
+            yield from _string(text, name, number)
+        elif kind == 4:
+            yield from _scan(text, (_NEVER, string, word), "", number)
         number += text.count(b"\n") if kind else 0
-        is_first = kind == 1
+        starts_statement, previous = kind == 1 and not depth and previous != b"\\", text
+
+
+def _string(text: bytes, name: str, number: int) -> Iterator[Token]:
+    """A string in one kind of quote, unless the other kind would mean something else."""
+    inner = (text[3:-3] if text.startswith(_LONG_QUOTES) else text[1:-1]).replace(b"\\'", b"'").replace(b'\\"', b'"')
+    quote = text[:1] if name in _EXPANDS and _EXPANDS[name] in inner else b'"'
+    return ((quote + line, number + offset) for offset, line in enumerate(inner.split(b"\n")))
 
 
 def _tidied(found: list[Token], *, semicolons: bool) -> list[Token]:

@@ -15,6 +15,9 @@ _EXPORT_MACRO = re.compile(
     rb"\b((?:class|struct)\s+)([A-Z][A-Z\d]*_[A-Z\d_]+)(?=\s+(?!final\b)\w+\s*(?:final\s*)?(?:\{|:(?!:)))"
 )
 _MACRO_TOKEN = re.compile(rb"""//.*|/\*[\s\S]*?\*/|\\\n|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S)""")
+# The grammar ends a macro at the first `/*` in it, even in a string.
+_DEFINE = re.compile(rb"^[ \t]*#[ \t]*define\b(?:\\\n|.)*+", re.MULTILINE)
+_STRING_OR_COMMENT = re.compile(rb""""(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])'|//.*|(/\*[\s\S]*?\*/)|/\*[\s\S]*""")
 
 
 def _plain_name(node: Node | None) -> bytes:
@@ -117,6 +120,13 @@ _CPP = C("tree_sitter_cpp")
 
 def read(source: bytes, extension: str) -> SyntaxOutline:
     """The outline of a C or C++ file."""
+    mended = _DEFINE.sub(lambda macro: _STRING_OR_COMMENT.sub(_without_comment, macro[0]), source)
     if extension == "c":
-        return SyntaxOutline(_C, source)
-    return SyntaxOutline(_CPP, source, _EXPORT_MACRO.sub(lambda match: match[1] + b" " * len(match[2]), source))
+        return SyntaxOutline(_C, source, mended)
+    return SyntaxOutline(_CPP, source, _EXPORT_MACRO.sub(lambda match: match[1] + b" " * len(match[2]), mended))
+
+
+def _without_comment(match: re.Match[bytes]) -> bytes:
+    if match[1]:
+        return b"\\\n".join(b" " * len(line) for line in match[1].split(b"\\\n"))
+    return match[0].replace(b"/*", b"/\x7f") if match[0].startswith(b'"') else match[0]

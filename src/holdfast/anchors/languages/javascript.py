@@ -97,6 +97,9 @@ def _namespace(node: Node) -> list[Definition]:
 def _exported(node: Node) -> list[Definition]:
     """`export default` of something with no name."""
     value = _value_of(node)
+    if value is not None and value.type in ("call_expression", "new_expression", "array"):
+        # What is inside `defineConfig({...})` keeps its own name.
+        return [Definition(b"", "table", node), Definition(b"default", "value", node)]
     if value is None or value.type not in _KINDS or value.child_by_field_name("name"):
         return []
     return _bound([b"default"], node)

@@ -69,7 +69,14 @@ class KeysOutline(Outline):
         return list(_spell(self._data))
 
     def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
-        return ((self.key(".".join(path)), KeySymbol(path, value, self.source)) for path, value in _keys(self._data))
+        # `"a.b"` and `b` in `a` have one name, so they are one symbol. A key such as `"."` is only part of its parent.
+        by_name: dict[Key, list[tuple[Key, Any]]] = {}
+        for path, value in _keys(self._data):
+            if self.key(path[-1]):
+                by_name.setdefault(self.key(".".join(path)), []).append((path, value))
+        for key, found in by_name.items():
+            path, value = found[0] if len(found) == 1 else (key, {repr(path): value for path, value in found})
+            yield key, KeySymbol(path, value, self.source)
 
 
 def _members(data: Any) -> Iterable[tuple[Any, Any]]:

@@ -1,6 +1,7 @@
 """Kotlin. An extension is named after its receiver, and a companion's members after their class."""
 
 import re
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
@@ -8,8 +9,12 @@ from holdfast.anchors.languages import spelling
 from holdfast.anchors.languages.grammar import Definition, Grammar, all_named, each, named
 from holdfast.anchors.languages.spelling import operands, text_of
 from holdfast.anchors.languages.syntax import SyntaxOutline
+from holdfast.anchors.outline import Key, Symbol
 
 _BODIES = ("function_body", "class_body", "enum_class_body", "block", "=")
+_HEADERS = ("shebang", "file_annotation", "package_header", "import")
+_DECLARATIONS = ("class_declaration", "object_declaration", "function_declaration", "property_declaration")
+_WRAPPER = b"object{"
 
 
 def _function(node: Node) -> list[Definition]:
@@ -59,6 +64,23 @@ class Kotlin(Grammar):
 _GRAMMAR = Kotlin("tree_sitter_kotlin")
 
 
+class KotlinOutline(SyntaxOutline):
+    """At the top of a file, the grammar may take an annotation, and what it annotates, for an expression.
+
+    Such a file's symbols are read as the members of an object, where no expression can stand.
+    """
+
+    def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
+        parts = operands(self._root)
+        if any(part.type not in _HEADERS + _DECLARATIONS and text_of(part).startswith(b"@") for part in parts):
+            start = max((part.end_byte for part in parts if part.type in _HEADERS), default=0)
+            wrapped = _WRAPPER + re.sub(rb".", b" ", self.source[:start]) + self.source[start:] + b"\n}\n"
+            members = SyntaxOutline(_GRAMMAR, b" " * len(_WRAPPER) + self.source, wrapped)
+            if not members.broken:
+                return members.read_symbols()
+        return super().read_symbols()
+
+
 def read(source: bytes, extension: str) -> SyntaxOutline:
     """The outline of a Kotlin file."""
-    return SyntaxOutline(_GRAMMAR, source)
+    return KotlinOutline(_GRAMMAR, source)
