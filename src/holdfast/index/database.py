@@ -133,12 +133,14 @@ def scratch_copy(cache: Path) -> Index:
 def read_only(path: Path, wait: float) -> Index:
     """The index as it stands, with nothing created, mended or waited for past `wait` seconds."""
     try:
-        return _checked(sqlite3.connect(f"{path.as_uri()}?mode=rw", wait, isolation_level=None, uri=True))
+        return _checked(sqlite3.connect(f"{path.as_uri()}?mode=rw", timeout=wait, isolation_level=None, uri=True))
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             raise
     # Where nothing may be written, SQLite cannot make the side files through which readers and writers agree.
-    return _checked(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", wait, isolation_level=None, uri=True))
+    return _checked(
+        sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", timeout=wait, isolation_level=None, uri=True)
+    )
 
 
 @contextmanager
@@ -183,7 +185,7 @@ def private_file(cache: Path) -> Path:
 def _connect(path: Path) -> Index:
     if _inode(path) is None:
         _create(path)
-    index = _checked(sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None))
+    index = _checked(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None))
     index.execute("PRAGMA synchronous = NORMAL")
     return index
 
