@@ -205,3 +205,7 @@ def test_an_agents_name_that_holds_a_secret_is_not_stored(repo):
         "agent",
         "agent",
     ]
+
+
+def test_an_unknown_second_word_is_answered_with_the_known_ones(repo):
+    assert "`core write`" in repo.json("core", "move", "a.md", "b.md")["error"]["hint"]

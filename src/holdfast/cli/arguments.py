@@ -12,6 +12,7 @@ from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.payload import check_size, load_json
 from holdfast.model.shape import json_key
 from holdfast.model.text import decode, one_line
+from holdfast.ops.catalog import command_names
 from holdfast.ops.operation import Operation
 
 
@@ -44,6 +45,8 @@ def typed_values(name: str, operation: Operation[Any, Any], words: list[str]) ->
     positionals = [option for option in own if option.positional]
     if loose and not positionals:
         advice = f"quote a value that has spaces, as in `{operation.example}`. " if '"' in operation.example else ""
+        if below := [f"`{each}`" for each in command_names() if each.startswith(f"{name} ")]:
+            advice = f"the commands that start so are {', '.join(below)}. "
         raise _usage(name, f"{name} takes only flags, and was given a word that follows none", advice)
     _place(name, positionals, loose, values)
     return values
