@@ -1,6 +1,7 @@
 """Every test has its own home folder, and no model or network unless it is marked `model`."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,11 @@ MODEL_CACHE = {
     "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache"),
     **{name: os.environ[name] for name in ("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE") if name in os.environ},
 }
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("model") and sys.version_info >= (3, 15):
+        pytest.skip("ONNX Runtime has no build for this Python")
 
 
 @pytest.fixture(autouse=True)
