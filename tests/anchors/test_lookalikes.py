@@ -10,6 +10,7 @@ from holdfast.model.anchors import parse_target
 EXPORTS = '{"exports": {".": {"import": "./a.js"}, "./util": "./u.js"}}'
 QUERY = 'def f(db):\n    """Doc."""\n    db.execute(\n        """\n        SELECT a FROM t\n        """\n    )\n'
 MACRO = '#define RUN(a) \\\n  do { \\\n    f(a, "/* s */"); /* why */ \\\n    g(1); \\\n  } while (0)\n'
+OUTDENTED = 'def f(a):\n    x = (a.  # (one\nb("#("))\n    return 1\n'
 KOTLIN = """\
 @RestController
 @RequestMapping("/users")
@@ -53,6 +54,7 @@ def state(text, before, after):
         ("p.json::a.b", '{"a": {"b": 1}, "a.b": 2}', "1", "3"),
         ("p.json::a.b", '{"a": {"b": 1}, "a.b": 2}', "2", "3"),
         ("a.py:1-7", QUERY, "SELECT a", "SELECT b"),
+        ("a.py::f", OUTDENTED, "1", "2"),
         ("a.py:1-2", 'sql = \\\n    """SELECT a"""\n', " a", " b"),
         ("a.ts:1-2", "const url = `${scheme}://host/v1/${id}`\nget(url)\n", "v1", "v2"),
         ("a.js:1-3", "const glob = `src/*.js`\nconst n = 1\nrun(glob)\n", "1", "2"),
@@ -67,6 +69,7 @@ def state(text, before, after):
         ("a.kt::Users", KOTLIN, "/users", "/people"),
         ("a.kt::Users.list", "package a\n\nimport b.C\n\n" + KOTLIN, "(1)", "(2)"),
         ("a.kt::first", KOTLIN, "old", "older"),
+        ("a.kt::first", KOTLIN + "class One { fun line() = 1 }\n", "old", "older"),
         ("a.kt::second", KOTLIN, "3", "4"),
         ("a.ts::default", "export default defineConfig({ server: { port: 1 } })\n", "1", "2"),
         ("a.ts::server.port", "export default defineConfig({ server: { port: 1 } })\n", "1", "2"),
@@ -80,6 +83,7 @@ def test_an_edit_is_a_change(target, source, old, new):
     ("target", "source", "old", "new"),
     [
         ("a.py:1-7", QUERY, "Doc.", "More."),
+        ("a.py::f", OUTDENTED, "  # (one\n", ""),
         ("a.ts:1", "const s = `a` // One.\n", "One", "Two"),
         ("a.sh", 'echo "plain"\n', '"', "'"),
         ("a.yml:1", 'run: "$HOME"\n', '"', "'"),

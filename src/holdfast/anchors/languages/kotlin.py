@@ -71,14 +71,14 @@ class KotlinOutline(SyntaxOutline):
     """
 
     def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
-        parts = operands(self._root)
+        found, parts = list(super().read_symbols()), operands(self._root)
         if any(part.type not in _HEADERS + _DECLARATIONS and text_of(part).startswith(b"@") for part in parts):
             start = max((part.end_byte for part in parts if part.type in _HEADERS), default=0)
             wrapped = _WRAPPER + re.sub(rb".", b" ", self.source[:start]) + self.source[start:] + b"\n}\n"
             members = SyntaxOutline(_GRAMMAR, b" " * len(_WRAPPER) + self.source, wrapped)
-            if not members.broken:
-                return members.read_symbols()
-        return super().read_symbols()
+            if not members.broken or len(members.symbols) >= len(found):
+                return members.symbols.items()
+        return found
 
 
 def read(source: bytes, extension: str) -> SyntaxOutline:

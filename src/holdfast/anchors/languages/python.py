@@ -11,6 +11,9 @@ from holdfast.anchors.languages.syntax import SyntaxOutline
 
 _TUPLE = b"(,"
 _STRINGS = ("string", "concatenated_string")
+_LEXEME = re.compile(
+    rb"""('''|\"\"\"|['"])(?:\\[\s\S]|(?!\1)[^\\])*+\1?|(?P<gap>#.*|\\?\n)|(?P<opener>[(\[{])|(?P<closer>[)\]}])"""
+)
 
 
 def _assigned(node: Node) -> list[Definition]:
@@ -161,4 +164,21 @@ _GRAMMAR = Python("tree_sitter_python")
 
 def read(source: bytes, extension: str) -> SyntaxOutline:
     """The outline of a Python file."""
-    return SyntaxOutline(_GRAMMAR, source)
+    outline = SyntaxOutline(_GRAMMAR, source)
+    if (
+        outline.broken
+        and (joined := _joined(source))
+        and not (second := SyntaxOutline(_GRAMMAR, source, joined)).broken
+    ):
+        return second
+    return outline
+
+
+def _joined(source: bytes) -> bytes | None:
+    """With no line break in brackets, where the grammar takes a line that is indented less for the end of a block."""
+    joined, depth = bytearray(source), 0
+    for match in _LEXEME.finditer(source):
+        depth += (match.lastgroup == "opener") - (match.lastgroup == "closer")
+        if depth and match.lastgroup == "gap":
+            joined[match.start() : match.end()] = b" " * len(match[0])
+    return None if depth else bytes(joined)
