@@ -4,6 +4,7 @@ from holdfast.index.contents import Entry, Passage, passage_of
 from holdfast.index.corpus import Corpus
 from holdfast.index.database import Index
 from holdfast.model.hits import Explanation, Hit
+from holdfast.model.text import one_line
 from holdfast.retrieval.excerpts import excerpt, weight_in
 from holdfast.retrieval.ranking import Scored
 
@@ -41,9 +42,11 @@ def hit_of(index: Index, corpus: Corpus, scored: Scored, entry: Entry, *, explai
 
 def _most_telling(ranked: Passage, others: list[Passage], scored: Scored) -> Passage:
     """A record's title heads all its passages, so the shortest ranks first. Its own words must earn it the place."""
+    shared = set(ranked.headings).intersection(*(other.headings for other in others))
 
     def weight(passage: Passage) -> float:
-        return weight_in(" ".join(" ".join([*passage.headings[1:], passage.text]).split()), scored.matched)
+        own = [heading for heading in passage.headings if heading not in shared]
+        return weight_in(one_line(" ".join([*own, passage.text])), scored.matched)
 
     best = max([ranked, *others], key=weight)
     return best if weight(best) else others[0]

@@ -93,9 +93,10 @@ def test_an_excerpt_finds_a_word_however_it_is_spelled(repo, asked, written):
     assert written in repo.query(asked, mode="keyword", view="minimal").hits[0].excerpt
 
 
-def test_a_record_is_shown_by_the_passage_that_has_the_words_or_else_by_its_first(repo):
+@pytest.mark.parametrize("heading", ["", "# ADR 7: Locking\n\n"])
+def test_a_record_is_shown_by_the_passage_that_has_the_words_or_else_by_its_first(repo, heading):
     body = "Each writer takes flock on one file, and waits for its turn there.\n\n## Consequences\n\nNFS differs."
-    repo.commit(record("lock", "Locking uses flock", body))
+    repo.commit(record("lock", "Locking uses flock", heading + body))
 
     shown = [repo.query(text, mode="keyword").hits[0].excerpt[:3] for text in ("flock", "locking", "locking on NFS")]
 

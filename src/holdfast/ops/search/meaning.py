@@ -39,10 +39,10 @@ def vectors_for(workspace: Workspace, index: Index, corpus: Corpus, mode: Mode) 
             if vectors.missing(index, corpus.passages):
                 raise VanishedError
         return vectors
-    deadline = time.monotonic() + (_SERVER_PATIENCE_SECONDS if workspace.warm.get("finishing") else _PATIENCE_SECONDS)
+    patience = _SERVER_PATIENCE_SECONDS if workspace.warm.get("finishing") else _PATIENCE_SECONDS
     try:
         vectors = vectors_of(workspace, index, embedder(workspace, fetch=False))
-        left = advance(workspace, index, vectors, corpus, deadline)
+        left = advance(workspace, index, vectors, corpus, time.monotonic() + patience)
     except HoldfastError as error:
         warn_no_model(workspace, error)
         return None
