@@ -173,3 +173,14 @@ def test_the_commit_to_cite_is_resolved_as_a_wraps_is(repo):
     assert cited("AB" * 20) == "ab" * 20
     with refused("INVALID_INPUT", "sourceHeadSha"):
         cited("not a commit")
+
+
+def test_the_related_files_of_a_wrap_are_suggested_to_whoever_reviews_its_candidates(repo):
+    repo.commit({"a.cfg": "a = 1\n", "b.cfg": "b = 2\n"})
+    decisions = [{"title": DECISION["title"], "summary": "Agreed.", "relatedFiles": ["a.cfg", "missing.cfg"]}]
+    loops = [{"title": "Tidy up", "nextAction": "Start", "relatedFiles": ["b.cfg"]}]
+    session = wrapped(repo.agent, decisions=decisions, openLoops=loops, promotionCandidates=[DECISION, PLAN])
+    expected = {DECISION["title"]: ["a.cfg"], PLAN["title"]: ["a.cfg", "b.cfg"]}
+
+    assert {each.title: each.suggested_anchors for each in repo.inbox().records} == expected
+    assert {each.title: each.suggested_anchors for each in repo.promote(session=session).records} == expected

@@ -1,6 +1,6 @@
 """What other parts of Holdfast know about a record: its freshness, the gate's flags, and code to anchor it to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from holdfast.model.proposals import Candidate
 from holdfast.model.records import APPROVED, Record
@@ -38,21 +38,42 @@ def for_review(workspace: Workspace, candidates: Sequence[Candidate]) -> list[Sh
     return with_suggestions(workspace, [record.replace(flags=flags.get(record.id)) for record in shown])
 
 
-def with_suggestions(
-    workspace: Workspace, records: list[ShownRecord], related_files: Mapping[str, list[str]] | None = None
-) -> list[ShownRecord]:
-    """The records, each unanchored one with the code that its text, or its title's related files, name."""
+def with_suggestions(workspace: Workspace, records: list[ShownRecord]) -> list[ShownRecord]:
+    """The records, each unanchored one with the code that its text, or the wrap that it came from, names."""
     if workspace.found_repository is None or len(records) > _MOST_TO_SUGGEST_FOR:
         return records
-    return [_with_suggestion(workspace, record, (related_files or {}).get(record.title, [])) for record in records]
+    return [_with_suggestion(workspace, record) for record in records]
 
 
-def _with_suggestion(workspace: Workspace, record: ShownRecord, files: list[str]) -> ShownRecord:
-    if record.anchors or record.target or record.scope == "global" or not (files or "`" in record.body):
+def _with_suggestion(workspace: Workspace, record: ShownRecord) -> ShownRecord:
+    if record.anchors or record.target or record.scope == "global":
+        return record
+    files = _related_files(workspace, record)
+    if not files and "`" not in record.body:
         return record
     from holdfast.ops.freshness.code import code_of
 
     return record.replace(suggested_anchors=code_of(workspace).suggest(record.body, files) or None)
+
+
+def _related_files(workspace: Workspace, record: ShownRecord) -> list[str]:
+    """The `relatedFiles` in a cited wrap: of the decision or loop with the record's title, or else of them all."""
+    cited = [
+        each.reference.removeprefix("session ") for each in record.sources if each.reference.startswith("session ")
+    ]
+    if not cited:
+        return []
+    from holdfast.store.sessions import read_sessions, session_file, session_files
+
+    names = sorted(set(map(session_file, cited)).intersection(session_files(workspace.control)))
+    items = [
+        (item.title.casefold(), item.related_files)
+        for session in read_sessions(workspace.control, workspace.warn, names)
+        for group in (session.decisions, session.open_loops)
+        for item in group
+    ]
+    namesakes = [item for item in items if item[0] == record.title.casefold()]
+    return list(dict.fromkeys(path for _, files in namesakes or items for path in files))
 
 
 def _with_freshness(workspace: Workspace, record: ShownRecord) -> ShownRecord:

@@ -84,7 +84,6 @@ def promote(workspace: Workspace, request: Promote) -> Promoted:
         workspace.warn("NO_CANDIDATES", "there was nothing to promote")
     files = [record.path for record in new.records if record.status == "active"]
     waiting = [record.id for record in (*new.records, *new.known) if record.status == "candidate"]
-    related = {decision.title: decision.related_files for decision in session.decisions} if session else {}
     records = [without_text(each) if is_second_hand and each.status == "candidate" else each for each in new.records]
     return Promoted(
         created_files=[] if workspace.dry_run else files,
@@ -92,7 +91,7 @@ def promote(workspace: Workspace, request: Promote) -> Promoted:
         source_head_sha=commit,
         ingested=bool(files) and not workspace.dry_run and _ingest(workspace),
         dry_run=workspace.dry_run,
-        records=with_suggestions(workspace, records, related),
+        records=with_suggestions(workspace, records),
         candidate_ids=waiting if workspace.actor.is_agent else None,
     )
 
