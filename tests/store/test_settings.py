@@ -62,3 +62,10 @@ def test_settings_from_a_later_version_are_not_rewritten(repo):
 def test_an_agent_cannot_switch_review_off(repo):
     with pytest.raises(HoldfastError, match="NOT_PERMITTED"):
         repo.agent.config("review", "merge")
+
+
+def test_a_model_that_a_person_chooses_is_their_own_setting(repo):
+    assert repo.config("search.model", "/models/mine").settings[0].origin == "local"
+    assert repo.git("status", "--porcelain") == ""
+    assert repo.config("search.model", unset=True).settings[0].origin == "default"
+    assert repo.config("search.model", "models/ours", scope="project").settings[0].origin == "project"

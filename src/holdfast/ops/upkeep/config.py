@@ -1,6 +1,7 @@
 """Show the settings and where each comes from, or change one.
 
 The team's settings are in `.holdfast/config.toml`. Your own, for every project or for this clone, are not shared.
+`search.model` is your own unless `--scope` says otherwise.
 """
 
 import json
@@ -22,9 +23,9 @@ class Config(WriteRequest):
         str | bool | int | float | list[str] | None, Positional(), Flag(), Doc("Its new value, as text or as TOML.")
     ] = None
     unset: Annotated[bool, Doc("Remove the setting from the file.")] = False
-    scope: Annotated[Layer, Doc("Write for the team, for you in this clone (local), or for you everywhere.")] = (
-        "project"
-    )
+    scope: Annotated[
+        Layer | None, Doc("Write for the team (the default), for you in this clone (local), or for you everywhere.")
+    ] = None
 
 
 class Setting(Shape):
@@ -76,23 +77,25 @@ def _change(workspace: Workspace, key: str, request: Config) -> Configured:
     if workspace.actor.is_agent:
         raise HoldfastError("NOT_PERMITTED", "only a person may change a setting", "ask one to run the command.")
     setting_named(key)
-    value = None if request.unset else to_json(checked(key, _typed(key, request.value), request.scope))
+    # A model that the project's file names is not fetched, so the person who chooses one would not get it.
+    scope = request.scope or ("local" if key == "search.model" else "project")
+    value = None if request.unset else to_json(checked(key, _typed(key, request.value), scope))
     refuse_secrets(value, key)
-    repository = workspace.found_repository if request.scope == "global" else workspace.repository
-    path = settings_file(request.scope, repository, workspace.global_root)
+    repository = workspace.found_repository if scope == "global" else workspace.repository
+    path = settings_file(scope, repository, workspace.global_root)
     assert path is not None
     with workspace.writing("config") as change:
         read_table(path)  # A file that is damaged, or from a later version, is not rewritten.
         before = read_file(path)
         after = _edited(decode(before or b"format = 1\n"), key, value, crlf=b"\r" in (before or b""))
-        if request.scope == "project":
+        if scope == "project":
             change.write("project", CONFIG, after, based_on=before)
         elif not change.dry_run:
             durable.write(path, after)
     shown = _setting(Workspace(workspace.cwd, workspace.actor), key)
     if workspace.dry_run and value is not None:
-        shown = shown.replace(value=value, origin=request.scope)
-    elif value is not None and shown.origin != request.scope:
+        shown = shown.replace(value=value, origin=scope)
+    elif value is not None and shown.origin != scope:
         workspace.warn("SETTING_OVERRIDDEN", f"the {shown.origin} settings also set {key}, and they win")
     return Configured([shown], workspace.shown(path), workspace.dry_run)
 
