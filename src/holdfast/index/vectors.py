@@ -15,7 +15,7 @@ from holdfast.index.embedder import Embedder, Embedding, Floats
 _SAVE_EVERY = 16
 _MOST_WORKERS = 8
 _BLOCK = 16
-_MOST_PASSAGES = 50
+_MOST_PASSAGES = 16  # Their unpacked bits stay in the processor's cache.
 
 
 class Vectors:

@@ -1,6 +1,7 @@
 """The tools. Each is an operation, shown with the few of its fields that an agent needs and accepting them all."""
 
 import json
+from functools import cache
 from typing import Any
 
 from holdfast.mcp.arguments import mended
@@ -59,8 +60,9 @@ class Tool(Shape):
         size = len(json.dumps(arguments, ensure_ascii=False).encode("utf-8", "replace"))
         check_size(size, "the input", shape.input_limit)
         given = {self.synonyms.get(key, key): value for key, value in arguments.items() if value is not None}
-        hint = f"call {self.name} again. It takes {', '.join(self.definition()['inputSchema']['properties'])}."
-        request = parse(shape, mended(given, input_schema(shape)), python_names=True, hint=hint)
+        names = dict.fromkeys(key.partition(".")[0] for key in (*self.required, *self.optional))
+        hint = f"call {self.name} again. It takes {', '.join(names)}."
+        request = parse(shape, mended(given, _schema_of(shape)), python_names=True, hint=hint)
         try:
             result: Result = self.operation(workspace, request)
         except HoldfastError as error:
@@ -151,6 +153,9 @@ def offered_tool(name: str, *, read_only: bool) -> Tool:
         hint = "tell the user what you would have saved. The server was started with --read-only."
         raise HoldfastError("READ_ONLY", f"{name} writes, and this server only reads", hint)
     return tools[name]
+
+
+_schema_of = cache(input_schema)
 
 
 def _operation(command: str) -> Operation[Any, Any]:
