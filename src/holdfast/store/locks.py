@@ -6,11 +6,13 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from holdfast.model.errors import HoldfastError
 
 WAIT_SECONDS = 120.0
+_MOST_MISSES = 100
 
 if sys.platform == "win32":
     import msvcrt
@@ -57,11 +59,14 @@ def is_read_only(error: OSError) -> bool:
 
 
 def _acquire(path: Path, deadline: float) -> int:
+    misses = count(1)
     while True:
-        path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            path.parent.mkdir(parents=True, exist_ok=True)
             descriptor = os.open(path, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o666)
-        except FileNotFoundError:  # The last holder removed the folder.
+        except (FileNotFoundError, FileExistsError):  # The last holder may be removing the folder.
+            if next(misses) >= _MOST_MISSES:
+                raise
             continue
         try:
             _wait_for(descriptor, path, deadline)
@@ -75,7 +80,7 @@ def _acquire(path: Path, deadline: float) -> int:
 
 
 def _wait_for(descriptor: int, path: Path, deadline: float) -> None:
-    pause = 0.001
+    pause, start = 0.001, time.monotonic()
     while True:
         try:
             return _try_lock(descriptor)
@@ -83,4 +88,5 @@ def _wait_for(descriptor: int, path: Path, deadline: float) -> None:
             if time.monotonic() >= deadline:
                 raise LockBusyError(path) from None
             time.sleep(pause)
-            pause = min(pause * 1.5, 0.02)
+            # Whoever has waited longest asks most often. With equal chances, one of a crowd can lose for minutes.
+            pause = min(pause * 1.5, max(0.001, 0.04 / (1 + time.monotonic() - start)))

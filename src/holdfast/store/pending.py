@@ -1,7 +1,7 @@
 """Writes that wait in the worktree because `.git` is read-only, and their way home."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -47,11 +47,15 @@ def move_home(control: Control, worktree: Path, warn: Warn, wait: float) -> None
         logged = set((read_file(control.home / LOG) or b"").splitlines())
         if lines := [line for line in (read_file(folder / LOG) or b"").splitlines() if line not in logged]:
             durable.append_line(control.home / LOG, b"\n".join(lines))
-        # The ignore file goes last, so that `git status` never sees the others.
-        for name in sorted(waiting, key=lambda name: (name == _IGNORE, name == LOCK)):
+        for name in waiting:
+            if name not in (_IGNORE, LOCK):
+                (folder / name).unlink(missing_ok=True)
+        _remove_if_empty(Path(inner) for inner, _, _ in os.walk(folder, topdown=False))
+        # The lock goes last, because the next writer may begin the moment that it is gone.
+        for name in (name for name in (_IGNORE, LOCK) if name in waiting):
             with suppress(PermissionError):  # Windows cannot delete the lock while it is open.
                 (folder / name).unlink(missing_ok=True)
-    _remove_empty_folders(worktree)
+    _remove_if_empty([folder, folder.parent])
 
 
 def _bring(control: Control, name: str, data: bytes | None, warn: Warn) -> None:
@@ -66,8 +70,7 @@ def _bring(control: Control, name: str, data: bytes | None, warn: Warn) -> None:
         warn("CONFLICT", f"a pending {name} differs from the saved one, and is kept as {aside}")
 
 
-def _remove_empty_folders(worktree: Path) -> None:
-    folders = [Path(folder) for folder, _, _ in os.walk(worktree / PENDING, topdown=False)]
-    for folder in (*folders, worktree / ".holdfast"):
+def _remove_if_empty(folders: Iterable[Path]) -> None:
+    for folder in folders:
         with suppress(OSError):
             os.rmdir(folder)
