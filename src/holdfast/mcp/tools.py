@@ -1,6 +1,7 @@
 """The tools. Each is an operation, shown with the few of its fields that an agent needs and accepting them all."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -155,7 +156,7 @@ def offered_tool(name: str, *, read_only: bool) -> Tool:
     return tools[name]
 
 
-_schema_of = cache(input_schema)
+_schema_of: Callable[[type[Shape]], Schema] = cache(input_schema)
 
 
 def _operation(command: str) -> Operation[Any, Any]:
