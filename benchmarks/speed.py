@@ -23,7 +23,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import holdfast
@@ -35,9 +34,10 @@ PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "hol
 ROUNDS = 7
 SAMPLED_QUERIES = 9
 # A child inherits its parent's peak memory, so a small process has to start the one that is measured.
-PEAK = """import resource, subprocess, sys
+SPENT = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1024 * 1024 if sys.platform == "darwin" else 1024))"""
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / (1024 * 1024 if sys.platform == "darwin" else 1024))"""
 
 
 def drafts(source: Set, count: int) -> list[dict[str, str]]:
@@ -74,11 +74,11 @@ def timed(root: Path, *command: str) -> float:
     return time.perf_counter() - started
 
 
-def peak(root: Path, *command: str) -> float:
-    """Megabytes."""
-    return float(
-        subprocess.run([sys.executable, "-c", PEAK, *command], cwd=root, check=True, capture_output=True).stdout
-    )
+def spent(root: Path, *command: str) -> tuple[float, float]:
+    """Processor seconds and peak megabytes."""
+    printed = subprocess.run([sys.executable, "-c", SPENT, *command], cwd=root, check=True, capture_output=True).stdout
+    seconds, megabytes = map(float, printed.split())
+    return seconds, megabytes
 
 
 def least(tasks: dict[str, list[Callable[[], float]]], rounds: int = ROUNDS) -> dict[str, float]:
@@ -113,7 +113,7 @@ def cold(source: Set, work: Path, count: int) -> None:
     bare = [lambda: timed(root, sys.executable, "-c", "pass")] * SAMPLED_QUERIES
     times = least(tasks | {"bare": bare, "ingest": [ingest_an_edit]})
     for (command, mode), name in zip(commands, tasks, strict=True):
-        memory = peak(root, PROGRAM, command, "--mode", mode, "--", queries[1])
+        _, memory = spent(root, PROGRAM, command, "--mode", mode, "--", queries[1])
         print_row(
             f"Cold {name}, {count:,} records",
             f"{times[name] / times['bare']:.1f} x `python -c pass` ({times['bare'] * 1000:.0f} ms), {memory:.0f} MB",
@@ -206,36 +206,26 @@ def lend_vectors(root: Path, query: str) -> None:
 
 
 def scale(source: Set, work: Path, count: int) -> None:
-    queries, indexing = sampled(source)[:3], [PROGRAM, "ingest", "--mode", "keyword"]
-    roots = {size: with_records(source, work / f"scale-{size}", size) for size in (count, 10 * count)}
+    """In processor time, git's included, because these runs are too long to repeat until one is undisturbed."""
+    query = sampled(source)[0]
+    roots = [with_records(source, work / f"scale-{size}", size) for size in (count, 10 * count)]
     timed(source.root, PROGRAM, "ingest", "--mode", "hybrid")
 
-    def compare(label: str, unit: str, small: float, large: float) -> None:
-        figures = f"{large / small:.1f} x, from {small:.3g} to {large:.3g} {unit}"
-        print_row(f"{count:,} to {10 * count:,} records: {label}", figures)
+    def compare(label: str, rounds: int, *command: str) -> None:
+        runs = [[spent(root, PROGRAM, *command) for root in roots] for _ in range(rounds)]
+        small, large = map(min, zip(*runs, strict=True))
+        growth = (
+            f"{b / a:.1f} x ({a:.3g} to {b:.3g} {unit})" for a, b, unit in zip(small, large, ("s", "MB"), strict=True)
+        )
+        print_row(f"{count:,} to {10 * count:,} records: {label}", ", ".join(growth))
 
-    def interleaved(cases: Callable[[Path], list[Callable[[], float]]], rounds: int) -> list[float]:
-        return list(least({str(size): cases(root) for size, root in roots.items()}, rounds).values())
-
-    def afresh(root: Path) -> Path:
+    for root in roots:
         shutil.rmtree(root / ".git/holdfast", ignore_errors=True)
-        return root
-
-    def add_one(root: Path) -> float:
-        return timed(root, PROGRAM, "add", "--kind", "fact", "--title", f"Fact {time.time_ns()}", "--body", "It is so.")
-
-    compare("keyword indexing", "s", *interleaved(lambda root: [lambda: timed(afresh(root), *indexing)], 2))
-    compare("its memory", "MB", *(peak(afresh(root), *indexing) for root in roots.values()))
-    for root in roots.values():
-        lend_vectors(root, queries[0])
+    compare("keyword indexing", 1, "ingest", "--mode", "keyword")
+    for root in roots:
+        lend_vectors(root, query)
     for mode in ("keyword", "hybrid"):
-        compare(f"cold {mode} `query`", "s", *interleaved(partial(cold_cases, queries, "query", mode), 3))
-        asking = [PROGRAM, "query", "--mode", mode, "--", queries[0]]
-        compare("its memory", "MB", *(peak(root, *asking) for root in roots.values()))
-    compare("`add`, one record", "s", *interleaved(lambda root: [partial(add_one, root)], 3))
-    for root in roots.values():
-        git(root, "clean", "-fdq")
-        git(root, "checkout", "-q", ".")
+        compare(f"cold {mode} `query`", 3, "query", "--mode", mode, "--", query)
 
 
 def sources(source: Set, work: Path, count: int) -> None:

@@ -1,7 +1,6 @@
 """The tools. Each is an operation, shown with the few of its fields that an agent needs and accepting them all."""
 
 import json
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -63,7 +62,7 @@ class Tool(Shape):
         given = {self.synonyms.get(key, key): value for key, value in arguments.items() if value is not None}
         names = dict.fromkeys(key.partition(".")[0] for key in (*self.required, *self.optional))
         hint = f"call {self.name} again. It takes {', '.join(names)}."
-        request = parse(shape, mended(given, _schema_of(shape)), python_names=True, hint=hint)
+        request = parse(shape, mended(given, _schema_of(self.command)), python_names=True, hint=hint)
         try:
             result: Result = self.operation(workspace, request)
         except HoldfastError as error:
@@ -156,7 +155,9 @@ def offered_tool(name: str, *, read_only: bool) -> Tool:
     return tools[name]
 
 
-_schema_of: Callable[[type[Shape]], Schema] = cache(input_schema)
+@cache
+def _schema_of(command: str) -> Schema:
+    return input_schema(_operation(command).request)
 
 
 def _operation(command: str) -> Operation[Any, Any]:
