@@ -17,7 +17,8 @@ _SPACED_HASH = rb"(?<!\S)#(?!!)[^\n]*"
 _MARKUP = rb"<!--[\s\S]*?(?:-->|\Z)"
 _NEVER = rb"(?!)"
 _STRING = (
-    rb"""\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z)|"(?:\\.|[^"\\\n]){0,999}+"|'(?:\\.|[^'\\\n]){0,999}+'"""
+    rb"""\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z)"""
+    rb"""|"(?:\\.|[^"\\\n]|(?!)){0,999}+"|'(?:\\.|[^'\\\n]|(?!)){0,999}+'"""
 )
 _CODE_WORD = rb"[\w\x80-\xff]+|\S"
 # Where spacing is not free, as in a shell, a word runs to the next space or bracket.
@@ -41,7 +42,7 @@ _STYLES = {
 _STYLE_OF = {name: style for names, style in _STYLES.items() for name in names.split()}
 _PLAIN = (_NEVER, _NEVER, _TEXT_WORD)
 # Text between backticks is split like code, but nothing in it is a comment.
-_BACKTICKS = {"javascript": rb"`(?:\\[\s\S]|[^`\\])*+`?", "go": rb"`[^`]*+`?"}
+_BACKTICKS = {"javascript": rb"`(?:\\[\s\S]|[^`\\]|(?!))*+`?", "go": rb"`[^`]*+`?"}
 # What a string must hold for its kind of quote to change its meaning.
 _EXPANDS = {
     **dict.fromkeys(["sh", "bash", "zsh", "fish", "ps1", "pl", "mk", "makefile", "dockerfile", "env"], b"$"),

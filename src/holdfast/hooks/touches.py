@@ -33,7 +33,7 @@ def touched_files(tool: str, arguments: dict[str, Any], cwd: str) -> dict[str, b
 
 def mentioned_files(prompt: str, cwd: str) -> dict[str, bool]:
     """The same for `@path` in a prompt. A host reads such a file for the model, and calls no tool to do it."""
-    mentions = re.findall(r'(?<![^\s(])@(?:"([^"\n]++)"|((?:\\ |[^\s#:])++))', prompt)[:_MOST_MENTIONS]
+    mentions = re.findall(r'(?<![^\s(])@(?:"([^"\n]++)"|((?:\\ |[^\s#:]|(?!))++))', prompt)[:_MOST_MENTIONS]
     paths = (quoted or bare.replace("\\ ", " ").rstrip(".,;!?)") for quoted, bare in mentions)
     return {os.path.normpath(os.path.join(cwd, path)): False for path in paths if _is_path(path)}
 

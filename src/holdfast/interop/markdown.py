@@ -17,7 +17,7 @@ from holdfast.model.times import timestamp, to_the_second
 _CARRIED_KEYS = frozenset(
     ("name", "title", "description", "kind", "type", "status", "tags", "aliases", "sources", "anchors", "expires")
 ) | {"access", "created", "modified", "proposed_by"}
-_POINTER = re.compile(r"[ \t]*+(?:[-*+]|\d++\.)[ \t]++[*_]{0,2}\[(?:[^\]\\\n]|\\.)*+\]\((?![a-zA-Z]++:)[^)\n]*+\)")
+_POINTER = re.compile(r"[ \t]*+(?:[-*+]|\d++\.)[ \t]++[*_]{0,2}\[(?:[^\]\\\n]|\\.|(?!))*+\]\((?![a-zA-Z]++:)[^)\n]*+\)")
 _YEAR_9000 = 221_845_392_000
 
 

@@ -27,7 +27,7 @@ PROJECT_STORE = ".sbuf"
 _VERSION = 1
 _FILES_TO_TELL_BY = 3
 _SETTINGS = "store.toml"
-_RECORD = re.compile(r"\+\+\+[ \t]*+\n(.*?)\n\+\+\+[ \t]*+(?:\n|\Z)(?:[ \t]*+\n)*+(.*)", re.DOTALL)
+_RECORD = re.compile(r"\+\+\+[ \t]*+\n(.*?)\n\+\+\+[ \t]*+(?:\n|\Z)(?:[ \t]*+\n|(?!))*+(.*)", re.DOTALL)
 _OPEN_TO_AGENTS = re.compile(r"""(?m)^access *= *["']agent["']""")
 
 

@@ -72,7 +72,7 @@ def _check_values(text: str, what: str) -> None:
         return
     strings = (text.count('"') - text.count('\\"')) // 2
     if strings <= JSON_VALUES and sum(map(text.count, ",[{")) > JSON_VALUES:
-        text = re.sub(r'"(?:[^"\\]++|\\.)*+"?', "", text)
+        text = re.sub(r'"(?:[^"\\]++|\\.|(?!))*+"?', "", text)
     if max(strings, sum(map(text.count, ",[{"))) > JSON_VALUES:
         raise HoldfastError("LIMIT_EXCEEDED", f"{what} holds more than {JSON_VALUES:,} values", "split it.")
 

@@ -9,14 +9,14 @@ from typing import Any
 
 from holdfast.model.records import FORMAT, Anchor, Record, Source
 
-_SCALAR = r'(?:\w[\w./@+:-]*+(?<!:)(?: [\w./@+-]++)*+|"[^"\\\s](?:[^"\\\n]*+(?<!\s))?")'
-_WORDS = r"\[([\w-]++(?:, [\w-]++)*+)\]"
+_SCALAR = r'(?:\w[\w./@+:-]*+(?<!:)(?: [\w./@+-]++|(?!))*+|"[^"\\\s](?:[^"\\\n]*+(?<!\s))?")'
+_WORDS = r"\[([\w-]++(?:, [\w-]++|(?!))*+)\]"
 _SOURCE = rf"(?m)^  - {{kind: (conversation|document|issue|url|commit), reference: ({_SCALAR})}}\n"
 _ANCHOR = rf'(?m)^  - {{target: ({_SCALAR}), commit: ("\w++"|\w++), fingerprint: "([\w:.]++)"}}\n'
 _FILE = (
     rf"---\nformat: {FORMAT}\nid: ([a-z0-9]{{10}})\nkind: (decision|fact|procedure|checkpoint|glossary|plan)\n"
     r'title: (\w[^#\n]*+|"[^"\\\n]++")\nstatus: (active|superseded|archived)\n'
-    rf"(?:tags: {_WORDS}\n)?(?:sources:\n((?:  - .++\n)++))?(?:anchors:\n((?:  - .++\n)++))?"
+    rf"(?:tags: {_WORDS}\n)?(?:sources:\n((?:  - .++\n|(?!))++))?(?:anchors:\n((?:  - .++\n|(?!))++))?"
     rf"(?:supersedes: {_WORDS}\n)?created: ([\dTZ:-]++)\n"
     r"(?:proposed_by: (\w[\w.@+:-]*+)\n)?(?:approved_by: (\w[\w.@+:-]*+)\n)?---\n(?=\S)"
 )

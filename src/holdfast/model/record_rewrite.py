@@ -134,7 +134,7 @@ def _with_unknown_keys(old: Value, new: Value) -> Value:
 
 def _comment(value: str) -> str:
     """The comment that ends a value's line, with the space before it."""
-    quoted = r"""(?<![^\s\[{,])(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')"""
+    quoted = r"""(?<![^\s\[{,])(?:"(?:[^"\\]|\\.|(?!))*+"|'(?:[^']|''|(?!))*+')"""
     masked = re.sub(quoted, lambda found: "_" * len(found[0]), value)
     comment = value[len(without_comment(masked)) :]
     return f" {comment}" if comment.startswith("#") else comment

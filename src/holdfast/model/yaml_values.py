@@ -13,7 +13,7 @@ from holdfast.model.limits import NESTING
 Value: TypeAlias = str | list["Value"] | dict[str, "Value"]
 
 _MOST_NODES = 20_000
-_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+\'"""
+_QUOTED = r""""(?:[^"\\]|\\.|(?!))*+"|'(?:[^']|''|(?!))*+\'"""
 # `#412` is an issue to anyone who types it, so a digit after the sign does not start a comment.
 _COMMENT = re.compile(r"(?:^|[ \t])#(?!\d)")
 _FLOW_TOKEN = re.compile(rf"""\s*+(?:(\w++): ++)?({_QUOTED}|[^\s\[\]{{}},"'&*!|>%@`?:][^\[\]{{}},]*+)\s*+(?:,|$)""")

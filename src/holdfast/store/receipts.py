@@ -27,7 +27,7 @@ class Receipts:
         self._files.pop(str(path), None)
         if original is None or (original and original == stripped):
             return
-        ours, theirs = (re.findall(r'"(?:[^"\\\n]|\\.)*+"|\w+|\s+|.', text) for text in (stripped, original))
+        ours, theirs = (re.findall(r'"(?:[^"\\\n]|\\.|(?!))*+"|\w+|\s+|.', text) for text in (stripped, original))
         patch = [
             [len("".join(ours[:start])), len("".join(ours[:end])), "".join(theirs[first:last])]
             for verb, start, end, first, last in SequenceMatcher(None, ours, theirs).get_opcodes()

@@ -16,8 +16,8 @@ _EXPORT_MACRO = re.compile(
 )
 _MACRO_TOKEN = re.compile(rb"""//.*|/\*[\s\S]*?\*/|\\\n|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|\S)""")
 # The grammar ends a macro at the first `/*` in it, even in a string.
-_DEFINE = re.compile(rb"^[ \t]*#[ \t]*define\b(?:\\\n|.)*+", re.MULTILINE)
-_STRING_OR_COMMENT = re.compile(rb""""(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])'|//.*|(/\*[\s\S]*?\*/)|/\*[\s\S]*""")
+_DEFINE = re.compile(rb"^[ \t]*#[ \t]*define\b(?:\\\n|.|(?!))*+", re.MULTILINE)
+_STRING_OR_COMMENT = re.compile(rb""""(?:\\.|[^"\\]|(?!))*+"?|'(?:\\.|[^'\\])'|//.*|(/\*[\s\S]*?\*/)|/\*[\s\S]*""")
 
 
 def _plain_name(node: Node | None) -> bytes:

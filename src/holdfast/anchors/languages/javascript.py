@@ -20,7 +20,7 @@ _PATH = re.compile(rb"[\w$\x80-\xff]+(?:\.#?[\w$\x80-\xff]+)*")
 # The grammar finds no end to an interface's member when the next begins with `<T>(` and there is no semicolon.
 _GENERIC_CALL_SIGNATURE = re.compile(
     rb"//.*|/\*[\s\S]*?(?:\*/|\Z)"
-    rb"|[\w>\])}](?P<gap>(?:\s*+(?://.*|/\*[\s\S]*?\*/)){0,20}+[ \t]*+\n\s++)(?=<(?:\n|[A-Z].{0,200}>\())"
+    rb"|[\w>\])}](?P<gap>(?:\s*+(?://.*|/\*[\s\S]*?\*/)|(?!)){0,20}+[ \t]*+\n\s++)(?=<(?:\n|[A-Z].{0,200}>\())"
 )
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 _WRAPPERS = ("export_statement", "ambient_declaration")

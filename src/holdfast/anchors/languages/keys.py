@@ -12,8 +12,8 @@ from holdfast.model.toml_keys import has_deep_key
 # YAML aliases can make a few lines stand for billions of values.
 _MOST_VALUES = 500_000
 _DEEPEST = 100
-_JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\])*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_JSON_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*+"?)|,(?=\s*[}\]])', re.DOTALL)
+_JSON_EXTRAS = re.compile(r'("(?:\\.|[^"\\]|(?!))*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_JSON_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\]|(?!))*+"?)|,(?=\s*[}\]])', re.DOTALL)
 _SEPARATOR = re.compile(r"""[.\[\]"']+|::""")
 
 

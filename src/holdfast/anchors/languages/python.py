@@ -12,7 +12,7 @@ from holdfast.anchors.languages.syntax import SyntaxOutline
 _TUPLE = b"(,"
 _STRINGS = ("string", "concatenated_string")
 _LEXEME = re.compile(
-    rb"""('''|\"\"\"|['"])(?:\\[\s\S]|(?!\1)[^\\])*+\1?|(?P<gap>#.*|\\?\n)|(?P<opener>[(\[{])|(?P<closer>[)\]}])"""
+    rb"""('''|\"\"\"|['"])(?:\\[\s\S]|(?!\1)[^\\]|(?!))*+\1?|(?P<gap>#.*|\\?\n)|(?P<opener>[(\[{])|(?P<closer>[)\]}])"""
 )
 
 

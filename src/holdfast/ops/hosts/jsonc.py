@@ -10,7 +10,7 @@ from holdfast.model.limits import NESTING
 Place = Sequence[str | int]
 
 _TOKEN = re.compile(
-    r'(?:[\s\ufeff]++|//[^\r\n]*+|/\*.*?\*/)*+(?P<token>"(?:[^"\\]++|\\.)*+"|[\w.+-]++|.|\Z)', re.DOTALL
+    r'(?:[\s\ufeff]++|//[^\r\n]*+|/\*.*?\*/|(?!))*+(?P<token>"(?:[^"\\]++|\\.|(?!))*+"|[\w.+-]++|.|\Z)', re.DOTALL
 )
 _CLOSERS = {"{": "}", "[": "]"}
 

@@ -16,7 +16,7 @@ _STATUS_FILE = re.compile(
     r"(?:\w+[_-])?(?:status|todo|progress|roadmap|plan|tasks|backlog|handoff|notes|changelog)(?:\.(?:md|txt|rst))?",
     re.I,
 )
-_PATH = re.compile(r"(?<![\w:/.~-])[\w.-]++(?:/[\w.-]*+)*+")
+_PATH = re.compile(r"(?<![\w:/.~-])[\w.-]++(?:/[\w.-]*+|(?!))*+")
 _MOST_PATHS = 200
 # Most projects have these, so advice that names one is not about this project.
 _UNIVERSAL = re.compile(
