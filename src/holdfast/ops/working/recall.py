@@ -12,7 +12,7 @@ from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.shape import Between, Doc, Verbatim
 from holdfast.model.text import one_line
 from holdfast.ops.operation import Effect, Positional, Request, operation
-from holdfast.ops.search.ahead import looking_ahead
+from holdfast.ops.search.ahead import beside, looking_ahead
 from holdfast.ops.working.fitting import fitted
 from holdfast.ops.working.packet import ChosenCheckpoint, Packet, RelatedDecision
 from holdfast.ops.working.resume import resume
@@ -46,10 +46,13 @@ def _recalled(workspace: Workspace, request: Recall) -> Packet:
     packet = working_packet(workspace, resumed, budget, view)
     if workspace.found_repository and not resumed:
         packet = _from_checkpoint(workspace, packet, goal, view)
-    packet = _with_hits(workspace, packet.replace(goal=goal or packet.goal), request, view)
+    bare = packet
+    with beside(lambda: with_surroundings(workspace, bare, resumed) if resumed else bare) as surroundings:
+        packet = _with_hits(workspace, packet.replace(goal=goal or packet.goal), request, view)
+        around = surroundings()
+    omitted = packet.omitted + around.omitted - bare.omitted
+    packet = packet.replace(since_wrap=around.since_wrap, other_work=around.other_work, omitted=omitted)
     _settle_warnings(workspace, packet, goal)
-    if resumed:  # Last, because by now git has had time to look at the worktree.
-        packet = with_surroundings(workspace, packet, resumed)
     packet = _with_decision_records(fitted(packet))
     note_served(workspace, via="recall", ids=[hit.id for hit in packet.retrieved_hits])
     return packet
