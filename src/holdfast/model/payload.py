@@ -71,9 +71,10 @@ def _check_values(text: str, what: str) -> None:
     if len(text) <= JSON_VALUES:
         return
     strings = (text.count('"') - text.count('\\"')) // 2
-    if strings <= JSON_VALUES and sum(map(text.count, ",[{")) > JSON_VALUES:
-        text = re.sub(r'"(?:[^"\\]++|\\.|(?!))*+"?', "", text)
-    if max(strings, sum(map(text.count, ",[{"))) > JSON_VALUES:
+    marks = sum(map(text.count, ",[{"))
+    if strings <= JSON_VALUES < marks:
+        marks = sum(map(re.sub(r'"(?:[^"\\]++|\\.|(?!))*+"?', "", text).count, ",[{"))
+    if max(strings, marks) > JSON_VALUES:
         raise HoldfastError("LIMIT_EXCEEDED", f"{what} holds more than {JSON_VALUES:,} values", "split it.")
 
 

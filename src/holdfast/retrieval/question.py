@@ -9,6 +9,7 @@ from holdfast.index.terms import terms
 
 _MOST_TERMS = 32
 _MOST_CONSIDERED = 4000
+_MOST_CHARACTERS = 100_000
 
 
 class Question:
@@ -16,7 +17,7 @@ class Question:
 
     def __init__(self, index: Index, text: str) -> None:
         self.text = text
-        spoken = terms(text)
+        spoken = terms(_readable_part(text))
         distinct = list(dict.fromkeys(spoken))
         if len(distinct) > _MOST_CONSIDERED:  # A pasted log has its point at one end or the other.
             distinct = distinct[: _MOST_CONSIDERED // 2] + distinct[-_MOST_CONSIDERED // 2 :]
@@ -28,6 +29,14 @@ class Question:
         kept = {word for word, stem in stems.items() if stem in self.words}
         pairs = dict.fromkeys(pair for pair in pairwise(spoken) if pair[0] != pair[1] and kept.issuperset(pair))
         self.pairs = list(pairs)[:_MOST_TERMS]
+
+
+def _readable_part(text: str) -> str:
+    """Of a huge text, each word once, and then only its two ends. Making terms of it all would take seconds."""
+    if len(text) > _MOST_CHARACTERS:
+        text = " ".join(dict.fromkeys(text.split()))
+    half = _MOST_CHARACTERS // 2
+    return text if len(text) <= _MOST_CHARACTERS else f"{text[:half]} {text[-half:]}"
 
 
 def _most_telling(index: Index, words: dict[str, str]) -> dict[str, str]:

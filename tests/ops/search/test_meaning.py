@@ -83,6 +83,7 @@ def test_with_no_model_ingest_warns_and_hybrid_fails(repo):
 
 
 def test_a_broken_model_costs_a_warning(repo):
+    pytest.importorskip("onnxruntime")
     files = {"model/tokenizer.json": "{}", "model/model.onnx": "junk", "a.md": "Text."}
     repo.commit(files | {".holdfast/config.toml": "[search]\nmodel = 'model'"})
 

@@ -308,3 +308,12 @@ def test_a_keyword_query_imports_nothing_heavy(repo):
 
     assert "sqlite3" in imports
     assert not [name for name in ("numpy", "onnxruntime", "ruamel", "dataclasses", "urllib.request") if name in imports]
+
+
+def test_a_huge_query_keeps_a_word_that_stands_among_repeats(repo):
+    repo.commit({"otters.md": "# Otters\n\nThey hold hands.\n", "voles.md": "# Voles\n\nThey dig.\n"})
+    noise = "retrying now " * 20_000
+
+    found = repo.query(f"{noise} otters {noise}", mode="keyword", abstain=False)
+
+    assert [hit.path for hit in found.hits] == ["otters.md"]
