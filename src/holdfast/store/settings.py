@@ -18,8 +18,8 @@ from holdfast.model.text import decode, one_line
 from holdfast.model.validation import parse_value
 from holdfast.store.places import read_file, safe_path
 
-Layer = Literal["global", "project", "local"]
-"""Whose settings a file holds: this person's, the team's, or this person's for one clone. The last one wins."""
+Layer = Literal["project", "global", "local"]
+"""Whose settings a file holds: the team's, this person's, or this person's for one clone."""
 
 CONFIG = ".holdfast/config.toml"
 

@@ -25,7 +25,7 @@ class Query(Request):
     kinds: Annotated[list[str], Doc("Only these kinds of record or types of document, such as decision or spec.")] = []
     tags: Annotated[list[str], Doc("Only what has all these tags.")] = []
     paths: Annotated[list[str], Doc("Only these files, folders or globs.")] = []
-    scopes: Annotated[list[Literal["project", "global", "attached", "local"]], Doc("Only these stores.")] = []
+    scopes: Annotated[list[Literal["project", "global", "local", "attached"]], Doc("Only these stores.")] = []
     statuses: Annotated[list[Status], Doc("Records with these statuses, and not just active ones.")] = []
     abstain: Abstain = True
     ingest: MayIngest = True
