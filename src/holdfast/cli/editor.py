@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.front_matter import read_front_matter
@@ -17,24 +17,12 @@ from holdfast.ops.records.lookup import Lookup
 from holdfast.ops.records.results import version_of
 from holdfast.ops.workspace import Workspace
 
-_Read = TypeVar("_Read")
 _Values = dict[str, Any]
 
 _BLANK: _Values = {"kind": "fact", "title": "", "tags": [], "aliases": [], "sources": [], "anchors": []}
 _GUIDE = f"# kind: {', '.join(KINDS)}. Optional: expires, access: human. The body goes below."
 # Someone may paste a whole record's file. These keys are Holdfast's to set.
 _STORED_ONLY = ("format", "id", "created", "proposed_by", "approved_by")
-
-
-def edit_text(text: str) -> str:
-    """The text as the person saved it."""
-    return _edited(text, lambda saved: saved)
-
-
-def edit_draft(draft: RecordDraft) -> RecordDraft:
-    """The draft as the person saved it."""
-    fields = draft.to_json()
-    return _edited(_form(fields), lambda saved: parse(RecordDraft, _filled(saved, fields)))
 
 
 def add_record(workspace: Workspace, values: _Values) -> _Values:
@@ -122,7 +110,7 @@ def _filled(text: str, before: _Values) -> _Values:
     return {key: [] for key, value in _BLANK.items() if value == []} | fields | {"body": matter.body}
 
 
-def _edited(text: str, read: Callable[[str], _Read]) -> _Read:
+def _edited(text: str, read: Callable[[str], _Values]) -> _Values:
     """What `read` makes of the text once the person has saved it. If it refuses, their file is kept."""
     import tempfile
 
