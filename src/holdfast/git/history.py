@@ -30,7 +30,7 @@ def edited_after(repository: Repository, moment: float, skipped_folder: str) -> 
     from holdfast.git.status import differences
 
     paths = (path for path in differences(repository, ()).changed if not path.startswith(skipped_folder + "/"))
-    return [path for path in paths if _touched_at(os.path.join(repository.root, path)) >= moment]
+    return [path for path in paths if touched_at(os.path.join(repository.root, path)) >= moment]
 
 
 def distance(repository: Repository, one: str, other: str) -> int | None:
@@ -49,8 +49,8 @@ def branches(repository: Repository) -> set[str]:
     return {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in refs.splitlines()}
 
 
-def _touched_at(path: str) -> float:
-    """For a deleted file, its folder tells."""
+def touched_at(path: str) -> float:
+    """When a file last changed. For a deleted one, its folder tells."""
     while not os.path.lexists(path):
         path = os.path.dirname(path)
     return os.lstat(path).st_mtime

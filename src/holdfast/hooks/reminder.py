@@ -3,6 +3,7 @@
 import os
 
 from holdfast.git.command import names
+from holdfast.git.history import touched_at
 from holdfast.model.times import timestamp
 from holdfast.ops.working.resume import seat_of
 from holdfast.ops.workspace import Workspace
@@ -39,11 +40,4 @@ def _work_changed(workspace: Workspace, conversation: Conversation, began: float
     # A script may have changed files too. Those that were dirty before the conversation do not count.
     memory = f":(exclude,literal){workspace.settings.memory.dir}"
     changed = names(repository.git("status", "--porcelain", "-z", "--no-renames", "--", ".", memory))
-    return any(_changed_at(os.path.join(repository.root, entry[3:])) >= began for entry in changed)
-
-
-def _changed_at(path: str) -> float:
-    """For a deleted file, its folder tells."""
-    while not os.path.lexists(path):
-        path = os.path.dirname(path)
-    return os.lstat(path).st_mtime
+    return any(touched_at(os.path.join(repository.root, entry[3:])) >= began for entry in changed)
