@@ -15,7 +15,7 @@ from random import Random
 
 import holdfast
 from benchmarks.secret_scanner import documents
-from holdfast.model.record_file import render_record
+from holdfast.formats.record_file import render_record
 from holdfast.model.records import Record, file_name, new_id
 
 PLANTED = 50

@@ -18,9 +18,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.sets import INDEX, Set, commit, git, print_row, rows
-from holdfast.ops.search.ingest import Ingest, ingest
-from holdfast.ops.search.upkeep import refresh
-from holdfast.retrieval.measures import mean
+from holdfast.ops.ingest import Ingest, ingest
+from holdfast.search.maintenance import refresh
+from holdfast.search.measures import mean
 
 MODES = ("hybrid", "keyword")
 COMMITS = 200
@@ -47,7 +47,7 @@ def with_half_the_vectors(source: Set, copy: Set) -> None:
             "CREATE TRIGGER dropped BEFORE INSERT ON vectors BEGIN SELECT RAISE(IGNORE); END"
         )
     keyword = source.quality(mode="keyword", abstain=False)
-    with patch("holdfast.ops.search.meaning._PATIENCE_SECONDS", 0):
+    with patch("holdfast.search.embeddings._PATIENCE_SECONDS", 0):
         print_row("`auto`, with half the vectors", copy.quality(abstain=False), f"{keyword} by keywords")
 
 

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.sets import Set, print_row
-from holdfast.retrieval.weights import Weights
+from holdfast.search.weights import Weights
 
 MODES = ("hybrid", "keyword")
 SIGNALS = {

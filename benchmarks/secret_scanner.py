@@ -13,7 +13,8 @@ from pathlib import Path
 from random import Random
 
 from holdfast.model.errors import HoldfastError
-from holdfast.model.secrets import MASK, find_secrets, mask_secrets, refuse_secrets
+from holdfast.model.secret_check import refuse_secrets
+from holdfast.model.secrets import MASK, find_secrets, mask_secrets
 from holdfast.model.text import decode
 from tests.model.made_secrets import ISSUED, PLACED
 

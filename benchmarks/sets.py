@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from holdfast.model.actor import parse_actor
-from holdfast.ops.search.ahead import looking_ahead
-from holdfast.ops.search.finding import find
-from holdfast.ops.workspace import Workspace
-from holdfast.retrieval.measures import DEPTH, mean, rank_of, recall
+from holdfast.search.measures import DEPTH, mean, rank_of, recall
+from holdfast.search.prefetch import looking_ahead
+from holdfast.search.searcher import find
+from holdfast.workspace import Workspace
 
 INDEX = ".git/holdfast/cache/index.sqlite"
 

@@ -27,7 +27,7 @@ from pathlib import Path
 
 import holdfast
 from benchmarks.sets import INDEX, Set, commit, git, print_row, write
-from holdfast.model.record_file import render_record
+from holdfast.formats.record_file import render_record
 from holdfast.model.records import KINDS, Record, derived_id, file_name
 
 PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "holdfast"
@@ -151,9 +151,9 @@ def embedding(source: Set, work: Path, count: int) -> None:
     import numpy as np
     import onnxruntime
 
-    from holdfast.index import hub
+    from holdfast.index import model_download
     from holdfast.index.chunks import split
-    from holdfast.ops.search.meaning import embedder, model_folder
+    from holdfast.search.embeddings import embedder, model_folder
 
     documents = dict(list(source.documents.items())[:12])
     root, workspace = work / "embedding", source.workspace()
@@ -167,7 +167,7 @@ def embedding(source: Set, work: Path, count: int) -> None:
         """The model alone, on texts already tokenised and sorted by length, with so many threads on each batch."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        session = onnxruntime.InferenceSession(hub.network_in(model_folder(workspace, fetch=True)), options)
+        session = onnxruntime.InferenceSession(model_download.network_in(model_folder(workspace, fetch=True)), options)
 
         def run(batch: list[list[int]]) -> None:
             ids = np.array([text + [0] * (len(batch[-1]) - len(text)) for text in batch])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import holdfast
 from holdfast.model.actor import parse_actor
-from holdfast.ops.workspace import Workspace
+from holdfast.workspace import Workspace
 
 
 class Repo:

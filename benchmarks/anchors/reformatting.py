@@ -11,7 +11,7 @@ import subprocess
 from benchmarks.anchors.releases import FORMS, release
 from benchmarks.anchors.scratch import package
 from holdfast.anchors.file import File
-from holdfast.anchors.languages import language_of
+from holdfast.anchors.file_types import language_of
 
 
 def symbols(folder):

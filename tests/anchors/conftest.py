@@ -1,6 +1,6 @@
 import pytest
 
-from holdfast.ops.freshness.code import code_of
+from holdfast.anchors.current import code_of
 
 
 class Story:

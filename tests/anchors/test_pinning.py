@@ -4,9 +4,9 @@ import os
 
 import pytest
 
+from holdfast.anchors.current import code_of
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Anchor
-from holdfast.ops.freshness.code import code_of
 from tests.scratch import Repo
 
 AUTH = (

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.ops.records.drafts import added, ids
+from tests.records.drafts import added, ids
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import posixpath
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from holdfast.formats.links import relative_links
 from holdfast.interop.agent_memory_export import Note, write_folder
-from holdfast.interop.cargo import Omissions
-from holdfast.model.links import relative_links
+from holdfast.interop.import_batch import Omissions
 from tests.interop.letta_rules import violations
 from tests.interop.sources import everything, left, note, tree, write
 from tests.scratch import Repo

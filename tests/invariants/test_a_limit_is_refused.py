@@ -5,8 +5,8 @@ import json
 import pytest
 
 from holdfast import HoldfastError
+from holdfast.formats.payload import load_json
 from holdfast.model.limits import BATCH_BYTES, JSON_VALUES, NESTING, PAYLOAD_BYTES
-from holdfast.model.payload import load_json
 from tests.invariants.harness.limits import EXCESSES
 
 

@@ -13,7 +13,7 @@ from contextlib import closing
 
 import pytest
 
-from holdfast.ops.search.upkeep import index_status
+from holdfast.search.maintenance import index_status
 from tests.hooks.chat import fact
 from tests.mcp.serving import connected
 

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from holdfast.model.errors import HoldfastError
-from holdfast.model.secrets import find_secrets, mask_secrets, refuse_secrets
+from holdfast.model.secret_check import refuse_secrets
+from holdfast.model.secrets import find_secrets, mask_secrets
 from tests.model.made_secrets import ALNUM, HEX, ISSUED, PLACED, drawn, github_token, private_key
 
 COMMIT = drawn(Random(1), 40, HEX)

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from holdfast.store import record_cards, records
-from tests.ops.records.drafts import draft, ids, refused
+from tests.records.drafts import draft, ids, refused
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from holdfast.ops.upkeep.demo.stage import Stage
-from holdfast.ops.upkeep.demo.story import play
+from holdfast.demo.stage import Stage
+from holdfast.demo.story import play
 from tests.scratch import Repo
 from tests.web.driving import add, draft, everything_in, propose
 

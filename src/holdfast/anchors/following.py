@@ -13,9 +13,9 @@ from zlib import crc32
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.file import File
+from holdfast.anchors.file_types import extension_of, language_of
 from holdfast.anchors.findings import Match, Verdict
 from holdfast.anchors.fingerprint import DISTINCTIVE, TELLING, Fingerprint
-from holdfast.anchors.languages import extension_of, language_of
 from holdfast.anchors.trees import BATCH, Tree
 from holdfast.model.anchors import Target
 

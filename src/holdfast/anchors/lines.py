@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from zlib import crc32
 
-from holdfast.anchors.languages import extension_of, language_of
+from holdfast.anchors.file_types import extension_of, language_of
 
 # Not the slashes of a URL or of a regular expression.
 _SLASHES = rb"(?<!\\)(?!(?<=[a-z]:)//\S)(?://[^\n]*|/\*[\s\S]*?(?:\*/|\Z))"

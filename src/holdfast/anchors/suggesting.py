@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from holdfast.anchors import pinning
-from holdfast.anchors.languages import language_of
+from holdfast.anchors.file_types import language_of
 from holdfast.anchors.trees import Tree
 from holdfast.git.code import paths_with_word
 from holdfast.model.anchors import Target

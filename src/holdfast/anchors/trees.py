@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from holdfast.anchors.file import File
-from holdfast.anchors.languages import language_of
+from holdfast.anchors.file_types import language_of
 from holdfast.git import code, objects
 from holdfast.git.repository import Repository
 from holdfast.model.anchors import Target

@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from holdfast.cli.options import Option, common_options, options
+from holdfast.formats.payload import check_size, load_json
 from holdfast.model.errors import HoldfastError, did_you_mean
-from holdfast.model.payload import check_size, load_json
 from holdfast.model.shape import json_key
 from holdfast.model.text import decode, one_line
 from holdfast.ops.catalog import command_names

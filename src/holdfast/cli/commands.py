@@ -41,6 +41,6 @@ def find(words: list[str]) -> tuple[str, Operation[Any, Any], list[str]]:
 
 def groups() -> Iterator[tuple[str, dict[str, Operation[Any, Any]]]]:
     """Each group's title and its commands. This imports them all."""
-    for title, names in catalog.groups():
+    for title, names in catalog.GROUPS.items():
         programs = [name for name, group in PROGRAMS.items() if group == title]
         yield title, {name: operation for name in (*names, *programs) if (operation := lookup(name))}

@@ -12,11 +12,12 @@ from holdfast.cli.prepare import prepare
 from holdfast.cli.progress import ProgressBar
 from holdfast.model.actor import detect_actor
 from holdfast.model.errors import HoldfastError, did_you_mean, io_error
+from holdfast.model.requests import Result
 from holdfast.model.text import decode
 from holdfast.model.validation import parse
 from holdfast.model.version import VERSION
-from holdfast.ops.operation import Operation, Result
-from holdfast.ops.workspace import Workspace
+from holdfast.ops.operation import Operation
+from holdfast.workspace import Workspace
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141

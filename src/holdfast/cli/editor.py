@@ -5,17 +5,17 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.yaml_values import write_entry
 from holdfast.model.errors import HoldfastError
-from holdfast.model.front_matter import read_front_matter
 from holdfast.model.records import KINDS, RecordDraft
 from holdfast.model.text import decode
 from holdfast.model.validation import parse
-from holdfast.model.yaml_values import write_entry
 from holdfast.ops.catalog import lookup
-from holdfast.ops.records.edit import editable
-from holdfast.ops.records.lookup import Lookup
-from holdfast.ops.records.results import version_of
-from holdfast.ops.workspace import Workspace
+from holdfast.ops.edit import editable
+from holdfast.records.lookup import Lookup
+from holdfast.records.results import version_of
+from holdfast.workspace import Workspace
 
 _Values = dict[str, Any]
 

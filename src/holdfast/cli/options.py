@@ -3,8 +3,9 @@
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from holdfast.model.fields import Field, fields, is_shape, members, takes_text, unmarked
+from holdfast.model.requests import Flag, Positional
 from holdfast.model.shape import Doc
-from holdfast.ops.operation import Flag, Operation, Positional
+from holdfast.ops.operation import Operation
 
 
 class Option:

@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any, TextIO
 
 from holdfast.model.errors import HoldfastError
+from holdfast.model.requests import Result
 from holdfast.model.text import printable
 from holdfast.model.version import VERSION
-from holdfast.ops.operation import Result
 
 _BOLD, _RED, _GREEN, _YELLOW, _CYAN = "1", "31", "32", "33", "36"
 # JSON leaves these control characters raw, and a terminal would obey them.

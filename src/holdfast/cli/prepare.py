@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from holdfast.ops.workspace import Workspace
+from holdfast.workspace import Workspace
 
 # An operation's name, and the `module:function` of this package that completes its values.
 PREPARE: dict[str, str] = {

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
+from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.shape import Between, Doc
-from holdfast.ops.operation import PEOPLE, PEOPLE_PRESENT, Effect, Positional, Request, Result, operation
-from holdfast.ops.workspace import Workspace
+from holdfast.ops.operation import PEOPLE, PEOPLE_PRESENT, Effect, operation
+from holdfast.workspace import Workspace
 
 
 class Printed(Result):

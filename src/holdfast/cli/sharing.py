@@ -5,9 +5,9 @@ from typing import Any
 
 from holdfast.cli.output import Output
 from holdfast.model.validation import parse
-from holdfast.ops.exchange.remotes import choose_remote, is_accepted
-from holdfast.ops.exchange.sync import Sync, sync
-from holdfast.ops.workspace import Workspace
+from holdfast.ops.sync import Sync, sync
+from holdfast.sync.remotes import choose_remote, is_accepted
+from holdfast.workspace import Workspace
 
 
 def agree_to_sync(workspace: Workspace, values: dict[str, Any]) -> dict[str, Any]:

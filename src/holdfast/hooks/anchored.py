@@ -1,12 +1,12 @@
 """The records anchored in some files: quoted the first time, and named again if their code then changes."""
 
+from holdfast.hooks.anchor_cache import look_up, seen_before
 from holdfast.hooks.framing import inert_line, joined
-from holdfast.hooks.sightings import look_up, seen_before
 from holdfast.model.anchors import Target, parse_target
 from holdfast.model.records import Record
 from holdfast.model.text import counted
-from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import Conversation
+from holdfast.workspace import Workspace
 
 _MOST_QUOTED = 12
 _MOST_IN_DOUBT = 5
@@ -62,7 +62,7 @@ def _local_records(workspace: Workspace) -> list[Record]:
     """They are in no index, and most clones have none."""
     if not workspace.control.files("local"):
         return []
-    from holdfast.ops.records.resuming import local_records
+    from holdfast.working.from_records import local_records
 
     return local_records(workspace)
 

@@ -7,8 +7,8 @@ from holdfast.hooks import compaction
 from holdfast.hooks.events import Event
 from holdfast.model.actor import agent
 from holdfast.model.hosts import PROBE
-from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import Conversation, drop_old_conversations
+from holdfast.workspace import Workspace
 
 _SAME_START_SECONDS = 5.0
 

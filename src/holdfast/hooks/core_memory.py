@@ -3,13 +3,13 @@
 import binascii
 import json
 
+from holdfast.core_memory.loading import core_files, core_folders, within_budget
+from holdfast.formats.core_file import CoreFile
+from holdfast.formats.core_text import render_core, render_file
 from holdfast.hooks.framing import inert, inert_line, joined, room_beside, size
-from holdfast.model.core_file import CoreFile
-from holdfast.model.core_text import render_core, render_file
 from holdfast.model.hosts import Host
-from holdfast.ops.core.loading import core_files, core_folders, within_budget
-from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import Conversation
+from holdfast.workspace import Workspace
 
 _SENT = "core-sent"
 _NAMES_BYTES = 1_200
@@ -73,7 +73,7 @@ def _loadable(workspace: Workspace) -> tuple[list[CoreFile], list[CoreFile]]:
 def _imported(workspace: Workspace, host: Host, files: list[CoreFile]) -> list[CoreFile]:
     if not (host.imports and files):
         return []
-    from holdfast.ops.hosts.imports import imported_files
+    from holdfast.hosts.imports import imported_files
 
     paths = imported_files(host, workspace.found_repository.root if workspace.found_repository else None)
     return [file for file in files if file.file in paths]

@@ -5,8 +5,8 @@ import os
 from holdfast.hooks.events import Event
 from holdfast.hooks.touches import mentioned_files, touched_files
 from holdfast.hooks.worktrees import workspace_of
-from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import EDITED, Conversation
+from holdfast.workspace import Workspace
 
 _MOST_FILES = 20
 

@@ -67,8 +67,8 @@ class _Call:
             from holdfast.model.actor import agent
             from holdfast.model.secrets import mask_secrets
             from holdfast.model.text import one_line, printable
-            from holdfast.ops.workspace import Workspace
             from holdfast.store.hook_failures import note_failure
+            from holdfast.workspace import Workspace
 
             workspace = Workspace(self._cwd if os.path.isdir(self._cwd) else ".", agent())
             note_failure(workspace.cache_dir, self._host, printable(one_line(mask_secrets(cause), 300)))

@@ -5,9 +5,9 @@ from holdfast.hooks.framing import inert_line, joined, room_beside, size
 from holdfast.model.hosts import Host
 from holdfast.model.sessions import OpenLoop
 from holdfast.model.text import counted
-from holdfast.ops.working.resume import Resumed, resume
-from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import Conversation
+from holdfast.working.resume import Resumed, resume
+from holdfast.workspace import Workspace
 
 _GOAL_BYTES = 500
 _ITEM_BYTES = 600
@@ -26,7 +26,7 @@ def opening(workspace: Workspace, host: Host, conversation: Conversation, *, bes
 def _inbox(workspace: Workspace) -> str:
     if not workspace.control.files("inbox"):
         return ""
-    from holdfast.ops.records.candidates import pending_count
+    from holdfast.records.candidates import pending_count
 
     count = pending_count(workspace)
     return f"Awaiting review by a person (`holdfast review`): {counted(count, 'proposal')}." if count else ""

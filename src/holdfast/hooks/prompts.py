@@ -1,7 +1,7 @@
 """At a prompt: the few records that are clearly about it. Usually there is none."""
 
-from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import Conversation
+from holdfast.workspace import Workspace
 
 _MOST = 3
 _ROOM = 3_000
@@ -18,7 +18,7 @@ def about_prompt(workspace: Workspace, conversation: Conversation, prompt: str) 
     words = (word.strip(".,!?:;-\"'()") for word in prompt.lower().replace("’", "'").split())
     if not workspace.settings.hooks.on_prompt or all(not word or word in _SMALL_TALK for word in words):
         return ""
-    from holdfast.ops.search.glance import records_for_prompt
+    from holdfast.search.hook_lookup import records_for_prompt
 
     # The cut comes before what was told is dropped, so that asking again does not bring the next best.
     found = records_for_prompt(workspace, prompt, limit=_MOST)

@@ -1,12 +1,12 @@
 """Records as a hook quotes them: once in a conversation, with their freshness, within a share of the room."""
 
+from holdfast.anchors.current import OF_THIS_REPOSITORY, code_of, freshness
 from holdfast.hooks.framing import cut, inert, inert_line, size
 from holdfast.model.anchors import Freshness, freshness_of
 from holdfast.model.records import Record
-from holdfast.ops.freshness.code import OF_THIS_REPOSITORY, code_of, freshness
-from holdfast.ops.review.served import note_served
-from holdfast.ops.workspace import Workspace
+from holdfast.records.usage import note_served
 from holdfast.store.conversations import Conversation
+from holdfast.workspace import Workspace
 
 _BODY_BYTES = 1_500
 

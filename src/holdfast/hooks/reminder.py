@@ -5,10 +5,10 @@ import os
 from holdfast.git.command import names
 from holdfast.git.history import touched_at
 from holdfast.model.times import timestamp
-from holdfast.ops.working.resume import seat_of
-from holdfast.ops.workspace import Workspace
 from holdfast.store.conversations import EDITED, Conversation
 from holdfast.store.working import Working
+from holdfast.working.resume import seat_of
+from holdfast.workspace import Workspace
 
 _REMINDED = "reminded"
 _TEXT = (

@@ -3,8 +3,8 @@
 import os
 
 from holdfast.model.actor import agent
-from holdfast.ops.search.upkeep import refresh
-from holdfast.ops.workspace import Workspace
+from holdfast.search.maintenance import refresh
+from holdfast.workspace import Workspace
 
 
 def warm_index(cwd: str) -> None:

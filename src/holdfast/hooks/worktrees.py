@@ -2,7 +2,7 @@
 
 import os
 
-from holdfast.ops.workspace import Workspace
+from holdfast.workspace import Workspace
 
 
 def workspace_of(path: str, started_in: Workspace) -> Workspace:

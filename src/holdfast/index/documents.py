@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
+from holdfast.formats.core_file import may_be_gated
+from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.record_file import conflict_line, read_record
 from holdfast.index.chunks import Chunk, split
 from holdfast.index.corpus import Problem
-from holdfast.model.core_file import may_be_gated
-from holdfast.model.front_matter import read_front_matter
 from holdfast.model.limits import RECORD_BYTES
-from holdfast.model.record_file import conflict_line, read_record
 from holdfast.model.records import Anchor, expiry
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.text import decode, one_line

@@ -13,7 +13,7 @@ import onnxruntime
 import tokenizers
 from numpy.typing import NDArray
 
-from holdfast.index import hub
+from holdfast.index import model_download
 from holdfast.index.terms import STOP_WORDS
 from holdfast.model.errors import HoldfastError
 from holdfast.model.settings.search import DEFAULT_MODEL, SearchSettings
@@ -38,11 +38,14 @@ class Embedder:
         self._name = settings.model
         try:
             with ThreadPoolExecutor(1) as beside:
-                tokenizer = beside.submit(_tokenizer, folder / hub.TOKENIZER)
+                tokenizer = beside.submit(_tokenizer, folder / model_download.TOKENIZER)
                 weights = network.read_bytes()
                 self._session = _session(weights)
             self._tokenizer = tokenizer.result()
-            pooling, prompts = _table(folder / hub.POOLING), _table(folder / hub.PROMPTS).get("prompts") or {}
+            pooling, prompts = (
+                _table(folder / model_download.POOLING),
+                _table(folder / model_download.PROMPTS).get("prompts") or {},
+            )
             self._first_token = settings.pooling == "cls" or (
                 settings.pooling == "auto" and bool(pooling.get("pooling_mode_cls_token"))
             )

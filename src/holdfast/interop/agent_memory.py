@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from holdfast.interop.cargo import Cargo, IncomingPage, IncomingRecord
+from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.index_block import INDEX, is_index
+from holdfast.interop.import_batch import Cargo, IncomingPage, IncomingRecord
 from holdfast.interop.markdown import index_prose, loose_note, note_if_hidden, whole_record
 from holdfast.interop.source import SourceFolder
-from holdfast.model.front_matter import read_front_matter
-from holdfast.model.index_block import INDEX, is_index
 from holdfast.model.limits import PAYLOAD_BYTES
 from holdfast.model.text import decode
 from holdfast.store.core_files import markdown_in

@@ -4,13 +4,13 @@ import posixpath
 import re
 from urllib.parse import quote
 
+from holdfast.formats.index_block import INDEX, is_index
+from holdfast.formats.yaml_values import write_inline
 from holdfast.interop.agent_memory import INDEX_NOTES, SKILLS
-from holdfast.interop.cargo import Omissions
-from holdfast.model.index_block import INDEX, is_index
+from holdfast.interop.import_batch import Omissions
 from holdfast.model.records import Record
 from holdfast.model.shape import Shape
 from holdfast.model.text import one_line
-from holdfast.model.yaml_values import write_inline
 
 DEEPEST = 2
 FILE_CHARACTERS = 20_000

@@ -3,11 +3,11 @@
 import base64
 from typing import Annotated, Any
 
-from holdfast.interop.cargo import Cargo, IncomingPage, IncomingRecord, invalid
+from holdfast.formats.payload import check_format, dump_json
+from holdfast.interop.import_batch import Cargo, IncomingPage, IncomingRecord, invalid
 from holdfast.interop.markdown import note_if_hidden, whole_record
 from holdfast.interop.source import check_count
 from holdfast.model.paths import inside
-from holdfast.model.payload import check_format, dump_json
 from holdfast.model.proposals import Candidate
 from holdfast.model.records import Scope, is_record_path
 from holdfast.model.sessions import Session

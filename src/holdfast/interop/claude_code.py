@@ -6,14 +6,14 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from holdfast.interop.cargo import Cargo, IncomingRecord
+from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.index_block import is_index
+from holdfast.formats.record_file import LARGEST_FILE
+from holdfast.interop.import_batch import Cargo, IncomingRecord
 from holdfast.interop.markdown import index_prose, loose_note
 from holdfast.interop.source import SourceFolder
 from holdfast.model.errors import HoldfastError
-from holdfast.model.front_matter import read_front_matter
-from holdfast.model.index_block import is_index
 from holdfast.model.limits import PAYLOAD_BYTES
-from holdfast.model.record_file import LARGEST_FILE
 from holdfast.model.records import Source
 from holdfast.model.text import decode
 from holdfast.store.core_files import contents_of

@@ -3,13 +3,13 @@
 import re
 import time
 
-from holdfast.interop.cargo import Cargo, IncomingRecord, invalid
-from holdfast.model.core_file import read_page
+from holdfast.formats.core_file import read_page
+from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.index_block import authored
+from holdfast.formats.links import relative_links
+from holdfast.formats.record_file import read_record
+from holdfast.interop.import_batch import Cargo, IncomingRecord, invalid
 from holdfast.model.errors import HoldfastError
-from holdfast.model.front_matter import read_front_matter
-from holdfast.model.index_block import authored
-from holdfast.model.links import relative_links
-from holdfast.model.record_file import read_record
 from holdfast.model.records import Record, Source, derived_id, text_digest
 from holdfast.model.text import decode, folded
 from holdfast.model.times import timestamp, to_the_second

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from holdfast.interop.cargo import Cargo, IncomingRecord, invalid
+from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.index_block import is_index
+from holdfast.formats.record_file import LARGEST_FILE, stored_fields
+from holdfast.formats.record_rewrite import rewrite_fields
+from holdfast.interop.import_batch import Cargo, IncomingRecord, invalid
 from holdfast.interop.markdown import whole_record
 from holdfast.interop.ragit_sessions import Wrap, as_sessions, read_wrap, with_current
 from holdfast.interop.source import SourceFolder
 from holdfast.interop.toml_text import load_toml
-from holdfast.model.front_matter import read_front_matter
-from holdfast.model.index_block import is_index
 from holdfast.model.limits import PAYLOAD_BYTES, RECORD_BYTES
 from holdfast.model.paths import inside
 from holdfast.model.promotion import session_sources
-from holdfast.model.record_file import LARGEST_FILE, stored_fields
-from holdfast.model.record_rewrite import rewrite_fields
 from holdfast.model.records import Record, derived_id, is_record_path, text_digest
 from holdfast.model.text import decode, folded
 from holdfast.model.times import to_the_second

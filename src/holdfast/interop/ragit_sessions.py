@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from holdfast.interop.cargo import Omissions, invalid
+from holdfast.formats.payload import load_json
+from holdfast.interop.import_batch import Omissions, invalid
 from holdfast.model.errors import HoldfastError
-from holdfast.model.payload import load_json
 from holdfast.model.promotion import PromotionCandidate
 from holdfast.model.records import derived_id
 from holdfast.model.sessions import Decision, OpenLoop, Session

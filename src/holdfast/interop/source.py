@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from holdfast.interop.cargo import Cargo
+from holdfast.formats.payload import check_size
+from holdfast.interop.import_batch import Cargo
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES, NESTING
-from holdfast.model.payload import check_size
 from holdfast.store.places import is_link, read_file, safe_path
 
 MOST_ITEMS = 100_000

@@ -6,14 +6,14 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
-from holdfast.interop.cargo import Cargo, IncomingRecord, invalid
+from holdfast.formats.payload import check_size
+from holdfast.formats.record_file import LARGEST_FILE, render_record
+from holdfast.formats.record_rewrite import rewrite_fields
+from holdfast.interop.import_batch import Cargo, IncomingRecord, invalid
 from holdfast.interop.source import SourceFolder, check_count
 from holdfast.interop.toml_text import load_toml
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import RECORD_BYTES
-from holdfast.model.payload import check_size
-from holdfast.model.record_file import LARGEST_FILE, render_record
-from holdfast.model.record_rewrite import rewrite_fields
 from holdfast.model.records import Kind, Record, Source, SourceKind, is_id, title_line
 from holdfast.model.shape import Shape
 from holdfast.model.text import decode, unix_lines

@@ -4,11 +4,11 @@ import re
 import tomllib
 from typing import Any
 
-from holdfast.interop.cargo import invalid
+from holdfast.formats.payload import check_nesting
+from holdfast.formats.toml_keys import has_deep_key
+from holdfast.interop.import_batch import invalid
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import NESTING
-from holdfast.model.payload import check_nesting
-from holdfast.model.toml_keys import has_deep_key
 
 
 def load_toml(text: str, what: str) -> dict[str, Any]:

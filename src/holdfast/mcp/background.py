@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from holdfast.ops.workspace import Workspace
+from holdfast.workspace import Workspace
 
 _LOOK_SECONDS = 1.0
 _STEP_SECONDS = 0.25
@@ -51,7 +51,7 @@ class Upkeep:
                 logging.getLogger(__name__).debug("upkeep failed", exc_info=True)
 
     def _catch_up(self, *, reindex: bool) -> None:
-        from holdfast.ops.search.upkeep import fetch_model, finish_vectors, refresh
+        from holdfast.search.maintenance import fetch_model, finish_vectors, refresh
 
         self._idle.wait()
         if reindex:

@@ -13,15 +13,15 @@ from mcp.server import Server
 from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from holdfast.hosts.guidance import READ_ONLY_INSTRUCTIONS, SERVER_INSTRUCTIONS
 from holdfast.mcp.background import Upkeep, when_orphaned
 from holdfast.mcp.draining import drained
 from holdfast.mcp.tools import Tool, offered_tool, offered_tools
 from holdfast.model.actor import agent
 from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.requests import Result
 from holdfast.model.version import VERSION
-from holdfast.ops.hosts.guidance import READ_ONLY_INSTRUCTIONS, SERVER_INSTRUCTIONS
-from holdfast.ops.operation import Result
-from holdfast.ops.workspace import Workspace
+from holdfast.workspace import Workspace
 
 # The names that agent hosts give themselves, and the actor that each is.
 _HOST_CLIENTS = {

@@ -4,16 +4,17 @@ import json
 from functools import cache
 from typing import Any
 
+from holdfast.formats.payload import check_nesting, check_size
 from holdfast.mcp.arguments import mended
 from holdfast.model.errors import HoldfastError, did_you_mean
-from holdfast.model.payload import check_nesting, check_size
+from holdfast.model.requests import Result
 from holdfast.model.schema import input_schema
 from holdfast.model.shape import Shape
 from holdfast.model.text import one_line
 from holdfast.model.validation import parse
 from holdfast.ops.catalog import lookup
-from holdfast.ops.operation import Effect, Operation, Result
-from holdfast.ops.workspace import Workspace
+from holdfast.ops.operation import Effect, Operation
+from holdfast.workspace import Workspace
 
 Schema = dict[str, Any]
 

@@ -34,7 +34,7 @@ class Attachments(Shape):
 
 def check_url(url: str) -> None:
     """Refuse an address that git could take for a command or an option, or that holds a credential."""
-    from holdfast.model.secrets import refuse_secrets
+    from holdfast.model.secret_check import refuse_secrets
 
     scheme, has_scheme, rest = url.partition("://")
     authority = rest.partition("/")[0] if has_scheme else url.partition(":")[0]

@@ -1,6 +1,5 @@
 """Every operation by its command's name. An operation's module is imported only when it is asked for."""
 
-from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
@@ -8,32 +7,51 @@ from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.text import one_line
 from holdfast.ops.operation import Operation
 
-# Packages of `holdfast.ops`, in the order that help lists them. Each has a TITLE and its COMMANDS.
-_GROUPS = ("working", "search", "records", "review", "freshness", "core", "history", "exchange", "hosts", "upkeep")
+# Commands by the heading that help lists them under.
+GROUPS = {
+    "Working memory": ("wrap", "recall", "threads"),
+    "Search": ("query", "context pack", "ingest", "eval"),
+    "Records": (
+        "add",
+        "propose",
+        "promote",
+        "inbox",
+        "list",
+        "show",
+        "history",
+        "approve",
+        "reject",
+        "edit",
+        "supersede",
+        "archive",
+        "restore",
+        "forget",
+    ),
+    "Review": ("audit", "feedback"),
+    "Anchors": ("why", "check", "confirm"),
+    "Core memory": ("core", "core read", "core write", "core index", "core check", "attach", "detach"),
+    "History": ("log", "undo"),
+    "Sharing": ("sync", "import", "export"),
+    "Agent hosts": ("install", "uninstall"),
+    "Set-up and upkeep": ("init", "status", "doctor", "config", "describe", "gc", "demo"),
+}
 ALIASES = {"memory wrap": "wrap", "memory recall": "recall", "memory promote": "promote", "search": "query"}
-
-
-def groups() -> Iterator[tuple[str, list[str]]]:
-    """Each group's title, and the names of its commands."""
-    for group in _GROUPS:
-        package = import_module(f"holdfast.ops.{group}")
-        yield package.TITLE, list(package.COMMANDS)
+_PYTHON_WORDS = ("eval", "import", "list")
 
 
 def command_names() -> list[str]:
     """The name of every operation."""
-    return [name for _, names in groups() for name in names]
+    return [name for names in GROUPS.values() for name in names]
 
 
 def lookup(name: str) -> Operation[Any, Any] | None:
-    """The operation with a name or an alias, if there is one."""
+    """The operation with a name or an alias, if there is one. Its module and its function are named after it."""
     name = ALIASES.get(name, name)
-    for group in _GROUPS:
-        if target := import_module(f"holdfast.ops.{group}").COMMANDS.get(name):
-            module, _, function = target.partition(":")
-            found: Operation[Any, Any] = getattr(import_module(f"holdfast.ops.{group}.{module}"), function)
-            return found
-    return None
+    if name not in command_names():
+        return None
+    identifier = name.replace(" ", "_") + "_" * (name in _PYTHON_WORDS)
+    found: Operation[Any, Any] = getattr(import_module(f"holdfast.ops.{identifier}"), identifier)
+    return found
 
 
 def unknown_command(name: str, others: tuple[str, ...] = ()) -> HoldfastError:

@@ -5,12 +5,13 @@ import json
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
+from holdfast.formats.payload import check_nesting, check_size
 from holdfast.model.errors import HoldfastError
 from holdfast.model.fields import fields
-from holdfast.model.payload import check_nesting, check_size
+from holdfast.model.requests import Request, Result
 from holdfast.model.shape import to_json
 from holdfast.model.validation import parse
-from holdfast.ops.operation import Operation, Request, Result
+from holdfast.ops.operation import Operation
 
 _Fields = ParamSpec("_Fields")
 _Request = TypeVar("_Request", bound=Request)

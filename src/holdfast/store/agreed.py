@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
+from holdfast.formats.payload import check_format, load_json
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES
-from holdfast.model.payload import check_format, load_json
 from holdfast.model.shape import Shape, to_json
 from holdfast.model.validation import parse
 from holdfast.store import durable

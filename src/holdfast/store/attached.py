@@ -7,9 +7,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from holdfast.formats.payload import check_format, dump_json, load_json
 from holdfast.model.attachments import Attachment, Attachments
 from holdfast.model.errors import HoldfastError
-from holdfast.model.payload import check_format, dump_json, load_json
 from holdfast.model.validation import parse
 from holdfast.store.places import Store, read_file, safe_path
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from holdfast.formats.payload import check_format, dump_json, load_json
 from holdfast.model.errors import HoldfastError
-from holdfast.model.payload import check_format, dump_json, load_json
 from holdfast.model.shape import Shape
 from holdfast.model.validation import parse
 from holdfast.store import durable

@@ -3,8 +3,8 @@
 import re
 from typing import get_args
 
+from holdfast.formats.payload import check_format, load_json
 from holdfast.model.errors import HoldfastError
-from holdfast.model.payload import check_format, load_json
 from holdfast.model.proposals import Decision, Proposal, Review
 from holdfast.model.records import FORMAT, is_id
 from holdfast.model.sessions import Session

@@ -31,14 +31,14 @@ def proposal_path(proposal_id: str) -> str:
 
 def encoded(value: Shape) -> bytes:
     """A value as a file of the control plane."""
-    from holdfast.model.payload import dump_json
+    from holdfast.formats.payload import dump_json
 
     return dump_json({"format": FORMAT} | value.to_json())
 
 
 def read_stored(control: Control, path: str, shape: type[_Stored], warn: Callable[[str, str], None]) -> _Stored | None:
     """The value in a file of the control plane. One that is damaged, or from a later version, costs a warning."""
-    from holdfast.model.payload import check_format, load_json
+    from holdfast.formats.payload import check_format, load_json
     from holdfast.model.validation import parse
 
     try:

@@ -12,9 +12,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
+from holdfast.formats.payload import check_format
 from holdfast.git.command import GitError
 from holdfast.model.errors import HoldfastError, io_error
-from holdfast.model.payload import check_format
 from holdfast.model.shape import Shape, Verbatim
 from holdfast.model.validation import parse
 from holdfast.store import durable

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from typing import Literal
 
+from holdfast.formats.payload import check_size
 from holdfast.model.errors import HoldfastError
 from holdfast.model.paths import inside
-from holdfast.model.payload import check_size
 from holdfast.model.shape import Shape
 
 Place = Literal["project", "global", "control"]

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from holdfast.formats.payload import check_format, dump_json, load_json
 from holdfast.model.errors import HoldfastError
-from holdfast.model.payload import check_format, dump_json, load_json
 from holdfast.store import durable
 from holdfast.store.places import read_file
 

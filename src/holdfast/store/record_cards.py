@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from holdfast.formats.record_file import Reading
 from holdfast.model.lifecycle import retired_by, settled_status
-from holdfast.model.record_file import Reading
 from holdfast.model.records import FORMAT, Status, derived_id, expiry, text_digest
 from holdfast.model.version import VERSION
 from holdfast.store import durable

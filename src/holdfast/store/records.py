@@ -3,7 +3,7 @@
 import os
 import stat
 
-from holdfast.model.record_file import LARGEST_FILE, Problem, Reading, read_record
+from holdfast.formats.record_file import LARGEST_FILE, Problem, Reading, read_record
 from holdfast.model.records import is_record_path
 from holdfast.store.control import Control
 from holdfast.store.places import Place, Store, files_below

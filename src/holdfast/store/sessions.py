@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from holdfast.formats.payload import check_format, dump_json, load_json
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import PAYLOAD_BYTES
-from holdfast.model.payload import check_format, dump_json, load_json
 from holdfast.model.sessions import FORMAT, Session
 from holdfast.model.shape import json_key
 from holdfast.model.times import parse_time

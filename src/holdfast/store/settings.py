@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+from holdfast.formats.payload import check_format
+from holdfast.formats.plain_toml import plain_toml
 from holdfast.git.repository import Repository
 from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.fields import Field, fields, is_shape
 from holdfast.model.limits import NESTING, RECORD_BYTES
 from holdfast.model.paths import inside
-from holdfast.model.payload import check_format
-from holdfast.model.plain_toml import plain_toml
 from holdfast.model.settings import Settings
 from holdfast.model.settings.trust import UserOnly
 from holdfast.model.shape import Shape
@@ -65,7 +65,7 @@ def read_table(path: Path) -> dict[str, Any]:
     if (table := plain_toml(text)) is None:
         import tomllib
 
-        from holdfast.model.toml_keys import has_deep_key
+        from holdfast.formats.toml_keys import has_deep_key
 
         if has_deep_key(text):
             raise HoldfastError("LIMIT_EXCEEDED", f"{path} nests more than {NESTING} levels deep", "flatten it.")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from holdfast.model.payload import dump_json
+from holdfast.formats.payload import dump_json
 from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.shape import Shape, to_json
 from holdfast.model.threads import Seat, ThreadState, derive_threads

@@ -12,9 +12,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from holdfast.formats.payload import check_size
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.limits import PAYLOAD_BYTES
-from holdfast.model.payload import check_size
 from holdfast.web.guard import Guard
 from holdfast.web.pages import activity, editing, health, inbox, packet, records, stale, work
 from holdfast.web.rendering import render

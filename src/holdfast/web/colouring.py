@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from tree_sitter import Language, Node, Parser
 
-from holdfast.anchors.languages import language_of
+from holdfast.anchors.file_types import language_of
 from holdfast.web.listings import Line, Part
 
 _MOST_CHARACTERS = 30_000

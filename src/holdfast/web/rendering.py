@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from holdfast.model.records import KINDS, Scope, seconds_at
 from holdfast.model.text import counted, one_line
-from holdfast.ops.records.results import ShownRecord
+from holdfast.records.results import ShownRecord
 from holdfast.web.colouring import coloured
 from holdfast.web.listings import code_lines, diff_lines
 from holdfast.web.prose import phrase, prose, visible

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from holdfast.model.actor import Actor, parse_actor
 from holdfast.model.errors import HoldfastError
 from holdfast.model.ids import random_id
-from holdfast.ops.review.view import stale_records
-from holdfast.ops.workspace import Workspace
+from holdfast.review.view import stale_records
 from holdfast.store.changes import Change
+from holdfast.workspace import Workspace
 
 # Whoever holds the token is the person who launched the page.
 _PERSON = parse_actor("human")

@@ -8,11 +8,12 @@ from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from holdfast.model.errors import Code, HoldfastError
+from holdfast.model.requests import Request, Result
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.text import counted, one_line, unix_lines
 from holdfast.model.validation import parse
-from holdfast.ops.operation import Operation, Request, Result
-from holdfast.ops.records.candidates import pending_count
+from holdfast.ops.operation import Operation
+from holdfast.records.candidates import pending_count
 from holdfast.web.rendering import render
 from holdfast.web.site import Address, Note, Site, Step
 

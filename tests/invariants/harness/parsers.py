@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 import holdfast
 from holdfast import HoldfastError
+from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.record_file import read_record
+from holdfast.formats.record_rewrite import rewrite_record
 from holdfast.hooks.answers import answer
 from holdfast.hooks.events import read_event, reply
 from holdfast.hooks.touches import touched_files
 from holdfast.index.chunks import split
 from holdfast.index.documents import from_document
 from holdfast.model.anchors import parse_target
-from holdfast.model.front_matter import read_front_matter
 from holdfast.model.hosts import HOSTS
-from holdfast.model.record_file import read_record
-from holdfast.model.record_rewrite import rewrite_record
 from holdfast.model.text import unix_lines
 from tests.scratch import Repo
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from holdfast.anchors.outline import Key, Outline, Span, Symbol
-from holdfast.model.toml_keys import has_deep_key
+from holdfast.formats.toml_keys import has_deep_key
 
 # YAML aliases can make a few lines stand for billions of values.
 _MOST_VALUES = 500_000

@@ -7,7 +7,8 @@ from functools import cached_property
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from holdfast.anchors.languages import language_of, read_outline
+from holdfast.anchors.file_types import language_of
+from holdfast.anchors.languages import read_outline
 from holdfast.anchors.lines import Lines
 from holdfast.anchors.outline import Key, Outline, Span, Symbol
 

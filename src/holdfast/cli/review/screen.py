@@ -7,7 +7,7 @@ from holdfast.model.hidden_characters import revealed
 from holdfast.model.records import Record
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.text import one_line
-from holdfast.ops.review.view import ReviewView
+from holdfast.review.view import ReviewView
 
 Line = tuple[str, str]
 """A colour, and text that may be anybody's."""

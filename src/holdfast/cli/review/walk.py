@@ -13,9 +13,9 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.hidden_characters import revealed
 from holdfast.model.validation import parse
 from holdfast.ops.catalog import lookup
-from holdfast.ops.records.stored import StoredRecords
-from holdfast.ops.review.view import ReviewView, awaiting_review, candidate_view, stale_records, stale_view
-from holdfast.ops.workspace import Workspace
+from holdfast.records.catalog import StoredRecords
+from holdfast.review.view import ReviewView, awaiting_review, candidate_view, stale_records, stale_view
+from holdfast.workspace import Workspace
 
 # `a` never archives a stale record and `c` never touches a candidate, so a key pressed once too often does nothing.
 _RECORD_KEYS = {"a": "approve", "e": "edit", "m": "move scope", "r": "reject"}

@@ -3,8 +3,8 @@
 from starlette.responses import Response
 
 from holdfast.model.errors import HoldfastError
-from holdfast.ops.history.log import log
-from holdfast.ops.history.undo import undo
+from holdfast.ops.log import log
+from holdfast.ops.undo import undo
 from holdfast.web.paging import PAGE_SIZE, Pager, page_number
 from holdfast.web.rendering import without_ids
 from holdfast.web.site import Address

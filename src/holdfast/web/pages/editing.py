@@ -6,14 +6,14 @@ from typing import Any
 from starlette.responses import HTMLResponse, Response
 
 from holdfast.model.records import Record
-from holdfast.ops.records.add import add
-from holdfast.ops.records.annotating import with_suggestions
-from holdfast.ops.records.approve import approve
-from holdfast.ops.records.edit import edit, editable
-from holdfast.ops.records.lookup import Lookup
-from holdfast.ops.records.results import ShownRecord, version_of
-from holdfast.ops.records.supersede import supersede
-from holdfast.ops.review.view import stale_view
+from holdfast.ops.add import add
+from holdfast.ops.approve import approve
+from holdfast.ops.edit import edit, editable
+from holdfast.ops.supersede import supersede
+from holdfast.records.lookup import Lookup
+from holdfast.records.results import ShownRecord, version_of
+from holdfast.review.annotations import with_suggestions
+from holdfast.review.view import stale_view
 from holdfast.web.rendering import render
 from holdfast.web.site import Address
 from holdfast.web.visit import Page, Visit, named

@@ -5,11 +5,11 @@ from collections import Counter
 from starlette.responses import Response
 
 from holdfast.model.records import Record
-from holdfast.ops.core.show import core
-from holdfast.ops.freshness.check import check
-from holdfast.ops.records.stored import StoredRecords
-from holdfast.ops.review.audit import audit
-from holdfast.ops.review.served import usage_log
+from holdfast.ops.audit import audit
+from holdfast.ops.check import check
+from holdfast.ops.core import core
+from holdfast.records.catalog import StoredRecords
+from holdfast.records.usage import usage_log
 from holdfast.web.paging import Pager
 from holdfast.web.visit import Page, Visit
 

@@ -3,9 +3,9 @@
 from starlette.responses import Response
 
 from holdfast.model.errors import HoldfastError
-from holdfast.ops.records.approve import approve
-from holdfast.ops.records.reject import reject
-from holdfast.ops.review.view import awaiting_review, candidate_view
+from holdfast.ops.approve import approve
+from holdfast.ops.reject import reject
+from holdfast.review.view import awaiting_review, candidate_view
 from holdfast.web.paging import Queue
 from holdfast.web.site import Address
 from holdfast.web.visit import Page, Visit, named

@@ -10,14 +10,14 @@ from holdfast.model.anchors import parse_target
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Hit
 from holdfast.model.tokens import estimate
-from holdfast.ops.freshness.why import why
-from holdfast.ops.records.resuming import local_records
-from holdfast.ops.search.artifacts import rank_artifacts
-from holdfast.ops.search.finding import find
-from holdfast.ops.working.packet import Packet
-from holdfast.ops.working.recall import recall
-from holdfast.ops.workspace import Workspace
+from holdfast.ops.recall import recall
+from holdfast.ops.why import why
+from holdfast.search.local_records import rank_artifacts
+from holdfast.search.searcher import find
 from holdfast.web.visit import Page, Visit
+from holdfast.working.from_records import local_records
+from holdfast.working.packet import Packet
+from holdfast.workspace import Workspace
 
 _NEAR_MISSES = 3
 

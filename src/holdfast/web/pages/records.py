@@ -9,21 +9,21 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Filters
 from holdfast.model.records import is_id
 from holdfast.model.validation import parse
-from holdfast.ops.records.annotating import described
-from holdfast.ops.records.archive import archive
-from holdfast.ops.records.history import history
-from holdfast.ops.records.listing import ListRecords, list_
-from holdfast.ops.records.restore import restore
-from holdfast.ops.records.results import ShownRecord
-from holdfast.ops.records.show import show
-from holdfast.ops.records.stored import StoredRecords
-from holdfast.ops.review.view import stale_view
-from holdfast.ops.search.artifacts import rank_artifacts
-from holdfast.ops.search.finding import find
-from holdfast.ops.workspace import Workspace
+from holdfast.ops.archive import archive
+from holdfast.ops.history import history
+from holdfast.ops.list_ import ListRecords, list_
+from holdfast.ops.restore import restore
+from holdfast.ops.show import show
+from holdfast.records.catalog import StoredRecords
+from holdfast.records.results import ShownRecord
+from holdfast.review.annotations import described
+from holdfast.review.view import stale_view
+from holdfast.search.local_records import rank_artifacts
+from holdfast.search.searcher import find
 from holdfast.web.paging import PAGE_SIZE, Pager, page_number
 from holdfast.web.site import Address
 from holdfast.web.visit import Page, Visit, named
+from holdfast.workspace import Workspace
 
 _MOST_FOUND = 2 * PAGE_SIZE
 _UNREVIEWED = {"candidate", "rejected"}

@@ -2,10 +2,10 @@
 
 from starlette.responses import Response
 
-from holdfast.ops.freshness.confirm import confirm
-from holdfast.ops.records.archive import archive
-from holdfast.ops.records.candidates import pending
-from holdfast.ops.review.view import stale_records, stale_view
+from holdfast.ops.archive import archive
+from holdfast.ops.confirm import confirm
+from holdfast.records.candidates import pending
+from holdfast.review.view import stale_records, stale_view
 from holdfast.web.pages.inbox import chosen, move_on
 from holdfast.web.paging import Queue
 from holdfast.web.visit import Page, Visit, named

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from holdfast.ops.working.threads import threads
+from holdfast.ops.threads import threads
 from holdfast.web.paging import Pager
 from holdfast.web.visit import Page, Visit
 

@@ -1,0 +1,75 @@
+"""How every operation reaches the code that records are anchored to."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from holdfast.model.anchors import STALE, AnchorState, Freshness, freshness_of
+from holdfast.model.records import Anchor, Record
+from holdfast.workspace import Workspace
+
+if TYPE_CHECKING:
+    from holdfast.anchors.code import Code
+
+OF_THIS_REPOSITORY = ("project", "local")
+_OPEN: "WeakKeyDictionary[Workspace, dict[str | None, Code]]" = WeakKeyDictionary()
+
+
+def code_of(workspace: Workspace, at: str | None = None) -> "Code":
+    """The code of the worktree, or of a resolved commit. There is one of each for a workspace."""
+    from holdfast.anchors.code import Code
+
+    opened = _OPEN.setdefault(workspace, {})
+    if at not in opened:
+        opened[at] = Code(workspace.repository, workspace.cache_dir / "anchors", workspace.cwd, at)
+    return opened[at]
+
+
+def freshness(
+    workspace: Workspace,
+    record: Record,
+    *,
+    scope: str | None = None,
+    at: str | None = None,
+    patience: float | None = 1.0,
+) -> Freshness:
+    """How a record stands. `patience` is the seconds that the workspace may spend looking for code that moved."""
+    if not record.anchors or workspace.found_repository is None:
+        return noticed([_elsewhere(anchor.target) for anchor in record.anchors])
+    states = code_of(workspace, at).verify_all(record.anchors, patience)
+    return _as_one(workspace, record, states, scope in (None, *OF_THIS_REPOSITORY))
+
+
+def freshness_of_all(workspace: Workspace, records: Sequence[Record], at: str | None = None) -> list[Freshness]:
+    """How each record stands, however long that takes. A file that several are anchored to is read once."""
+    states = iter(code_of(workspace, at).verify_all(anchor for record in records for anchor in record.anchors))
+    return [_as_one(workspace, record, [next(states) for _ in record.anchors], True) for record in records]
+
+
+def _as_one(workspace: Workspace, record: Record, states: list[AnchorState], is_ours: bool) -> Freshness:
+    if not is_ours or record.scope not in OF_THIS_REPOSITORY:
+        # A record that follows a person from one repository to the next is not stale in those it is not about.
+        states = [
+            _elsewhere(state.target) if state.state in STALE and not _was_pinned_here(workspace, anchor) else state
+            for anchor, state in zip(record.anchors, states, strict=True)
+        ]
+    return noticed(states, record.id)
+
+
+def noticed(states: list[AnchorState], record_id: str | None = None) -> Freshness:
+    """The freshness of a record whose anchors stand so. Its notice quotes a target, which may hold anything."""
+    found = freshness_of(states, record_id)
+    if found.notice is None:
+        return found
+    from holdfast.model.secrets import mask_secrets
+
+    return found.replace(notice=mask_secrets(found.notice))
+
+
+def _was_pinned_here(workspace: Workspace, anchor: Anchor) -> bool:
+    commit = anchor.commit or ""
+    return commit.isalnum() and workspace.repository.find_commit(commit) is not None
+
+
+def _elsewhere(target: str) -> AnchorState:
+    return AnchorState(target, "unknown", None, "it is about another repository")

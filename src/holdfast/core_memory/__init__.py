@@ -1,0 +1,1 @@
+"""Always-loaded files, folder indexes and attached stores."""

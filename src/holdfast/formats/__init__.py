@@ -1,0 +1,1 @@
+"""Record files, front matter and settings files, as text. No I/O."""

@@ -1,0 +1,80 @@
+"""A file of core memory, and what an agent may be given of it."""
+
+import re
+from pathlib import Path
+
+from holdfast.formats.front_matter import FrontMatter, read_front_matter
+from holdfast.formats.index_block import ROOT_HEADING, authored, is_index
+from holdfast.model.limits import RECORD_BYTES
+from holdfast.model.shape import Shape
+from holdfast.model.text import one_line
+
+# The keys of a record's front matter that can keep a file from agents.
+_GATES = frozenset(("access", "status", "expires", "format"))
+# A conflict marker, or such a key where it is nested or misplaced.
+_MAY_BE_GATED = r"""(?i)<{7}|>{7}|(?:access|status)[ \t"']*+[:=]"""
+
+
+class CoreFile(Shape):
+    """A root file of a store as it is loaded. `path` is as results give it, and `label` names an attached store."""
+
+    scope: str
+    file: Path
+    path: str
+    text: str
+    description: str = ""
+    label: str | None = None
+
+
+class Page(Shape):
+    """What a Markdown file of a store holds. `hidden` keeps even its name from agents; `problem` is for a warning."""
+
+    body: str
+    description: str = ""
+    served: bool = True
+    hidden: bool = False
+    read_only: bool = False
+    problem: tuple[str, str] | None = None
+
+
+def is_core_name(name: str) -> bool:
+    """Whether a path relative to a store's root is always loaded."""
+    return "/" not in name and not name.startswith(".") and name.lower().endswith(".md")
+
+
+def read_page(text: str, path: str, now: float) -> Page:
+    """Split a file into its body and what its front matter rules. The rules are those of a record."""
+    matter = read_front_matter(text)
+    description, read_only = matter.fields.get("description"), matter.fields.get("read_only")
+    page = Page(
+        body=(_worth_loading(matter.body) if is_index(path) else matter.body).strip("\n").rstrip(),
+        description=one_line(description) if isinstance(description, str) else "",
+        read_only=isinstance(read_only, str) and read_only.lower() in ("true", "yes"),
+    )
+    return _gated(page, text, path, now) if may_be_gated(text, matter) else page
+
+
+def may_be_gated(text: str, matter: FrontMatter) -> bool:
+    """Whether a store's file has to be read as a record is, to tell who may have it."""
+    return bool(matter.flaws or _GATES & matter.fields.keys() or re.search(_MAY_BE_GATED, text))
+
+
+def _worth_loading(index: str) -> str:
+    """What a person wrote in an index. The heading that Holdfast starts one with says nothing by itself."""
+    text = authored(index)
+    return "" if text.strip() == ROOT_HEADING else text
+
+
+def _gated(page: Page, text: str, path: str, now: float) -> Page:
+    from holdfast.formats.record_file import conflict_line, read_record
+    from holdfast.model.records import may_retrieve
+
+    reading = read_record(text[:RECORD_BYTES], path)
+    record, problem = reading.record, reading.problem and (reading.problem.code, str(reading.problem))
+    if line := conflict_line(text):
+        record, problem = None, ("FILE_SKIPPED", f"{path}:{line}: it has merge conflict markers, and is left out")
+    if record is None:
+        # Its front matter was not read, and may say that it is for people.
+        return page.replace(served=False, hidden=bool(re.search(r"(?im)^access\s*:", text)), problem=problem)
+    served = may_retrieve(record, is_agent=True, now=now)
+    return page.replace(served=served, hidden=record.access == "human", problem=problem)

@@ -1,0 +1,313 @@
+"""A record's file: bytes to a record, and a new record to text."""
+
+import re
+from typing import TYPE_CHECKING
+
+from holdfast.formats.record_as_written import read_as_written
+from holdfast.model.limits import RECORD_BYTES, size_text
+from holdfast.model.records import (
+    FORMAT,
+    KIND_OF_FOLDER,
+    Access,
+    Anchor,
+    Kind,
+    Record,
+    Source,
+    SourceKind,
+    Status,
+    derived_id,
+    is_id,
+    kind_named,
+    seconds_at,
+    source_kind,
+    title_line,
+)
+from holdfast.model.shape import Shape
+from holdfast.model.text import decode
+
+if TYPE_CHECKING:  # A hook that meets only files as Holdfast wrote them needs neither.
+    from holdfast.formats.front_matter import FrontMatter
+    from holdfast.formats.yaml_values import Value
+
+LARGEST_FILE = 2 * RECORD_BYTES + 2  # The limit, in UTF-16 with its mark.
+
+_CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_FOR_PEOPLE = r"""(?im)^[ \t"']*+access[ \t"']*+[:=][ \t"']*+humans?\b"""
+# Front matter below a comment or a heading, or in TOML. No tool reads it, but its author meant it.
+_MISPLACED = r"(?:(?![ \t]*+(?:```|~~~)).*+\n){0,10}?(---|\+\+\+)[ \t]*+\n((?:.++\n){1,60}?)\1[ \t]*+(?:\n|$)"
+_NOTHING = ("", "~", "null", "none", "never")
+# Besides Holdfast's own words, those that architecture decision records use.
+_STATUSES: dict[str, Status] = {
+    **dict.fromkeys(("", "active", "accepted", "approved"), "active"),
+    **dict.fromkeys(("candidate", "proposed", "draft", "pending"), "candidate"),
+    **dict.fromkeys(("archived", "deprecated", "obsolete"), "archived"),
+    "superseded": "superseded",
+    "rejected": "rejected",
+}
+_ACCESS: dict[str, Access] = {
+    **dict.fromkeys(("", "all", "any", "agent", "agents", "everyone", "public"), "all"),
+    **dict.fromkeys(("human", "humans"), "human"),
+}
+_SOURCE_KINDS: dict[str, SourceKind] = {kind: kind for kind in ("conversation", "document", "issue", "url", "commit")}
+
+
+class Problem(Shape):
+    """What is wrong with a record's file. A file with a problem is never rewritten.
+
+    `for_people` is true when the file says `access: human`: its name repeats its title, so no agent is told of it.
+    """
+
+    path: str
+    line: int
+    reason: str
+    code: str = "RECORD_INVALID"
+    for_people: bool = False
+
+    def __str__(self) -> str:
+        from holdfast.model.secrets import mask_secrets
+
+        return f"{self.path}:{self.line}: {mask_secrets(self.reason)}"
+
+
+class Reading(Shape):
+    """What a file turned out to hold. `record.body` starts on `body_line`, counted from 1.
+
+    With a problem there may still be a record. If its status or access could not be read, its access is `human`.
+    """
+
+    record: Record | None
+    body_line: int = 1
+    problem: Problem | None = None
+
+
+def read_record(data: bytes | str, path: str, scope: str = "project") -> Reading:
+    """The record in a file, whatever its encoding. Never fails. Its status is the file's own: see `lifecycle`."""
+    text = data[:LARGEST_FILE] if isinstance(data, str) else decode(data[:LARGEST_FILE])
+    reading = _too_large(path) if len(data) > LARGEST_FILE or len(text) > RECORD_BYTES else _read(text, path, scope)
+    if reading.problem and re.search(_FOR_PEOPLE, text):
+        return reading.replace(problem=reading.problem.replace(for_people=True))
+    return reading
+
+
+def _read(text: str, path: str, scope: str) -> Reading:
+    if not text.strip():
+        return Reading(None)
+    if line := conflict_line(text):
+        return Reading(None, 1, Problem(path, line, "it has merge conflict markers, and is left out until they go"))
+    if as_written := read_as_written(text, path, scope):
+        return Reading(*as_written, None)
+    from holdfast.formats.front_matter import read_front_matter
+
+    matter = read_front_matter(text)
+    fields = _Fields(matter)
+    version = fields.text("format")
+    if version and not re.fullmatch(rf"[0-{FORMAT}](?:\.0)?", version):
+        reason = f"its format, {version[:20]}, is newer than this Holdfast reads; upgrade Holdfast"
+        return Reading(None, 1, Problem(path, fields.line("format"), reason, "FORMAT_UNSUPPORTED"))
+    record = fields.record(path, scope)
+    blank_lines = len(matter.body) - len(matter.body.lstrip("\n"))
+    return Reading(record, matter.body_line + blank_lines, fields.problem(path))
+
+
+def conflict_line(text: str) -> int | None:
+    """The line of the first merge conflict marker."""
+    marker = _CONFLICT_MARKER.search(text) if "<<<<<<<" in text or ">>>>>>>" in text else None
+    return text.count("\n", 0, marker.start()) + 1 if marker else None
+
+
+def _too_large(path: str) -> Reading:
+    reason = f"it is larger than {size_text(RECORD_BYTES)} and is left out; split it, or move it among the documents"
+    return Reading(None, 1, Problem(path, 1, reason, "LIMIT_EXCEEDED"))
+
+
+class _Fields:
+    """Reads a record's fields from front matter, noting each that makes no sense."""
+
+    def __init__(self, matter: "FrontMatter") -> None:
+        self._matter = matter
+        self._values = matter.fields
+        self._faults = [(flaw.line, flaw.reason) for flaw in matter.flaws]
+        self._withheld = any(re.search(r"(?i)\b(?:status|access)\b|<<", flaw.text) for flaw in matter.flaws)
+        if matter.body_line == 1 and (line := _misplaced_gate(matter.body)):
+            self._faults.append((line, "front matter must be YAML between --- lines, at the very top"))
+            self._withheld = True
+
+    def record(self, path: str, scope: str) -> Record:
+        folder_kind, place = _place(path)
+        status, access = self._status(), self._access()
+        return Record(
+            id=self._id() or derived_id(f"{scope}:{place}"),
+            kind=kind_named(self.text("kind") or self._loose("type")) or folder_kind,
+            title=title_line(self._title() or _heading(self._matter.body) or _title_of_file(place)) or "Untitled",
+            body=self._matter.body.lstrip("\n").rstrip(),
+            status=status,
+            scope=scope,
+            path=path,
+            tags=self._words("tags"),
+            aliases=self._words("aliases"),
+            sources=[_source(item) for item in self._mappings("sources", "reference")],
+            anchors=[_anchor(item) for item in self._mappings("anchors", "target")],
+            supersedes=[name.lower() for name in self._words("supersedes")],
+            expires=self._expires(),
+            access="human" if self._withheld else access,
+            created=self._loose("created") or self._loose("promoted_at") or None,
+            proposed_by=self._loose("proposed_by") or None,
+            approved_by=self._loose("approved_by") or None,
+        )
+
+    def problem(self, path: str) -> Problem | None:
+        if not self._faults:
+            return None
+        line, reason = self._faults[0]
+        return Problem(path, line, reason + ("; agents do not get it until that is mended" if self._withheld else ""))
+
+    def line(self, key: str) -> int:
+        return next((entry.start + 1 for entry in self._matter.entries if entry.key == key), 1)
+
+    def text(self, key: str) -> str:
+        value = self._values.get(key, "")
+        if isinstance(value, str):
+            return value.strip()
+        self._fault(key, "should be text")
+        return ""
+
+    def _loose(self, key: str) -> str:
+        value = self._values.get(key)
+        return value.strip() if isinstance(value, str) else ""
+
+    def _fault(self, key: str, reason: str) -> None:
+        self._faults.append((self.line(key), f"`{key}` {reason}"))
+        self._withheld |= key in ("status", "access")
+
+    def _id(self) -> str | None:
+        given = self.text("id").lower()
+        if is_id(given):
+            return given
+        if given:
+            self._fault("id", "should be up to 64 letters, digits and hyphens")
+        return None
+
+    def _title(self) -> str:
+        if not isinstance(self._values.get("title", ""), str):  # `title: [WIP]` is a list only to YAML.
+            return next((entry.first for entry in self._matter.entries if entry.key == "title"), "")
+        return self.text("title") or self._loose("name")
+
+    def _status(self) -> Status:
+        given = self.text("status").lower()
+        status = _STATUSES.get("superseded" if given.startswith("superseded by") else given)
+        if status is None:
+            self._fault("status", "should be active, superseded or archived")
+        return status or "active"
+
+    def _access(self) -> Access:
+        access = _ACCESS.get(self.text("access").lower())
+        if access is None:
+            self._fault("access", "should be human or all")
+        # Some tools keep an author's own keys under one such as `metadata`.
+        nested = (value.get("access") for value in self._values.values() if isinstance(value, dict))
+        if any(isinstance(word, str) and _ACCESS.get(word.lower()) == "human" for word in nested):
+            return "human"
+        return access or "human"
+
+    def _expires(self) -> str | None:
+        given = self.text("expires")
+        if given.lower() in _NOTHING:
+            return None
+        if seconds_at(given) is None:
+            self._fault("expires", "should be a date such as 2031-04-05")
+            return None
+        return given
+
+    def _words(self, key: str) -> list[str]:
+        value = self._values.get(key)
+        if not value or value in ("~", "null"):
+            return []
+        items = value.split(",") if isinstance(value, str) else value
+        words = [item.strip() for item in items if isinstance(item, str)]
+        if isinstance(value, dict) or len(words) != len(items):
+            self._fault(key, "should be a list of words; quote any that has a colon")
+        return [word for word in words if word]
+
+    def _mappings(self, key: str, main: str) -> list[dict[str, str]]:
+        """The items of a list. Each is a mapping that has the key `main`, or is just that key's value."""
+        value = self._values.get(key)
+        if not value or value in ("~", "null"):
+            return []
+        mappings = []
+        for item in value if isinstance(value, list) else [value]:
+            given = item if isinstance(item, dict) else {main: item}
+            mapping = {name.lower(): text for name, text in given.items() if isinstance(text, str) and text}
+            if main not in mapping and len(mapping) == 1 and key == "sources":  # `- issue: 412`
+                mapping = dict(zip(("kind", main), mapping.popitem(), strict=True))
+            if main in mapping:
+                mappings.append(mapping)
+            elif item:
+                self._fault(key, f"has an item with no {main}")
+        return mappings
+
+
+def _misplaced_gate(text: str) -> int | None:
+    """The line of misplaced front matter that would have kept the file from agents."""
+    block = re.match(_MISPLACED, text) if "---" in text or "+++" in text else None
+    if block is None:
+        return None
+    status = re.search(r"""(?im)^status[ \t]*+[:=][ \t"']*+(\w++)""", block[2])
+    is_gate = re.search(_FOR_PEOPLE, block[2]) or (status and _STATUSES.get(status[1].lower(), "active") != "active")
+    return text.count("\n", 0, block.start(1)) + 1 if is_gate else None
+
+
+def _source(item: dict[str, str]) -> Source:
+    kind = _SOURCE_KINDS.get(item.get("kind", "").lower()) or source_kind(item["reference"])
+    return Source(kind=kind, reference=item["reference"])
+
+
+def _anchor(item: dict[str, str]) -> Anchor:
+    return Anchor(target=item["target"], commit=item.get("commit"), fingerprint=item.get("fingerprint"))
+
+
+def _place(path: str) -> tuple[Kind, str]:
+    """The kind that a file's folder implies, and its path from that folder: the same wherever the store is."""
+    parts = path.replace("\\", "/").split("/")
+    for depth in range(len(parts) - 2, max(len(parts) - 5, -1), -1):
+        if kind := KIND_OF_FOLDER.get(parts[depth].lower()):
+            return kind, "/".join(parts[depth:])
+    return "fact", "/".join(parts[-2:])
+
+
+def _heading(body: str) -> str:
+    heading = re.match(r"\s*+#{1,6}[ \t]++(.+)|\s*+(.++)\n=++[ \t]*+(?:\n|$)", body)
+    return heading[1] or heading[2] if heading else ""
+
+
+def _title_of_file(place: str) -> str:
+    return place.rpartition("/")[2].rpartition(".")[0].replace("-", " ").replace("_", " ")
+
+
+def stored_fields(record: Record) -> "dict[str, Value]":
+    """The record's front matter, in order, less what is empty."""
+    fields: dict[str, Value | None] = {
+        "format": str(FORMAT),
+        "id": record.id,
+        "kind": record.kind,
+        "title": record.title,
+        "status": record.status,
+        "tags": list(record.tags),
+        "aliases": list(record.aliases),
+        "sources": [source.to_json() for source in record.sources],
+        "anchors": [anchor.to_json() for anchor in record.anchors],
+        "supersedes": list(record.supersedes),
+        "expires": record.expires,
+        "access": "human" if record.access == "human" else None,
+        "created": record.created,
+        "proposed_by": record.proposed_by,
+        "approved_by": record.approved_by,
+    }
+    return {key: value for key, value in fields.items() if value}
+
+
+def render_record(record: Record) -> str:
+    """The text of a new file for the record."""
+    from holdfast.formats.yaml_values import write_entry
+
+    header = [line for key, value in stored_fields(record).items() for line in write_entry(key, value)]
+    return "\n".join(["---", *header, "---", record.body, ""])

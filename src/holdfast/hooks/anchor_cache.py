@@ -1,0 +1,55 @@
+"""The records that a conversation has seen anchored in a file. Touching it again then needs no index."""
+
+import json
+import os
+import time
+from contextlib import suppress
+
+from holdfast.model.records import Anchor, Record
+from holdfast.search.recent_records import changed_folders
+from holdfast.store.conversations import SEEN, Conversation
+from holdfast.workspace import Workspace
+
+# A file's time comes from a coarser clock than ours.
+_TICK_NS = 20_000_000
+
+
+def look_up(workspace: Workspace, conversation: Conversation, path: str) -> list[Record]:
+    """The records in any store with an anchor that covers a path."""
+    from holdfast.search.hook_lookup import records_at
+
+    since, warnings = time.time_ns() - _TICK_NS, len(workspace.warnings)
+    records = [glimpse.record for glimpse in records_at(workspace, path)]
+    if len(workspace.warnings) == warnings:
+        rows = [
+            [each.id, each.kind, each.title, each.scope, each.path, [anchor.values() for anchor in each.anchors]]
+            for each in records
+        ]
+        conversation.set(SEEN + path, json.dumps([path, since, rows]))
+    return records
+
+
+def seen_before(workspace: Workspace, conversation: Conversation, path: str) -> list[Record] | None:
+    """What `look_up` last found, without the bodies, unless a store or the index has changed since."""
+    try:
+        seen_path, since, rows = json.loads(conversation.get(SEEN + path) or "")
+        records = [
+            Record(id=id, kind=kind, title=title, body="", scope=scope, path=file, anchors=[Anchor(**a) for a in pins])
+            for id, kind, title, scope, file, pins in rows
+        ]
+    except (ValueError, TypeError):
+        return None
+    return None if seen_path != path or _has_changed(workspace, records, since) else records
+
+
+def _has_changed(workspace: Workspace, records: list[Record], since: int) -> bool:
+    stores = workspace.stores()
+    if any(changed_folders(store, since) for store in stores):
+        return True
+    # A folder's time does not show an edit in place.
+    bases = {str(store.scope): store.base for store in stores if store.scope != "attached"}
+    with suppress(OSError, KeyError), os.scandir(workspace.cache_dir) as cache:
+        index = [entry.stat() for entry in cache if entry.name.endswith((".sqlite", "-wal"))]
+        files = [os.stat(os.path.join(bases[record.scope], record.path)) for record in records]
+        return any(status.st_size and status.st_mtime_ns >= since for status in (*index, *files))
+    return True

@@ -1,0 +1,1 @@
+"""Agent hosts: their events, replies and settings files."""

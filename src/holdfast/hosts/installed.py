@@ -1,0 +1,39 @@
+"""What a host's settings say of Holdfast now."""
+
+from holdfast.hosts.edits import current_text
+from holdfast.hosts.layouts import TARGETS, Site, parts_of
+from holdfast.model.errors import HoldfastError
+from holdfast.model.shape import Shape
+from holdfast.workspace import Workspace
+
+
+class Wiring(Shape):
+    """The hook commands and the MCP server's command line that one host is given."""
+
+    hooks: list[str]
+    server: list[str] | None
+
+
+def sites_of(workspace: Workspace) -> list[Site]:
+    """The project's settings, if there is a project, and the user's."""
+    return [*([Site(workspace.found_repository)] if workspace.found_repository else []), Site(None)]
+
+
+def wiring_of(host: str, site: Site) -> Wiring:
+    """A host's wiring. Settings that cannot be read are an error."""
+    texts = [(part, current_text(site, part)) for part in parts_of(host, site)]
+    hooks = dict.fromkeys(command for part, text in texts for command in part.commands(text))
+    return Wiring(list(hooks), next(filter(None, (part.server(text) for part, text in texts)), None))
+
+
+def installed_hosts(site: Site) -> list[str]:
+    """The hosts whose readable settings run Holdfast."""
+    return [host for host in TARGETS if _is_installed(host, site)]
+
+
+def _is_installed(host: str, site: Site) -> bool:
+    try:
+        wiring = wiring_of(host, site)
+    except (HoldfastError, OSError):
+        return False
+    return bool(wiring.hooks or wiring.server)

@@ -1,0 +1,78 @@
+"""Say that records are still true of the code as it is now, and renew their fingerprints.
+
+From an agent it is a proposal.
+"""
+
+from typing import Annotated
+
+from holdfast.anchors.current import code_of, freshness
+from holdfast.model.errors import HoldfastError
+from holdfast.model.lifecycle import wrong_status
+from holdfast.model.records import Anchor, Record
+from holdfast.model.requests import Positional, Result, WriteRequest
+from holdfast.model.secret_check import refuse_secrets
+from holdfast.model.shape import Doc
+from holdfast.ops.operation import Effect, operation
+from holdfast.records import intake
+from holdfast.records.lookup import Lookup
+from holdfast.standing.report import CheckedRecord
+from holdfast.workspace import Workspace
+
+
+class Confirm(WriteRequest):
+    ids: Annotated[list[str], Positional("ID"), Doc("The records.")]
+    anchors: Annotated[list[str], Doc("Where the code is now. These take the place of anchors that are gone.")] = []
+    drop_gone: Annotated[bool, Doc("Drop the anchors whose code is gone.")] = False
+    reason: Annotated[str, Doc("Why it still holds, for the reviewer of an agent's proposal.")] = ""
+
+
+class ConfirmResult(Result):
+    """The records as they now stand. A proposal changes none until it is approved."""
+
+    records: list[CheckedRecord]
+    candidate_ids: Annotated[list[str], Doc("The proposals that an agent's confirmation became.")]
+    dry_run: bool
+
+    def text(self) -> str:
+        lines = [f"- `{record.id}` {record.title} ({record.freshness})" for record in self.records]
+        if self.dry_run:
+            lines.append("\nThis was a dry run: nothing was written.")
+        elif self.candidate_ids:
+            lines.append(f"\nProposed as {', '.join(self.candidate_ids)}, for a person to approve: `holdfast review`.")
+        return "\n".join(lines)
+
+
+@operation(effect=Effect.WRITE, example="holdfast confirm k7m2")
+def confirm(workspace: Workspace, request: Confirm) -> ConfirmResult:
+    refuse_secrets(request.anchors, "anchors")
+    records, proposed = [], []
+    with workspace.writing("confirm") as change:
+        lookup = Lookup(workspace)
+        for name in lookup.distinct(request.ids):
+            record = lookup.record(name, "be confirmed")
+            lookup.records.refuse_attached(record)
+            anchors = _renewed(workspace, record, request)
+            if anchors == record.anchors:
+                workspace.warn("NOTHING_TO_DO", f"{record.id} is fresh already")
+            elif intake.needs_review(workspace, record.scope):
+                proposal = intake.propose_change(
+                    workspace, change, "confirm", target=record, reason=request.reason, anchors=anchors
+                )
+                proposed.append(proposal.id)
+            else:
+                record = lookup.records.save(change, record.replace(anchors=anchors))
+            records.append(record)
+    shown = [CheckedRecord.of(record, freshness(workspace, record, patience=None)) for record in records]
+    return ConfirmResult(shown, proposed, workspace.dry_run)
+
+
+def _renewed(workspace: Workspace, record: Record, request: Confirm) -> list[Anchor]:
+    if record.status != "active":
+        raise wrong_status(record, "be confirmed")
+    if not record.anchors and not request.anchors:
+        hint = f"give it one: `holdfast confirm {record.id} --anchor FILE::SYMBOL`."
+        raise HoldfastError("INVALID_INPUT", f"{record.id} has no anchor to renew", hint)
+    code = code_of(workspace)
+    kept = code.renew(record.anchors, drop_gone=request.drop_gone or bool(request.anchors))
+    targets = {anchor.target for anchor in kept}
+    return kept + [anchor for anchor in code.pin(request.anchors) if anchor.target not in targets]

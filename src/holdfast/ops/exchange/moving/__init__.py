@@ -1,1 +1,0 @@
-"""Import and export. `holdfast.interop` knows the formats; these modules decide what may come and go."""

@@ -1,0 +1,61 @@
+"""Free disk space: drop the index of earlier commits, and the copies that `undo` keeps of old changes.
+
+No session, proposal or record is touched. A commit that is searched again is indexed again.
+"""
+
+import time
+from typing import Annotated
+
+from holdfast.model.requests import Result, WriteRequest
+from holdfast.model.shape import Between, Doc
+from holdfast.model.text import counted
+from holdfast.ops.operation import Effect, operation
+from holdfast.store import durable
+from holdfast.workspace import Workspace
+
+
+class Gc(WriteRequest):
+    keep_days: Annotated[int, Between(0), Doc("How long a change can still be undone.")] = 90
+
+
+class Freed(Result):
+    snapshots: int
+    documents: int
+    vectors: int
+    changes: int
+    bytes: int
+    dry_run: bool
+
+    def text(self) -> str:
+        amounts = {"snapshot": self.snapshots, "document version": self.documents, "vector": self.vectors}
+        removed = ", ".join(counted(count, noun) for noun, count in amounts.items())
+        verb = "Would remove" if self.dry_run else "Removed"
+        return f"{verb} {removed} and {counted(self.changes, 'old change')}: {self.bytes / 1e6:.1f} MB."
+
+
+@operation(effect=Effect.WRITE, example="holdfast gc --dry-run")
+def gc(workspace: Workspace, request: Gc) -> Freed:
+    from holdfast.search.maintenance import collect_garbage
+
+    index = collect_garbage(workspace, dry_run=workspace.dry_run)
+    sizes = _drop_old_changes(workspace, time.time() - request.keep_days * 86400)
+    return Freed(
+        index.snapshots, index.documents, index.vectors, len(sizes), index.bytes + sum(sizes), workspace.dry_run
+    )
+
+
+def _drop_old_changes(workspace: Workspace, before: float) -> list[int]:
+    from holdfast.store.journal import CHANGES
+
+    home = workspace.control.home
+    if not home.exists():
+        return []
+    with workspace.writing("gc") as change:
+        if change.pending:
+            return []
+        saved = ((path, path.stat()) for path in (home / CHANGES).glob("*.json"))
+        old = {path: status.st_size for path, status in saved if status.st_mtime < before}
+        if not change.dry_run:
+            durable.write_all((path, None) for path in old)
+            durable.remove_leftovers(home)
+    return list(old.values())

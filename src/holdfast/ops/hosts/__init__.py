@@ -1,4 +1,0 @@
-"""Wire Holdfast into coding agents."""
-
-TITLE = "Agent hosts"
-COMMANDS = {"install": "install:install", "uninstall": "uninstall:uninstall"}

@@ -1,0 +1,1 @@
+"""The catalogue of records and proposals, who sees what, and intake."""

@@ -1,0 +1,102 @@
+"""What is refused on the way in. The flags that only advise a reviewer are in `ops/review`."""
+
+import time
+from functools import cached_property
+
+from holdfast.formats.payload import check_size
+from holdfast.formats.record_file import conflict_line, render_record
+from holdfast.model.errors import HoldfastError
+from holdfast.model.limits import RECORD_BYTES
+from holdfast.model.proposals import Candidate
+from holdfast.model.records import Record, RecordDraft, may_retrieve, text_digest, title_line
+from holdfast.model.secret_check import refuse_secrets
+from holdfast.model.text import one_line, unix_lines
+from holdfast.model.times import parse_time
+from holdfast.records.candidates import visible
+from holdfast.records.lookup import Lookup
+from holdfast.records.results import ShownRecord, shown_candidate
+
+# Room for the line that names the reviewer, so that whatever is proposed can also be approved.
+_APPROVAL_BYTES = 256
+
+
+def field(where: str, name: str) -> str:
+    """The path of a draft's field in the input."""
+    return f"{where}.{name}" if where else name
+
+
+def checked_draft(draft: RecordDraft, where: str) -> RecordDraft:
+    """The draft as it will be stored, unless it could not be read back or holds a secret."""
+    size = len(draft.title) + len(draft.body) + sum(map(len, (*draft.tags, *draft.aliases, *draft.anchors)))
+    check_size(size + sum(len(source.reference) for source in draft.sources), where or "the record", RECORD_BYTES)
+    refuse_secrets(draft, where)
+    title, body = title_line(draft.title), unix_lines(draft.body).lstrip("\n").rstrip()
+    if not title:
+        raise HoldfastError("INVALID_INPUT", f"{field(where, 'title')} is empty", "state the claim in one line.")
+    if line := conflict_line(body):
+        message = f"{field(where, 'body')}, line {line}, looks like a merge conflict marker"
+        raise HoldfastError(
+            "INVALID_INPUT", message, "a file with one is never served. If it is meant, indent the line."
+        )
+    if draft.expires:
+        parse_time(draft.expires, field(where, "expires"))
+    tags, aliases = (list(dict.fromkeys(filter(None, map(title_line, words)))) for words in (draft.tags, draft.aliases))
+    if (title, tags, aliases) != (draft.title, draft.tags, draft.aliases):
+        # Joining lines may have put a value beside its name.
+        refuse_secrets({"title": title, "tags": tags, "aliases": aliases}, where)
+    return draft.replace(title=title, body=body, tags=tags, aliases=aliases)
+
+
+def check_fits(record: Record, where: str) -> None:
+    """Refuse a record whose file would be past the limit."""
+    spare = 0 if record.approved_by else _APPROVAL_BYTES
+    check_size(len(render_record(record).encode("utf-8", "replace")) + spare, where or "the record", RECORD_BYTES)
+
+
+def missing_source(where: str) -> HoldfastError:
+    """The refusal of a proposal that cites nothing."""
+    hint = "say where it comes from, so that a reviewer can check it: a path, an issue, a URL, a commit or a few words."
+    return HoldfastError("INVALID_INPUT", f"{field(where, 'sources')} is empty, and a proposal needs a source", hint)
+
+
+def duplicate(where: str, known: ShownRecord) -> HoldfastError:
+    """The refusal of something that has been said before."""
+    if known.status == "rejected":
+        state = f"was rejected: {one_line(known.reason)}" if known.reason else "was rejected"
+        hint = "propose it again only with what has changed since."
+    elif known.status == "candidate":
+        state, hint = "awaits review", "there is nothing more to do until a person has reviewed it."
+    else:
+        state, hint = f"is {known.status}", f"to correct that record, use `holdfast supersede {known.id}`."
+    return HoldfastError("DUPLICATE", f"{where or 'this'} is the same as {known.id}, which {state}", hint)
+
+
+class Repeats:
+    """Finds what has the same title and body as a draft, up to case and spacing."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+
+    def of(self, draft: RecordDraft, *, retired_too: bool) -> ShownRecord | None:
+        """An active record, else a pending one, else a rejected one. With `retired_too`, any stored record counts.
+
+        A draft may repeat the record that it replaces: that is how anchors or an expiry are corrected.
+        """
+        digest = text_digest(draft.title, draft.body)
+        replaced = tuple(name.lower() for name in draft.supersedes)
+        stored = [each for each in self._lookup.records.with_text(digest) if not each.id.startswith(replaced)]
+        if active := [each for each in stored if may_retrieve(each, is_agent=False, now=time.time())]:
+            return ShownRecord.of(active[0])
+        if candidate := self._proposed.get(digest):
+            return shown_candidate(self._lookup.workspace, candidate)
+        others = [each for each in stored if retired_too or each.status in ("candidate", "rejected")]
+        return ShownRecord.of(others[0]) if others else None
+
+    @cached_property
+    def _proposed(self) -> dict[str, Candidate]:
+        inbox = self._lookup.inbox
+        proposed = (each for each in (*inbox.rejected(), *inbox.pending()) if each.proposal.is_record)
+        return {
+            text_digest(each.proposal.record.title, each.proposal.record.body): each
+            for each in visible(self._lookup.workspace, proposed)
+        }

@@ -1,0 +1,32 @@
+"""Approved records whose file was lost before a commit held it."""
+
+from holdfast.formats.record_file import read_record
+from holdfast.model.records import Record
+from holdfast.records.catalog import StoredRecords
+from holdfast.records.kept import kept_copies
+from holdfast.workspace import Workspace
+
+
+def vanished(workspace: Workspace) -> list[Record]:
+    """The approved records that are in no worktree and no commit."""
+    return [record for record, _ in vanished_files(workspace)]
+
+
+def vanished_files(workspace: Workspace) -> list[tuple[Record, bytes]]:
+    """Each vanished record, with the content of its file."""
+    roots = workspace.found_repository.worktrees() if workspace.found_repository else []
+    records = StoredRecords(workspace)
+    missing = [
+        (record, copy.text.encode())
+        for record_id, copy in kept_copies(workspace).items()
+        if not any((root / copy.path).exists() for root in roots)
+        and not records.with_id(record_id)
+        and (record := read_record(copy.text, copy.path).record)
+        and not (workspace.actor.is_agent and record.access == "human")
+    ]
+    if not missing:
+        return []
+    from holdfast.git.past import paths_ever_committed
+
+    committed = paths_ever_committed(workspace.repository, [record.path for record, _ in missing])
+    return [(record, data) for record, data in missing if record.path not in committed]

@@ -1,1 +1,0 @@
-"""Ranking, abstention and packing into a budget."""

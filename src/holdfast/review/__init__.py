@@ -1,0 +1,1 @@
+"""Help for a reviewer: flags on proposals, and the audit."""

@@ -1,0 +1,85 @@
+"""What other parts of Holdfast know about a record: its freshness, the gate's flags, and code to anchor it to."""
+
+from collections.abc import Sequence
+
+from holdfast.model.proposals import Candidate
+from holdfast.model.records import APPROVED, Record
+from holdfast.records.catalog import StoredRecords
+from holdfast.records.results import ShownRecord, shown_candidate, without_text
+from holdfast.workspace import Workspace
+
+# Each suggestion searches the repository. Nobody reads them for a bulk load.
+_MOST_TO_SUGGEST_FOR = 20
+# Flags cost two searches for each candidate, and an import can leave thousands waiting.
+_MOST_TO_FLAG = 100
+
+
+def described(workspace: Workspace, records: StoredRecords, record: Record) -> ShownRecord:
+    """A stored record with its freshness and its successors."""
+    if record.status not in APPROVED and workspace.actor.is_agent:
+        record = without_text(record)
+    successors = [each.id for each in records.successors(record)] if record.status == "superseded" else []
+    return _with_freshness(workspace, ShownRecord.of(record, superseded_by=successors or None))
+
+
+def for_review(workspace: Workspace, candidates: Sequence[Candidate]) -> list[ShownRecord]:
+    """Candidates with their freshness and, for a person, the gate's flags."""
+    shown = [_with_freshness(workspace, shown_candidate(workspace, candidate)) for candidate in candidates]
+    awaiting = [each.proposal.record for each in candidates if each.proposal.is_record and each.status == "candidate"]
+    if workspace.actor.is_agent or not awaiting:
+        return shown
+    from holdfast.review.flags import flags_for
+
+    if len(awaiting) > _MOST_TO_FLAG:
+        text = f"only the oldest {_MOST_TO_FLAG} candidates were checked for flags; `show` and `review` check any"
+        workspace.warn("FLAGS_LIMITED", text)
+        del awaiting[_MOST_TO_FLAG:]
+    flags = dict(zip((record.id for record in awaiting), flags_for(workspace, awaiting), strict=True))
+    return with_suggestions(workspace, [record.replace(flags=flags.get(record.id)) for record in shown])
+
+
+def with_suggestions(workspace: Workspace, records: list[ShownRecord]) -> list[ShownRecord]:
+    """The records, each unanchored one with the code that its text, or the wrap that it came from, names."""
+    if workspace.found_repository is None or len(records) > _MOST_TO_SUGGEST_FOR:
+        return records
+    return [_with_suggestion(workspace, record) for record in records]
+
+
+def _with_suggestion(workspace: Workspace, record: ShownRecord) -> ShownRecord:
+    if record.anchors or record.target or record.scope == "global":
+        return record
+    files = _related_files(workspace, record)
+    if not files and "`" not in record.body:
+        return record
+    from holdfast.anchors.current import code_of
+
+    return record.replace(suggested_anchors=code_of(workspace).suggest(record.body, files) or None)
+
+
+def _related_files(workspace: Workspace, record: ShownRecord) -> list[str]:
+    """The `relatedFiles` in a cited wrap: of the decision or loop with the record's title, or else of them all."""
+    cited = [
+        each.reference.removeprefix("session ") for each in record.sources if each.reference.startswith("session ")
+    ]
+    if not cited:
+        return []
+    from holdfast.store.sessions import read_sessions, session_file, session_files
+
+    names = sorted(set(map(session_file, cited)).intersection(session_files(workspace.control)))
+    items = [
+        (item.title.casefold(), item.related_files)
+        for session in read_sessions(workspace.control, workspace.warn, names)
+        for group in (session.decisions, session.open_loops)
+        for item in group
+    ]
+    namesakes = [item for item in items if item[0] == record.title.casefold()]
+    return list(dict.fromkeys(path for _, files in namesakes or items for path in files))
+
+
+def _with_freshness(workspace: Workspace, record: ShownRecord) -> ShownRecord:
+    if not record.anchors:
+        return record.replace(freshness="unanchored")
+    from holdfast.anchors.current import freshness
+
+    found = freshness(workspace, record, scope=record.scope)
+    return record.replace(freshness=found.state, notice=found.notice)

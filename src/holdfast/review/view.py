@@ -1,0 +1,128 @@
+"""Everything that a reviewer needs to judge one proposal or one stale record, for the terminal and the browser."""
+
+from contextlib import suppress
+from difflib import unified_diff
+from typing import Literal
+
+from holdfast.anchors.current import code_of, freshness_of_all
+from holdfast.model.anchors import Evidence
+from holdfast.model.errors import HoldfastError
+from holdfast.model.flags import Flag
+from holdfast.model.proposals import Action, Proposal
+from holdfast.model.records import Record
+from holdfast.model.secrets import mask_secrets
+from holdfast.model.shape import Shape
+from holdfast.model.text import decode
+from holdfast.records.candidates import inbox_of, visible
+from holdfast.records.catalog import StoredRecords
+from holdfast.records.results import ShownRecord
+from holdfast.review.annotations import with_suggestions
+from holdfast.review.flags import Gate, Similar
+from holdfast.store.places import read_file, safe_path
+from holdfast.workspace import Workspace
+
+_SIMILAR_SHOWN = 3
+_WRITABLE = ("project", "local", "global")
+
+
+class ReviewView(Shape):
+    """`record` is the candidate, the stale record, or the description of a proposal about `subject`.
+
+    `diff` is from what would be replaced, and `code` is what the anchors point to now.
+    """
+
+    action: Action | Literal["stale"]
+    record: Record
+    branch: str | None = None
+    target: str | None = None
+    subject: Record | None = None
+    flags: list[Flag] = []
+    similar: list[Similar] = []
+    diff: str = ""
+    code: list[Evidence] = []
+    suggested_anchors: list[str] = []
+
+
+def awaiting_review(workspace: Workspace, only: str | None = None) -> list[Proposal]:
+    """The inbox, then any record whose file says `status: candidate`. `only` narrows that to one id."""
+    inbox = inbox_of(workspace)
+    candidates = inbox.pending() if only is None else [inbox.candidate(only)] if only in inbox.pending_ids() else []
+    proposals = [candidate.proposal for candidate in visible(workspace, candidates)]
+    if only and proposals:
+        return proposals
+    files = StoredRecords(workspace).select(("candidate",), scopes=_WRITABLE, expired=True)
+    return proposals + [Proposal("add", record) for record in files if only in (None, record.id)]
+
+
+def candidate_view(workspace: Workspace, proposal: Proposal) -> ReviewView:
+    """The view of something in the inbox."""
+    record = proposal.record
+    view = ReviewView(proposal.action, record, proposal.branch, proposal.target)
+    if proposal.action == "core":
+        return view.replace(diff=_core_diff(workspace, proposal))
+    if not proposal.is_record:
+        subject = _stored(StoredRecords(workspace), proposal.target or "")
+        return view.replace(subject=subject, code=_code(workspace, subject) if subject else [])
+    gate = Gate(workspace)
+    similar = gate.similar(record)
+    replaced = filter(None, (_stored(gate.records, old) for old in record.supersedes))
+    return view.replace(
+        flags=gate.flags(record, similar),
+        similar=similar[:_SIMILAR_SHOWN],
+        diff="\n".join(_diff(_compared_text(old), _compared_text(record), old.id, record.id) for old in replaced),
+        code=_code(workspace, record),
+        suggested_anchors=with_suggestions(workspace, [ShownRecord.of(record)])[0].suggested_anchors or [],
+    )
+
+
+def stale_view(workspace: Workspace, record: Record) -> ReviewView:
+    """The view of an active record whose code has changed or gone."""
+    return ReviewView("stale", record, code=_code(workspace, record))
+
+
+def stale_records(workspace: Workspace) -> list[Record]:
+    """The active records, in stores that the user can write to, whose code has changed or gone."""
+    if workspace.found_repository is None:
+        return []
+    anchored = StoredRecords(workspace).select(scopes=_WRITABLE, anchored=True)
+    states = freshness_of_all(workspace, anchored)
+    return [record for record, freshness in zip(anchored, states, strict=True) if freshness.is_stale]
+
+
+def _stored(records: StoredRecords, record_id: str) -> Record | None:
+    with suppress(HoldfastError):  # It has gone since the proposal was made, and approving will say so.
+        return records.get(record_id)
+    return None
+
+
+def _code(workspace: Workspace, record: Record) -> list[Evidence]:
+    if workspace.found_repository is None:
+        return []
+    return [code_of(workspace).evidence(anchor) for anchor in record.anchors]
+
+
+def _compared_text(record: Record) -> str:
+    """All that decides what an agent is told and when, so that a replacement can change none of it unseen."""
+    settings = {
+        "kind": record.kind,
+        "tags": ", ".join(record.tags),
+        "aliases": ", ".join(record.aliases),
+        "anchors": ", ".join(anchor.target for anchor in record.anchors),
+        "expires": record.expires,
+        "access": record.access,
+    }
+    return "\n".join(
+        [record.title, *(f"{name}: {value}" for name, value in settings.items() if value), "", record.body]
+    )
+
+
+def _core_diff(workspace: Workspace, proposal: Proposal) -> str:
+    store = workspace.global_store() if proposal.record.scope == "global" else workspace.project_store()
+    path = proposal.target or ""
+    current = decode(read_file(safe_path(store.root, path)) or b"")
+    return _diff(current, proposal.details.get("text", ""), path, "proposed")
+
+
+def _diff(old: str, new: str, old_name: str, new_name: str) -> str:
+    before, after = (mask_secrets(text).removesuffix("\n").split("\n") if text else [] for text in (old, new))
+    return "\n".join(unified_diff(before, after, old_name, new_name, lineterm=""))

@@ -1,0 +1,1 @@
+"""Search: ranking, abstention and packing into a budget."""

@@ -1,0 +1,162 @@
+"""Keyword scores: BM25 of a passage, of its whole document and of the document's name, within one corpus."""
+
+from array import array
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
+from math import log
+from typing import Any
+
+from holdfast.index import keywords
+from holdfast.index.corpus import Corpus
+from holdfast.index.database import Index
+from holdfast.search.question import Question
+from holdfast.search.weights import LENGTH_EFFECT, NAME_LENGTH_EFFECT, SATURATION, Weights
+
+_COVERED_TERMS = 8
+_FROM_ONE_DOCUMENT = 4
+_CONTENDERS = 1000
+
+
+def rarity(found_in: int, among: int) -> float:
+    """BM25's inverse document frequency."""
+    return log(1 + (among - found_in + 0.5) / (found_in + 0.5))
+
+
+def importance(found_in: int, among: int) -> float:
+    """What a word weighs when asking how much of a query a passage covers.
+
+    In a store of five records, rarity says little and absence says nothing, so all words weigh about the same.
+    The larger a corpus is, the more a word that it never uses suggests that the query is about something else.
+    """
+    weight = 3 + rarity(max(found_in, 1), among + 50)
+    return weight if found_in else weight * (1 + 0.8 * largeness(among))
+
+
+def largeness(chunks: int) -> float:
+    """How much a corpus's statistics can be trusted: near 0 for a handful of passages, and near 1 for thousands."""
+    return chunks / (chunks + 200)
+
+
+def needed(importances: list[float]) -> float:
+    """The weight that covers a query. No passage has every word of a long one, so only some count."""
+    return sum(sorted(importances)[-_COVERED_TERMS:]) or 1.0
+
+
+class _Term:
+    """How often one stem occurs in each chunk and name, by their places in the corpus."""
+
+    def __init__(self, index: Index, corpus: Corpus, stem: str) -> None:
+        self.chunks = _counted(corpus.chunk_places, keywords.occurrences(index, "words", stem))
+        self.names = _counted(corpus.document_places, keywords.occurrences(index, "names", stem))
+        self.chunk_rarity = rarity(len(self.chunks), len(corpus.chunks))
+        self.document_rarity = rarity(len(set(map(corpus.owners.__getitem__, self.chunks))), len(corpus.documents))
+        self.name_rarity = rarity(len(self.names), len(corpus.documents))
+        self.importance = importance(len(self.chunks) or len(self.names), len(corpus.chunks))
+
+
+class KeywordScores:
+    """One question's keyword evidence. A chunk is scored only once it is a contender."""
+
+    def __init__(self, index: Index, corpus: Corpus, question: Question, weights: Weights) -> None:
+        self._corpus, self._weights = corpus, weights
+        self._terms = {stem: _Term(index, corpus, stem) for stem in question.words}
+        self._needed = needed([term.importance for term in self._terms.values()])
+        phrases = (_counted(corpus.chunk_places, keywords.with_phrase(index, "words", *two)) for two in question.pairs)
+        self._phrases = [(found, rarity(len(found), len(corpus.chunks))) for found in phrases if found]
+        terms = self._terms.values()
+        self._passages = _Field([(term.chunks, term.chunk_rarity) for term in terms], corpus.lengths, LENGTH_EFFECT)
+        self._names = _Field([(term.names, term.name_rarity) for term in terms], corpus.name_sizes, NAME_LENGTH_EFFECT)
+
+    def leaders(self, count: int, hidden: set[int]) -> tuple[list[int], int]:
+        """The best chunks by passage and name, and how many documents come near the best."""
+        owners, share = self._corpus.owners, self._weights.name
+        chunks = self._contenders(max(_CONTENDERS, 4 * count), hidden)
+        passages, names = self._passages.scores(chunks), self._names.scores(map(owners.__getitem__, chunks))
+        rough = {chunk: score + share * names[owners[chunk]] for chunk, score in passages.items()}
+        ordered = sorted(rough, key=rough.__getitem__, reverse=True)
+        near = bisect_right(ordered, -rough[ordered[0]] / 2, key=lambda chunk: -rough[chunk]) if ordered else 0
+        return spread(ordered, self._corpus, count), len(set(map(owners.__getitem__, ordered[:near])))
+
+    def parts(self, chunks: list[int]) -> list[dict[str, float]]:
+        """What each signal adds to each chunk's keyword score."""
+        weights, documents = self._weights, [self._corpus.owners[chunk] for chunk in chunks]
+        passages, names, wholes = self._passages.scores(chunks), self._names.scores(documents), self._wholes(documents)
+        per_phrase = weights.phrase / (1 + SATURATION)
+        return [
+            {
+                "passage": weights.passage * passages[chunk],
+                "document": weights.document * wholes[document],
+                "name": weights.name * names[document],
+                "phrase": per_phrase * sum([rare for found, rare in self._phrases if chunk in found]),
+            }
+            for chunk, document in zip(chunks, documents, strict=True)
+        ]
+
+    def _contenders(self, enough: int, hidden: set[int]) -> list[int]:
+        """The chunks with the query's rarer words, in order. Once there are enough, commoner words only add to them."""
+        corpus = self._corpus
+        found: set[int] = set()
+        for term in sorted(self._terms.values(), key=lambda term: len(term.chunks)):
+            if len(found) >= enough:
+                break
+            more = chain(term.chunks, map(corpus.firsts.__getitem__, term.names))
+            found.update([chunk for chunk in more if corpus.owners[chunk] not in hidden] if hidden else more)
+        return sorted(found)
+
+    def _wholes(self, documents: list[int]) -> dict[int, float]:
+        spans = {document: self._corpus.chunks_of(document) for document in documents}
+        terms = []
+        for term in self._terms.values():
+            counts = {document: sum(filter(None, map(term.chunks.get, span))) for document, span in spans.items()}
+            terms.append((counts, term.document_rarity))
+        return _Field(terms, self._corpus.sizes, LENGTH_EFFECT).scores(spans)
+
+    def matched(self, chunk: int) -> dict[str, float]:
+        """The importance of each stem that a chunk or its document's name has."""
+        document = self._corpus.owners[chunk]
+        return {stem: t.importance for stem, t in self._terms.items() if chunk in t.chunks or document in t.names}
+
+    def coverage(self, matched: dict[str, float]) -> float:
+        """The share of the query's weight that those stems have, from 0 to 1."""
+        return min(sum(matched.values()) / self._needed, 1.0)
+
+
+def spread(chunks: list[int], corpus: Corpus, count: int) -> list[int]:
+    """The first `count` chunks, with only a few from any one document."""
+    taken: Counter[int] = Counter()
+    chosen: list[int] = []
+    for chunk in chunks:
+        if len(chosen) == count:
+            break
+        taken[corpus.owners[chunk]] += 1
+        if taken[corpus.owners[chunk]] <= _FROM_ONE_DOCUMENT:
+            chosen.append(chunk)
+    return chosen
+
+
+class _Field:
+    """BM25 over one kind of text, from each term's counts and rarity."""
+
+    def __init__(self, terms: list[tuple[dict[int, int], float]], lengths: "array[int]", length_effect: float) -> None:
+        self._terms, self._lengths = terms, lengths
+        self._fixed = SATURATION * (1 - length_effect)
+        self._per_term = SATURATION * length_effect * len(lengths) / (sum(lengths) or 1)
+
+    def scores(self, places: Iterable[int]) -> dict[int, float]:
+        """The score at each of these places."""
+        scores = dict.fromkeys(places, 0.0)
+        fixed, per_term, lengths = self._fixed, self._per_term, self._lengths
+        for counts, rare in self._terms:
+            for place in counts.keys() & scores.keys():
+                count = counts[place]
+                scores[place] += rare * count / (count + fixed + per_term * lengths[place])
+        return scores
+
+
+def _counted(places: dict[int, int], ids: list[int]) -> dict[int, int]:
+    """How often each row that belongs to the corpus is among the ids, by its place."""
+    counts: Counter[Any] = Counter(map(places.get, ids))
+    del counts[None]
+    return counts

@@ -1,0 +1,150 @@
+"""The model and its vectors, as far as a search may wait for them."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from holdfast.index import model_download
+from holdfast.index.corpus import Corpus
+from holdfast.index.database import Index, VanishedError, identity
+from holdfast.model.errors import HoldfastError
+from holdfast.model.hits import Mode
+from holdfast.model.settings.search import DEFAULT_MODEL
+from holdfast.model.text import counted, one_line, printable
+from holdfast.store.places import safe_path
+from holdfast.workspace import Workspace
+
+if TYPE_CHECKING:
+    from holdfast.index.embedder import Embedder
+    from holdfast.index.vectors import Vectors
+
+_PATIENCE_SECONDS = 1.0
+# A server's background thread is at the same work, and the agent is waiting.
+_SERVER_PATIENCE_SECONDS = 0.15
+_LONGEST_AHEAD = 2000
+_LOADING = Lock()
+
+
+def vectors_for(workspace: Workspace, index: Index, corpus: Corpus, mode: Mode) -> "Vectors | None":
+    """The corpus's vectors when all are there, or `None` to search by keywords alone."""
+    if mode == "keyword":
+        return None
+    if mode == "hybrid":
+        vectors = vectors_of(workspace, index, embedder(workspace, fetch=True))
+        if missing := vectors.missing(index, corpus.passages):
+            vectors.fill(index, missing, workspace.progress)
+            if vectors.missing(index, corpus.passages):
+                raise VanishedError
+        return vectors
+    patience = _SERVER_PATIENCE_SECONDS if workspace.warm.get("finishing") else _PATIENCE_SECONDS
+    try:
+        vectors = vectors_of(workspace, index, embedder(workspace, fetch=False))
+        left = advance(workspace, index, vectors, corpus, time.monotonic() + patience)
+    except HoldfastError as error:
+        warn_no_model(workspace, error)
+        return None
+    if left:
+        waiting = counted(left, "passage has", "passages have")
+        workspace.warn("VECTORS_PENDING", f"searched by keywords: {waiting} no vector yet; `holdfast ingest` adds them")
+    return None if left else vectors
+
+
+def think_ahead(workspace: Workspace, texts: list[str]) -> None:
+    """Embed the queries with the model that is loaded, while git is busy. The model remembers them."""
+    with suppress(HoldfastError):
+        for text in texts:
+            if len(text) <= _LONGEST_AHEAD:
+                workspace.warm["embedder"][1].query(text)
+
+
+def advance(workspace: Workspace, index: Index, vectors: "Vectors", corpus: Corpus, deadline: float) -> int:
+    """Embed until the deadline, and return how many of the corpus's passages are left."""
+    if missing := vectors.missing(index, corpus.passages):
+        vectors.fill(index, missing, workspace.progress, deadline)
+        return len(vectors.missing(index, corpus.passages))
+    return 0
+
+
+def warn_no_model(workspace: Workspace, error: HoldfastError) -> None:
+    """Say that search goes on without the model."""
+    workspace.warn("MODEL_UNAVAILABLE", f"search is by keywords only, because {error.message}; {error.hint}")
+
+
+def vectors_of(workspace: Workspace, index: Index, model: "Embedder") -> "Vectors":
+    """The model's vectors in this index. They stay in memory for as long as the workspace is open."""
+    from holdfast.index.vectors import Vectors
+
+    wanted = (identity(index), model)
+    held, vectors = workspace.warm.get("vectors", (None, None))
+    if held != wanted or not isinstance(vectors, Vectors):
+        vectors = Vectors(model)
+        workspace.warm["vectors"] = (wanted, vectors)
+    return vectors
+
+
+def embedder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> "Embedder":
+    """The configured model, loaded once for as long as the workspace is open."""
+    settings = workspace.settings.search
+    folder = model_folder(workspace, fetch=fetch, insist=insist)
+    network = model_download.network_in(folder) or folder
+    wanted = (network, network.stat().st_mtime_ns, settings.replace(include=[], exclude=[]))
+    with _LOADING:
+        # ONNX Runtime 1.29 and later report to their maker from the moment of import, unless this is set.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        try:
+            from holdfast.index.embedder import Embedder
+        except ImportError as error:
+            hint = "reinstall Holdfast on Python 3.11 to 3.14, which ONNX Runtime is built for."
+            raise HoldfastError("MODEL_UNAVAILABLE", f"a library is missing: {error}", hint) from None
+        held, model = workspace.warm.get("embedder", (None, None))
+        if held != wanted or not isinstance(model, Embedder):
+            model = Embedder(network, folder, settings)
+            workspace.warm["embedder"] = (wanted, model)
+    return model
+
+
+def model_folder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> Path:
+    """The folder with the model's files. A project's choice of model reaches no host and no file outside it."""
+    name = workspace.settings.search.model
+    shown = printable(one_line(name, 200))
+    trusted = name == DEFAULT_MODEL or workspace.setting_origins.get("search.model") != "project"
+    if name != DEFAULT_MODEL and (folder := _named_folder(workspace, name, trusted)):
+        return folder
+    if model_download.is_hub_name(name) and (folder := model_download.downloaded(name)):
+        if fetch and name == DEFAULT_MODEL and not model_download.is_quantised(folder):
+            # Another program's full-size copy will do offline, but is slower and several times larger in memory.
+            with suppress(HoldfastError):
+                return model_download.download(name, workspace.progress, insist=insist)
+        return folder
+    if not trusted:
+        message = f"the project's settings name the model {shown}, which is not in the repository or already fetched"
+        hint = "if you trust it, choose it yourself with `holdfast config search.model NAME --scope local`."
+    elif not model_download.is_hub_name(name):
+        message = f"{shown} is neither a hub name nor a folder with a model"
+        hint = "set search.model to OWNER/MODEL, or to a folder that has tokenizer.json and model.onnx."
+    elif fetch:
+        return model_download.download(name, workspace.progress, insist=insist)
+    else:
+        message, hint = f"the model {name} has not been fetched", "`holdfast ingest` fetches it."
+    raise HoldfastError("MODEL_UNAVAILABLE", message, hint)
+
+
+def _named_folder(workspace: Workspace, name: str, trusted: bool) -> Path | None:
+    base = workspace.found_repository.root if workspace.found_repository else workspace.global_root
+    if trusted:
+        folder = base / os.path.expanduser(name)
+        return folder if model_download.network_in(folder) else None
+    try:
+        for file in (
+            *model_download.NETWORKS,
+            model_download.TOKENIZER,
+            model_download.POOLING,
+            model_download.PROMPTS,
+        ):
+            safe_path(base, f"{name}/{file}")
+    except HoldfastError:
+        return None
+    return base / name if model_download.network_in(base / name) else None

@@ -1,0 +1,154 @@
+"""Rank a corpus's passages for one question, or abstain."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from holdfast.index.corpus import Corpus
+from holdfast.index.database import Index
+from holdfast.search.bm25 import KeywordScores, largeness
+from holdfast.search.question import Question
+from holdfast.search.weights import (
+    FOLLOWING,
+    GONE,
+    HYBRID_EVIDENCE,
+    KEYWORD_EVIDENCE,
+    SECOND_PASSAGE,
+    SMALL_CORPUS_ALLOWANCE,
+    Weights,
+)
+
+if TYPE_CHECKING:
+    from holdfast.index.vectors import Vectors
+
+_POOL = 60
+_CLOSELY_READ = 40
+
+
+class Scored(NamedTuple):
+    """A chunk's standing. `parts` add up to `score`. `cosine` is there in hybrid mode."""
+
+    chunk: int
+    score: float
+    parts: dict[str, float]
+    coverage: float
+    cosine: float | None
+    matched: dict[str, float]
+    """The importance of each stem that it has."""
+    question: Question
+
+    def scaled(self, factor: float, reason: str) -> "Scored":
+        """The same chunk, moved down for a reason that `--explain` names."""
+        return self._replace(score=self.score * factor, parts=self.parts | {reason: self.score * (factor - 1)})
+
+    def with_freshness(self, state: str | None) -> "Scored":
+        """The same chunk, moved down if its record's code is gone."""
+        return self.scaled(GONE, "code gone") if state == "gone" else self
+
+
+class Ranker:
+    """Ranks one corpus for one reader, who does not get the `hidden` documents."""
+
+    def __init__(
+        self, index: Index, corpus: Corpus, hidden: set[int], vectors: "Vectors | None", weights: Weights
+    ) -> None:
+        self._index, self._corpus, self._hidden, self._vectors, self._weights = index, corpus, hidden, vectors, weights
+
+    def rank(self, texts: list[str], wanted: int, *, bar: float) -> tuple[list[Scored], int]:
+        """The best chunks for any of the texts, best first, and how many documents are relevant.
+
+        `bar` is the evidence that a text needs to be answered: usually 1, and 0 never to abstain.
+        """
+        if len(self._hidden) == len(self._corpus.documents):
+            return [], 0
+        best: dict[int, Scored] = {}
+        relevant = 0
+        for place, text in enumerate(texts):
+            found, near = self._rank_one(Question(self._index, text), wanted, bar)
+            relevant = max(relevant, near)
+            for scored in found:
+                scored = scored.scaled(0.8, "later goal") if place else scored
+                if scored.chunk not in best or scored.score > best[scored.chunk].score:
+                    best[scored.chunk] = scored
+        ranked = self._diverse(list(best.values()))
+        return ranked, max(relevant, len(ranked)) if len(ranked) > wanted else len(ranked)
+
+    def _rank_one(self, question: Question, wanted: int, bar: float) -> tuple[list[Scored], int]:
+        size = max(_POOL, 6 * wanted)
+        words = KeywordScores(self._index, self._corpus, question, self._weights)
+        pool, near = words.leaders(size, self._hidden)
+        if self._vectors is None:
+            found = self._by_keywords(question, words, pool)
+        else:
+            found = self._by_both(question, words, pool, size, self._vectors)
+        if not bar:
+            return found, near
+        coverage = max((scored.coverage for scored in found), default=0)
+        if self._evidence(coverage, max((scored.cosine or 0 for scored in found), default=0)) < bar:
+            return [], 0
+        return [one for one in found if self._evidence(one.coverage, one.cosine or 0) >= FOLLOWING * bar], near
+
+    def _evidence(self, coverage: float, cosine: float) -> float:
+        """1 is usually enough to answer. Unlike a score, it does not depend on how well the other passages do."""
+        if self._vectors is None:
+            return coverage / KEYWORD_EVIDENCE
+        meaning = _stretched(cosine, self._vectors.embedder.baseline)
+        enough = HYBRID_EVIDENCE * (1 - SMALL_CORPUS_ALLOWANCE * (1 - largeness(len(self._corpus.chunks))))
+        return max((meaning + coverage / 2) / enough, coverage / (2 * KEYWORD_EVIDENCE))
+
+    def _by_keywords(self, question: Question, words: KeywordScores, pool: list[int]) -> list[Scored]:
+        """Scores relative to the best, which gets 1 when it covers the whole query and less when it does not."""
+        raw, stems = words.parts(pool), [words.matched(chunk) for chunk in pool]
+        top = max((sum(parts.values()) for parts in raw), default=0)
+        scale = (1 + max(map(words.coverage, stems))) / 2 / top if top else 0
+        found = []
+        for chunk, parts, matched in zip(pool, raw, stems, strict=True):
+            shares = {name: value * scale for name, value in parts.items()}
+            found.append(Scored(chunk, sum(shares.values()), shares, words.coverage(matched), None, matched, question))
+        return found
+
+    def _by_both(
+        self, question: Question, words: KeywordScores, pool: list[int], size: int, vectors: "Vectors"
+    ) -> list[Scored]:
+        """Keywords and meaning choose the finalists, which are then compared with the query token by token."""
+        from holdfast.search.nearest import nearest
+
+        corpus, weights, baseline = self._corpus, self._weights, vectors.embedder.baseline
+        asked = vectors.embedder.query(question.text)
+        cosines = vectors.cosines(asked, corpus.passages)
+        pool = list(dict.fromkeys([*pool, *nearest(cosines, corpus, self._hidden, size // 2)]))
+        found = [s._replace(cosine=float(cosines[s.chunk])) for s in self._by_keywords(question, words, pool)]
+        found.sort(key=lambda s: -s.score - weights.meaning * _stretched(s.cosine or 0.0, baseline))
+        finalists = [corpus.passages[scored.chunk] for scored in found[: max(_CLOSELY_READ, size // 2)]]
+        matches = vectors.token_matches(self._index, asked, finalists)
+        matches += [min(matches)] * (len(found) - len(matches))
+        whole = 1 + weights.meaning + weights.tokens
+        for place, (scored, match) in enumerate(zip(found, matches, strict=True)):
+            parts = scored.parts | {
+                "meaning": weights.meaning * max(_stretched(scored.cosine or 0.0, baseline), 0.0),
+                "tokens": weights.tokens * max(_stretched(match, 0.8 * baseline), 0.0),
+            }
+            parts = {name: value / whole for name, value in parts.items()}
+            found[place] = scored._replace(score=sum(parts.values()), parts=parts)
+        return found
+
+    def _diverse(self, found: list[Scored]) -> list[Scored]:
+        """Each document's best passage, and well behind it a second one. A record is one hit."""
+        taken: dict[int, int] = {}
+        chosen = []
+        for scored in best_first(found):
+            document = self._corpus.owners[scored.chunk]
+            taken[document] = taken.get(document, 0) + 1
+            if taken[document] == 1:
+                chosen.append(scored)
+            elif taken[document] == 2 and document >= self._corpus.records:
+                chosen.append(scored.scaled(SECOND_PASSAGE, "second passage"))
+        return best_first(chosen)
+
+
+def best_first(found: list[Scored]) -> list[Scored]:
+    """In order of score. Among equals, records come first, and then paths in order."""
+    return sorted(found, key=lambda scored: (-scored.score, scored.chunk))
+
+
+def _stretched(similarity: float, baseline: float) -> float:
+    """A similarity on a scale where unrelated texts get 0, whatever the model."""
+    return (similarity - baseline) / (1 - baseline)

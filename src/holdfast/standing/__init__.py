@@ -1,0 +1,1 @@
+"""Whether a record is still true of the code."""

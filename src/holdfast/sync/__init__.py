@@ -1,0 +1,1 @@
+"""Sharing memory through a git remote."""

@@ -1,0 +1,112 @@
+"""What passes in one sync, and what each scope must do for it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Literal
+
+from holdfast.formats.payload import check_format, dump_json, load_json
+from holdfast.git.mirror import Mirror
+from holdfast.git.objects import blobs, sizes
+from holdfast.model.errors import HoldfastError
+from holdfast.model.limits import BATCH_BYTES, DOCUMENT_BYTES, size_text
+from holdfast.model.secret_check import refuse_secrets
+from holdfast.model.secrets import mask_secrets
+from holdfast.model.shape import Doc, Shape
+from holdfast.model.text import counted, one_line, printable
+from holdfast.workspace import Workspace
+
+MARKER = ".holdfast-sync.json"
+MARKER_TEXT = dump_json({"format": 1})
+_MOST_WARNINGS = 10
+
+
+class Passed(Shape):
+    """One file that was sent or received."""
+
+    path: str
+    kind: Literal["session", "candidate", "review", "file", "deletion"]
+    title: Annotated[str | None, Doc("A session's goal, a candidate's title, or a review's decision.")] = None
+
+
+class Conflict(Shape):
+    """A file of the global store that two machines changed in ways that do not merge."""
+
+    path: str
+    other: Annotated[str | None, Doc("Where the other version is. Left out when the other side deleted the file.")] = (
+        None
+    )
+
+
+class Traffic(ABC):
+    """One scope's side of a sync. It collects the report as it goes."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.sent: list[Passed] = []
+        self.received: dict[str, Passed] = {}
+        self.withheld = 0
+        self._skipped: dict[str, str] = {}
+
+    @abstractmethod
+    def preview(self) -> None:
+        """Report all that would leave, without asking the remote what it has."""
+
+    @abstractmethod
+    def exchange(self, mirror: Mirror, tip: str | None, theirs: dict[str, str]) -> dict[str, bytes | None]:
+        """Take in what is new among the remote's files, and give the changes to make there, scanned for secrets.
+
+        It is called again when somebody else pushed first.
+        """
+
+    def begin(self) -> None:
+        """Get ready, before the remote is reached."""
+        return
+
+    def before_push(self, mirror: Mirror, commit: str) -> None:
+        """Hear of the commit that is about to be pushed."""
+        return
+
+    def conflicts(self) -> list[Conflict]:
+        """What a person has to settle."""
+        return []
+
+    def skip(self, path: str, reason: str) -> None:
+        """Note a file that does not pass."""
+        self._skipped[path] = reason
+
+    def warn_of_skipped(self) -> None:
+        """A warning for each file that did not pass, up to a number: a remote may hold thousands."""
+        for path, reason in list(self._skipped.items())[:_MOST_WARNINGS]:
+            self.workspace.warn("FILE_SKIPPED", printable(mask_secrets(f"{one_line(path, 200)}: {reason}")))
+        if len(self._skipped) > _MOST_WARNINGS:
+            self.workspace.warn("FILE_SKIPPED", f"and {counted(len(self._skipped) - _MOST_WARNINGS, 'more file')}")
+
+    def contents(self, mirror: Mirror, wanted: Mapping[str, str], limit: int) -> Iterator[tuple[str, bytes]]:
+        """The content of some of the remote's files, given by path and blob, as far as the limits allow."""
+        size_of, total = sizes(mirror, wanted.values()) if wanted else {}, 0
+        paths_of: dict[str, list[str]] = {}
+        for path, blob in sorted(wanted.items(), key=lambda item: size_of.get(item[1], 0)):
+            if (size := size_of.get(blob, 0)) > limit:
+                self.skip(path, f"the remote's file is larger than {size_text(limit)}")
+            elif (total := total + size) > BATCH_BYTES:
+                self.skip(path, f"one sync takes in {size_text(BATCH_BYTES)}; run it again for the rest")
+            else:
+                paths_of.setdefault(blob, []).append(path)
+        for blob, data in blobs(mirror, paths_of, limit) if paths_of else ():
+            yield from ((path, data) for path in paths_of[blob])
+
+
+def check_marker(mirror: Mirror, theirs: Mapping[str, str]) -> None:
+    """Refuse a remote that a later version has written to."""
+    if MARKER in theirs and theirs[MARKER] != mirror.blob_id(MARKER_TEXT):
+        data = dict(blobs(mirror, [theirs[MARKER]], DOCUMENT_BYTES)).get(theirs[MARKER], b"")
+        check_format(load_json(data, f"the remote's {MARKER}"), "the remote's memory")
+
+
+def refuse_to_send_secrets(value: object, file: object) -> None:
+    """Stop the push if a file that is about to leave holds a secret."""
+    try:
+        refuse_secrets(value)
+    except HoldfastError as error:
+        hint = "nothing was sent. Take the secret out of that file, then run `holdfast sync` again."
+        raise HoldfastError(error.code, f"{mask_secrets(str(file))}: {error.message}", hint) from None

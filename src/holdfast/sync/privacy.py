@@ -1,0 +1,85 @@
+"""What a project's sync may carry. Whatever is local, global or for people only stays on this machine."""
+
+from functools import cached_property
+
+from holdfast.model.proposals import Proposal, Review
+from holdfast.model.records import Record, text_digest
+from holdfast.model.sessions import Session
+from holdfast.records.candidates import inbox_of
+from holdfast.store.entries import Entry
+from holdfast.store.record_cards import Card, read_cards
+from holdfast.store.records import LOCAL, LocalRecordFiles, RecordFiles
+from holdfast.workspace import Workspace
+
+
+class Privacy:
+    """One view of what is private here. It is the same for every actor: an agent's sync must keep as much back."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._inbox = inbox_of(workspace)
+
+    def pending_ids(self) -> list[str]:
+        """The proposals that await a verdict."""
+        return self._inbox.pending_ids()
+
+    def keeps(self, proposal_id: str) -> bool:
+        """Whether a proposal's text stays here, going by its latest edit."""
+        candidate = self._inbox.candidate(proposal_id)
+        if candidate is None:
+            return True
+        record = candidate.proposal.record
+        marks = (record.id, text_digest(record.title, record.body), *candidate.proposal.subjects)
+        return not self._personal.isdisjoint(marks) or not is_for_the_team(candidate.proposal)
+
+    def as_shared(self, entry: Entry) -> Entry | None:
+        """An entry as the team may have it, if at all."""
+        if isinstance(entry, Session):
+            # They went to the inbox when it was wrapped, and travel from there if they may.
+            return entry.replace(promotion_candidates=[])
+        if isinstance(entry, Review) and entry.decision != "edited":
+            # Teammates must still learn that a candidate which they were sent is settled.
+            reason = None if self.keeps(entry.proposal) else entry.reason
+            return entry.replace(scope="project", reason=reason, record=None)
+        candidate = self._inbox.candidate(entry.id if isinstance(entry, Proposal) else entry.proposal)
+        if candidate is None or self.keeps(candidate.proposal.id):
+            return None
+        if is_for_the_team(entry):
+            return entry
+        # It was private until a reviewer edited it, so only the edited text may go.
+        return candidate.proposal if isinstance(entry, Proposal) else None
+
+    def is_touched_by(self, entry: Entry) -> bool:
+        """Whether an entry from a remote would change, or pass judgement on, something private."""
+        if isinstance(entry, Session):
+            return False
+        if isinstance(entry, Proposal):
+            return not self._personal.isdisjoint(entry.subjects)
+        candidate = self._inbox.candidate(entry.proposal)
+        if candidate is None or is_for_the_team(candidate.proposal):
+            return False
+        return entry.decision == "edited" or candidate.proposal.record.scope != "project"
+
+    @cached_property
+    def _personal(self) -> set[str]:
+        """The id and the text's digest of every local and global record."""
+        workspace = self._workspace
+        stores = (
+            RecordFiles(workspace.global_store(), workspace.shown(workspace.global_root)),
+            LocalRecordFiles(workspace.control, workspace.shown(workspace.control.home / LOCAL)),
+        )
+        cards: list[Card] = [card for files in stores for card in read_cards(files, workspace.cache_dir, save=False)]
+        return {mark for card in cards for mark in (card.id, card.digest) if mark}
+
+
+def is_for_the_team(entry: Entry) -> bool:
+    """Whether an entry, by what it says itself, is of project scope and open to agents."""
+    if isinstance(entry, Session):
+        return True
+    if isinstance(entry, Review):
+        return entry.scope == "project" and (entry.record is None or _is_open(entry.record))
+    return _is_open(entry.record)
+
+
+def _is_open(record: Record) -> bool:
+    return record.scope == "project" and record.access != "human"

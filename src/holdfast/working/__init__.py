@@ -1,0 +1,1 @@
+"""Working memory: threads and packets."""

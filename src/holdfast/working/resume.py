@@ -1,0 +1,115 @@
+"""Which thread to pick up."""
+
+import re
+from typing import Literal
+
+from holdfast.git.history import distance
+from holdfast.model.errors import HoldfastError
+from holdfast.model.shape import Shape
+from holdfast.model.text import folded, one_line
+from holdfast.model.threads import Seat, ThreadState
+from holdfast.store.sessions import find_session
+from holdfast.store.working import Working
+from holdfast.workspace import Workspace
+
+Selection = Literal["own", "named", "teammate", "goal", "history"]
+
+# Each comparison with history runs git once.
+_COMPARED_WITH_HISTORY = 12
+_FITTING_SHARE = 0.3
+_IDLE_WORDS = frozenset(("and", "conti", "for", "from", "resum", "the", "with", "work"))
+
+
+class Resumed(Shape):
+    """The thread to go on with, why it was chosen, and the other unfinished ones."""
+
+    thread: ThreadState
+    selection: Selection
+    others: list[ThreadState]
+
+
+def resume(workspace: Workspace, goal: str | None = None, thread: str | None = None) -> Resumed | None:
+    """This author's thread on this branch; else a teammate's here; else what fits the goal, or is nearest."""
+    known = Working(workspace.control, workspace.warn).threads if workspace.found_repository else []
+    unfinished = [each for each in known if not each.done]
+    selection: Selection
+    if thread is not None:
+        chosen, selection = named_thread(workspace, known, thread), "named"
+    elif unfinished:
+        chosen, selection = _choose(workspace, unfinished, goal)
+    else:
+        return None
+    return Resumed(chosen, selection, [each for each in unfinished if each is not chosen])
+
+
+def seat_of(workspace: Workspace) -> Seat:
+    """Who is working, and where. Detached worktrees have no branch to tell them apart, so their name does."""
+    repository = workspace.repository
+    branch = repository.branch()
+    linked = branch is None and repository.git_dir != repository.common_dir
+    return Seat(workspace.author, branch, repository.git_dir.name if linked else None)
+
+
+def own_thread(threads: list[ThreadState], seat: Seat) -> ThreadState | None:
+    """The latest unfinished thread of this author on this branch."""
+    return next((thread for thread in threads if not thread.done and seat in thread.seats), None)
+
+
+def named_thread(workspace: Workspace, threads: list[ThreadState], name: str) -> ThreadState:
+    """The thread with an id, a unique start of one, or the id of one of its sessions."""
+    matching = [thread for thread in threads if thread.id == name]
+    matching = matching or [thread for thread in threads if len(name) >= 4 and thread.id.startswith(name.lower())]
+    if not matching and name[:8].isdigit():
+        session = find_session(workspace.control, name, workspace.warn)
+        matching = [thread for thread in threads if thread.id == session.thread]
+    hint = "`holdfast threads --all` lists them."
+    if not matching:
+        raise HoldfastError("NOT_FOUND", f"there is no thread {one_line(name, 24)}", hint)
+    if len(matching) > 1:
+        raise HoldfastError("AMBIGUOUS_ID", f"{len(matching)} threads start with {name}", hint)
+    return matching[0]
+
+
+def _choose(workspace: Workspace, threads: list[ThreadState], goal: str | None) -> tuple[ThreadState, Selection]:
+    seat = seat_of(workspace)
+    if own := own_thread(threads, seat):
+        return own, "own"
+    if here := [thread for thread in threads if seat.branch and any(s.branch == seat.branch for s in thread.seats)]:
+        return _fitting(here, goal) or here[0], "teammate"
+    if fitting := _fitting(threads, goal):
+        return fitting, "goal"
+    return _nearest(workspace, threads), "history"
+
+
+def _fitting(threads: list[ThreadState], goal: str | None) -> ThreadState | None:
+    wanted = _stems(goal or "")
+    if not wanted:
+        return None
+
+    def share(thread: ThreadState) -> float:
+        in_goal = wanted & _stems(thread.goal)
+        elsewhere = wanted & _stems(" ".join([thread.summary, *(loop.title for loop in thread.open_loops)]))
+        return (len(in_goal) + len(elsewhere - in_goal) / 2) / len(wanted)
+
+    best = max(threads, key=share)
+    return best if share(best) >= _FITTING_SHARE else None
+
+
+def _stems(text: str) -> set[str]:
+    """Words cut to five letters, and pairs of characters for scripts that are written without spaces."""
+    plain = folded(text)
+    words = {word[:5].removesuffix("s") for word in re.findall(r"[^\W_]{3,}", plain)}
+    pairs = set() if plain.isascii() else set(re.findall("(?=([\u3040-\ud7af]{2}))", plain))
+    return (words - _IDLE_WORDS) | pairs
+
+
+def _nearest(workspace: Workspace, threads: list[ThreadState]) -> ThreadState:
+    head = workspace.repository.head()
+    if head is None or len(threads) == 1:
+        return threads[0]
+
+    def remoteness(thread: ThreadState) -> tuple[bool, int, bool]:
+        apart = distance(workspace.repository, thread.source_head_sha or "", head)
+        return apart is None, apart or 0, thread.author != workspace.author
+
+    return min(threads[:_COMPARED_WITH_HISTORY], key=remoteness)
