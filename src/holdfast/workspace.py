@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from holdfast.git.repository import Repository, author_in, discover
 from holdfast.model.actor import Actor
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.ids import random_id
 from holdfast.model.settings import Settings
 from holdfast.model.times import timestamp
@@ -42,7 +42,7 @@ class Workspace:
         self.warm = {} if warm is None else warm
         self.progress: Progress = progress or (lambda _task, _done, _total: None)
         self.dry_run = False
-        self.warnings: list[str] = []
+        self.warnings: list[Notice] = []
         self.found_repository = discover(self.cwd)
         self.global_root = global_home()
         git_dir = self.found_repository.common_dir if self.found_repository else self.global_root / ".git"
@@ -83,7 +83,7 @@ class Workspace:
 
     def warn(self, code: str, text: str) -> None:
         """Add a warning to the result, once."""
-        if (warning := f"{code}: {text}") not in self.warnings:
+        if (warning := Notice(code, text)) not in self.warnings:
             self.warnings.append(warning)
 
     def project_store(self) -> Store:

@@ -68,4 +68,4 @@ def test_a_damaged_index_means_silence_with_a_reason(indexed):
     workspace = indexed.workspace("agent")
 
     assert records_for_prompt(workspace, PROMPT) == []
-    assert workspace.warnings[0].startswith("INDEX_UNAVAILABLE")
+    assert workspace.warnings[0].code == "INDEX_UNAVAILABLE"

@@ -4,10 +4,11 @@ import io
 import json
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, TextIO
 
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.requests import Result
 from holdfast.model.text import printable
 from holdfast.model.version import VERSION
@@ -24,7 +25,7 @@ class Output:
         self.format = format
         self.command = ""
         self.cwd = "."
-        self.warnings: list[str] = []
+        self.warnings: Sequence[Notice | str] = []
         with suppress(OSError):
             self.cwd = os.getcwd()
 
@@ -52,7 +53,7 @@ class Output:
         if self.format != "json":
             sys.stdout.flush()
             for warning in self.warnings:
-                _say("warning", _YELLOW, warning)
+                _say("warning", _YELLOW, str(warning))
             if error:
                 _say("error", _RED, str(error))
                 _say("hint", _CYAN, error.hint)
@@ -65,7 +66,7 @@ class Output:
             "version": VERSION,
             "cwd": self.cwd,
             "data": result.to_json() if result else {},
-            "warnings": self.warnings,
+            "warnings": list(map(str, self.warnings)),
         }
         return envelope | {"error": error.to_json()} if error else envelope
 

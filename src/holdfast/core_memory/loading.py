@@ -62,7 +62,7 @@ def within_budget(
     # No byte costs more than a token, which spares most hooks the estimate.
     if len(text.encode("utf-8", "replace")) <= settings.budget or (tokens := estimate(text)) <= settings.budget:
         return list(files), []
-    if not any(warning.startswith("CORE_BUDGET_EXCEEDED") for warning in workspace.warnings):  # A write says it first.
+    if not any(warning.code == "CORE_BUDGET_EXCEEDED" for warning in workspace.warnings):  # A write says it first.
         workspace.warn("CORE_BUDGET_EXCEEDED", f"core memory takes {tokens:,} tokens of {settings.budget:,}; {ADVICE}")
     if settings.over_budget == "warn":
         return list(files), []

@@ -36,7 +36,7 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
         text = _framed([_start(workspace, event, conversation), "The hook works."])
     elif not _other_settings_came_first(conversation, from_user_settings):
         text = _framed([_start(workspace, event, conversation)])
-    return text, workspace.warnings
+    return text, list(map(str, workspace.warnings))
 
 
 def _start(workspace: Workspace, event: Event, conversation: Conversation) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from holdfast.model.shape import Shape
+
 Code = Literal[
     "CHECK_FAILED",
     "INVALID_INPUT",
@@ -74,6 +76,16 @@ class HoldfastError(Exception):
     def to_json(self) -> dict[str, str]:
         """The `error` object of the JSON envelope."""
         return {"code": self.code, "message": self.message, "hint": self.hint}
+
+
+class Notice(Shape):
+    """A warning: something that the caller should know, although the call went on. No logic depends on one."""
+
+    code: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.text}"
 
 
 def _masked(text: str) -> str:

@@ -61,7 +61,7 @@ class Operation(Generic[_Request, _Result]):
             result = self._function(workspace, request)
         except OSError as error:
             raise io_error(error) from error
-        return result.replace(warnings=list(workspace.warnings))
+        return result.replace(warnings=list(map(str, workspace.warnings)))
 
     def _admit(self, actor: Actor) -> None:
         name = self.name.replace("_", " ")

@@ -100,11 +100,11 @@ def _settle_warnings(workspace: Workspace, packet: Packet, asked: str) -> None:
 
 
 def _warned(workspace: Workspace, code: str) -> bool:
-    return any(each.startswith(f"{code}:") for each in workspace.warnings)
+    return any(each.code == code for each in workspace.warnings)
 
 
 def _unwarn(workspace: Workspace, code: str) -> None:
-    workspace.warnings[:] = [each for each in workspace.warnings if not each.startswith(f"{code}:")]
+    workspace.warnings[:] = [each for each in workspace.warnings if each.code != code]
 
 
 def _is_bare(workspace: Workspace) -> bool:

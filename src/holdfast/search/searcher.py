@@ -87,7 +87,7 @@ def find(
         workspace.warn(
             "QUERY_SHORTENED", f"the query is past {size_text(QUERY_BYTES)}; its most telling words were used"
         )
-    if abstain and not found.hits and not any(each.startswith("FILTERED_OUT") for each in workspace.warnings):
+    if abstain and not found.hits and not any(each.code == "FILTERED_OUT" for each in workspace.warnings):
         workspace.warn("ABSTAINED", "nothing is relevant enough; --no-abstain returns the nearest anyway")
     if quiet:
         del workspace.warnings[earlier:]

@@ -65,7 +65,7 @@ class Visit:
             "visit": self,
             "link": self.link,
             "note": note,
-            "warnings": list(dict.fromkeys([*(note.warnings if note else ()), *self.workspace.warnings])),
+            "warnings": list(dict.fromkeys([*(note.warnings if note else ()), *map(str, self.workspace.warnings)])),
             "project": repository.root.name if repository else None,
             "branch": repository.branch() if repository else None,
             "inbox_count": pending_count(self.workspace),
@@ -82,7 +82,7 @@ class Visit:
 
     def tell(self, text: str, address: Address, step: Step | None = None) -> Response:
         """Go on to a page that opens with a note."""
-        note = self.site.keep(Note(text, self.workspace.warnings, step))
+        note = self.site.keep(Note(text, list(map(str, self.workspace.warnings)), step))
         return RedirectResponse(self.link(address.path, id=address.id, page=address.page, note=note), 303)
 
 

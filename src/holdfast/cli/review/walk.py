@@ -90,7 +90,7 @@ class _Walk:
             self.outcomes["skipped"] += 1
             return None
         finally:
-            self._warn(workspace.warnings)
+            self._warn(list(map(str, workspace.warnings)))
 
     def _decide(self, view: ReviewView) -> str | None:
         """What became of it, or None when it has changed and must be shown again. A refusal asks again."""

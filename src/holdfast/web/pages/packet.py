@@ -36,7 +36,7 @@ def show(visit: Visit) -> Response:
         visit.error = error
         return visit.page("packet.html")
     # The page says so in its own words, without the command line's flag.
-    visit.workspace.warnings[:] = [each for each in packet.warnings if not each.startswith("ABSTAINED")]
+    visit.workspace.warnings[:] = [each for each in visit.workspace.warnings if each.code != "ABSTAINED"]
     hits, left_out = _explained(visit.workspace, packet)
     return visit.page("packet.html", packet=packet, hits=hits, left_out=left_out)
 
