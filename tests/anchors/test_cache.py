@@ -63,8 +63,8 @@ def test_a_hook_needs_no_parser_and_no_git_for_what_is_known(story, anchors):
 import sys
 from holdfast.model.actor import agent
 from holdfast.model.records import Anchor
-from holdfast.ops.freshness.code import code_of
-from holdfast.ops.workspace import Workspace
+from holdfast.anchors.current import code_of
+from holdfast.workspace import Workspace
 print([found.state for found in code_of(Workspace(".", agent())).verify_all({anchors!r}, patience=0)])
 print(sorted({{"tree_sitter", "subprocess", "hashlib"}} & set(sys.modules)))
 """

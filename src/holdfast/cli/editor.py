@@ -12,7 +12,7 @@ from holdfast.model.records import KINDS, RecordDraft
 from holdfast.model.text import decode
 from holdfast.model.validation import parse
 from holdfast.ops.catalog import lookup
-from holdfast.ops.edit import editable
+from holdfast.records.editing import editable
 from holdfast.records.lookup import Lookup
 from holdfast.records.results import version_of
 from holdfast.workspace import Workspace

@@ -1,14 +1,21 @@
 """The live listing: the files below a store's root that an agent may retrieve now."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from holdfast.formats.core_text import Folder, Listed
+from holdfast.formats.core_file import CoreFile
+from holdfast.formats.core_text import Folder, Listed, render_core, render_file
+from holdfast.model.shape import Shape
+from holdfast.model.tokens import estimate
 from holdfast.records.folder_indexes import listed_title
 from holdfast.store.places import Store
 from holdfast.store.record_cards import Shelf
 from holdfast.store.records import RecordFiles
 from holdfast.workspace import Workspace
+
+# The listing shrinks through these lengths a folder until it fits, so records never push core memory past its budget.
+_FILES_A_FOLDER = (20, 8, 3, 0)
+_LISTING_TOKENS = 2_000
 
 
 class Listing:
@@ -39,3 +46,37 @@ class Listing:
         for name in names:
             if record := self._files.read(f"{folder}/{name}")[1].record:
                 yield Listed(name, listed_title(record.title))
+
+
+class CompiledFile(Shape):
+    """A root file. `loaded` is false when it is left out for the budget."""
+
+    path: str
+    scope: str
+    tokens: int
+    loaded: bool
+
+
+def compiled_files(files: Sequence[CoreFile], left_out: Sequence[CoreFile] = ()) -> list[CompiledFile]:
+    """The files as results give them."""
+    return [
+        CompiledFile(file.path, file.scope, estimate(render_file(file)) if file.text else 0, file not in left_out)
+        for file in files
+    ]
+
+
+def live_folders(workspace: Workspace, stores: list[Store], files: list[CoreFile], tops: list[Folder]) -> list[Folder]:
+    """The folders with as many of their files named as the budget has room for."""
+    spare = workspace.settings.core.budget - estimate(render_core(files, tops))
+    room = estimate(render_core([], tops)) + min(spare, _LISTING_TOKENS)
+    listings = [Listing(workspace, store) for store in stores] if tops and spare > 0 else []
+    for most in _FILES_A_FOLDER:
+        filled = [listing.folder(name, most) for listing in listings for name in listing.by_folder]
+        folders = sorted({folder.path: folder for folder in (*tops, *filled)}.values(), key=_listing_order)
+        if estimate(render_core([], folders)) <= room:
+            return folders
+    return tops
+
+
+def _listing_order(folder: Folder) -> tuple[bool, bool, str]:
+    return folder.scope != "global", folder.scope != "project", folder.path

@@ -1,14 +1,17 @@
 """Telling which tool wrote a file or a folder, and reading it."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
 from holdfast.formats.payload import load_json
 from holdfast.interop import agent_memory, archive, claude_code, ragit, stormbuffer
 from holdfast.interop.import_batch import Cargo
+from holdfast.interop.user_paths import real_path
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES
 from holdfast.store.places import read_file
+from holdfast.workspace import Workspace
 
 Format = Literal["archive", "ragit", "stormbuffer", "agent-memory", "claude-code"]
 
@@ -83,3 +86,18 @@ def _read_folder(folder: Path, name: Format) -> Cargo:
     if name == "stormbuffer" and (stormbuffer.is_store(folder) or (folder / "records").is_dir()):
         return stormbuffer.read_store(folder)
     raise HoldfastError("NOT_FOUND", f"{folder} is not in the format {name}", _EXPECTED)
+
+
+def locate_source(workspace: Workspace, given: str | None, chosen: Format | None) -> tuple[Path, Format | None]:
+    """The path to import and its format, if known. With no path given, another tool's memory of this repository."""
+    if given == "-":
+        raise HoldfastError("INVALID_INPUT", "an import is not read from stdin", "name a file or a folder.")
+    if given:
+        return real_path(workspace, given), chosen
+    root, common_dir = workspace.repository.root, workspace.repository.common_dir
+    places: dict[Format, Path] = dict.fromkeys(tools_in(root), root)
+    # Claude Code keeps one folder for all worktrees, named after the main one.
+    if notes := claude_code.folder_for(common_dir.parent if common_dir.name == ".git" else root):
+        places["claude-code"] = Path(os.path.realpath(notes))
+    name = only_format([each for each in places if chosen in (None, each)], root)
+    return places[name], name

@@ -1,25 +1,16 @@
 """Accept proposals: a candidate becomes a record under the same id, and any other proposal is carried out."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from holdfast.model import lifecycle
-from holdfast.model.errors import HoldfastError
-from holdfast.model.proposals import Proposal
-from holdfast.model.records import Record, Scope
+from holdfast.model.records import Scope
 from holdfast.model.requests import Positional, WriteRequest
-from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.shape import Doc
-from holdfast.model.text import decode
 from holdfast.ops.operation import PEOPLE_PRESENT, Effect, operation
-from holdfast.records import gate, kept
-from holdfast.records.candidates import review_by
-from holdfast.records.lookup import Lookup, changing
-from holdfast.records.publishing import linked, mark_replaced, move, publish, replaced_by
-from holdfast.records.results import ShownRecord, WrittenResult, written
+from holdfast.records import kept
+from holdfast.records.lookup import changing
+from holdfast.records.results import WrittenResult, written
+from holdfast.review.approving import approve_one, warn_of_stale
 from holdfast.workspace import Workspace
-
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
 
 
 class Approve(WriteRequest):
@@ -32,90 +23,8 @@ class Approve(WriteRequest):
 def approve(workspace: Workspace, request: Approve) -> WrittenResult:
     with changing(workspace, "approve") as (lookup, change):
         kept.drop_committed_copies(workspace, change)
-        records = [_approve(lookup, change, name, request) for name in lookup.distinct(request.ids)]
-    _warn_of_stale(workspace, records)
+        records = [
+            approve_one(lookup, change, name, request.scope, here=request.here) for name in lookup.distinct(request.ids)
+        ]
+    warn_of_stale(workspace, records)
     return written(workspace, records)
-
-
-def _warn_of_stale(workspace: Workspace, records: list[Record]) -> None:
-    """An approval vouches for the code that the proposer saw, which may not be the code that is here."""
-    anchored = [record for record in records if record.anchors and record.status == "active"]
-    if not anchored or workspace.found_repository is None:
-        return
-    from holdfast.anchors.current import freshness_of_all
-
-    for record, found in zip(anchored, freshness_of_all(workspace, anchored), strict=True):
-        if found.is_stale:
-            workspace.warn("STALE", f"{record.id} was proposed for other code than this: {found.notice}")
-
-
-def _approve(lookup: Lookup, change: "Change", name: str, request: Approve) -> Record:
-    workspace = lookup.workspace
-    found = lookup.awaiting(name, "be approved")
-    if isinstance(found, Record):
-        refuse_secrets(decode(lookup.records.content_of(found)), found.path)
-        record = lookup.records.save(change, found.replace(status="active", approved_by=workspace.author))
-        mark_replaced(lookup, change, record)
-        return move(lookup, change, record, request.scope or record.scope)
-    proposal = found.proposal
-    scope = request.scope if request.scope and proposal.is_record else proposal.record.scope
-    if scope == "project" and not request.here:
-        _check_branch(workspace, proposal)
-    record = _admit(lookup, change, proposal, scope) if proposal.is_record else _carry_out(lookup, change, proposal)
-    lookup.inbox.review(change, review_by(workspace, "approved", proposal.record))
-    return record
-
-
-def _check_branch(workspace: Workspace, proposal: Proposal) -> None:
-    branch = workspace.repository.branch()
-    if proposal.branch and proposal.branch != branch:
-        message = f"{proposal.id} was proposed on {proposal.branch}, and this is {branch or 'a detached HEAD'}"
-        hint = f"switch to {proposal.branch}, or add --here if it holds on this branch too."
-        raise HoldfastError("CONFLICT", message, hint)
-
-
-def _admit(lookup: Lookup, change: "Change", proposal: Proposal, scope: str) -> Record:
-    workspace, record = lookup.workspace, proposal.record
-    if arrived := lookup.records.with_id(record.id):
-        return arrived[0]
-    if scope not in ("project", "global", "local"):
-        raise HoldfastError("INVALID_INPUT", f"{record.id} names no scope", "choose one with --scope.")
-    # It may have come from another clone, so the gate is not taken on trust.
-    draft = gate.checked_draft(record.draft(), record.id)
-    record = record.replace(title=draft.title, body=draft.body, scope=scope, status="active")
-    refuse_secrets(record, record.id)
-    replaced = replaced_by(lookup, record.supersedes)
-    record = _as_private_as(workspace, linked(lookup, record.replace(approved_by=workspace.author), replaced), replaced)
-    gate.check_fits(record, record.id)
-    record = publish(lookup, change, record)
-    if scope == "project":
-        kept.keep_copy(change, record, lookup.records.content_of(record))
-    return record
-
-
-def _as_private_as(workspace: Workspace, record: Record, replaced: list[Record]) -> Record:
-    """An agent's replacement for a record that has since been kept from agents must not bring its text back."""
-    by_agent = (record.proposed_by or "").partition(":")[0] == "agent"
-    if record.access == "human" or not by_agent or all(old.access != "human" for old in replaced):
-        return record
-    text = (
-        f"{record.id} is for people only, like what it replaces; `holdfast edit {record.id} --access all` changes that"
-    )
-    workspace.warn("PEOPLE_ONLY", text)
-    return record.replace(access="human")
-
-
-def _carry_out(lookup: Lookup, change: "Change", proposal: Proposal) -> Record:
-    if proposal.action == "core":
-        from holdfast.core_memory.proposals import apply_proposal
-
-        apply_proposal(lookup.workspace, change, proposal)
-        done = proposal.record.replace(status="active", path=proposal.target or "")
-        return ShownRecord.of(done, action="core", target=proposal.target)
-    target = lookup.record(proposal.target or "", "be changed")
-    if target.status != "active":
-        lookup.workspace.warn("NOTHING_TO_DO", f"{target.id} is {target.status} already")
-        return target
-    if proposal.action == "confirm":
-        return lookup.records.save(change, target.replace(anchors=proposal.record.anchors))
-    return lookup.records.save(change, lifecycle.moved_to("archived", target))

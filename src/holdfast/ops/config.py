@@ -7,6 +7,7 @@ The team's settings are in `.holdfast/config.toml`. Your own, for every project 
 import json
 from typing import Annotated, Any
 
+from holdfast.formats.settings_text import parse_value, with_setting
 from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Flag, Positional, Result, WriteRequest
 from holdfast.model.shape import Doc, Shape, to_json
@@ -77,10 +78,10 @@ def _change(workspace: Workspace, key: str, request: Config) -> Configured:
 
     if workspace.actor.is_agent:
         raise HoldfastError("NOT_PERMITTED", "only a person may change a setting", "ask one to run the command.")
-    setting_named(key)
+    kinds = setting_named(key).kinds
     # A model that the project's file names is not fetched, so the person who chooses one would not get it.
     scope = request.scope or ("local" if key == "search.model" else "project")
-    value = None if request.unset else to_json(checked(key, _typed(key, request.value), scope))
+    value = None if request.unset else to_json(checked(key, parse_value(request.value, kinds), scope))
     refuse_secrets(value, key)
     repository = workspace.found_repository if scope == "global" else workspace.repository
     path = settings_file(scope, repository, workspace.global_root)
@@ -88,7 +89,7 @@ def _change(workspace: Workspace, key: str, request: Config) -> Configured:
     with workspace.writing("config") as change:
         read_table(path)  # A file that is damaged, or from a later version, is not rewritten.
         before = read_file(path)
-        after = _edited(decode(before or b"format = 1\n"), key, value, crlf=b"\r" in (before or b""))
+        after = with_setting(decode(before or b"format = 1\n"), key, value, crlf=b"\r" in (before or b""))
         if scope == "project":
             change.write("project", CONFIG, after, based_on=before)
         elif not change.dry_run:
@@ -99,33 +100,3 @@ def _change(workspace: Workspace, key: str, request: Config) -> Configured:
     elif value is not None and shown.origin != scope:
         workspace.warn("SETTING_OVERRIDDEN", f"the {shown.origin} settings also set {key}, and they win")
     return Configured([shown], workspace.shown(path), workspace.dry_run)
-
-
-def _typed(key: str, value: object) -> object:
-    """A value that was typed as words, in the type of its setting."""
-    import tomllib
-
-    if isinstance(value, list) and len(value) == 1:
-        value = value[0]
-    kinds = setting_named(key).kinds
-    if not isinstance(value, str) or str in kinds:
-        return value
-    try:
-        return tomllib.loads(f"value = {value}")["value"]
-    except (ValueError, RecursionError):
-        return [value] if any(getattr(kind, "__origin__", None) is list for kind in kinds) else value
-
-
-def _edited(text: str, key: str, value: object, *, crlf: bool) -> bytes:
-    import tomlkit
-
-    document = tomlkit.parse(text)
-    table_name, _, name = key.rpartition(".")
-    table: Any = document.get(table_name) if table_name else document
-    if not isinstance(table, dict):
-        table = document[table_name] = tomlkit.table()
-    if value is None:
-        table.pop(name, None)
-    else:
-        table[name] = value
-    return tomlkit.dumps(document).replace("\n", "\r\n" if crlf else "\n").encode()

@@ -5,16 +5,14 @@ From an agent it is a proposal.
 
 from typing import Annotated
 
-from holdfast.anchors.current import code_of, freshness
-from holdfast.model.errors import HoldfastError
-from holdfast.model.lifecycle import wrong_status
-from holdfast.model.records import Anchor, Record
+from holdfast.anchors.current import freshness
 from holdfast.model.requests import Positional, Result, WriteRequest
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, operation
 from holdfast.records import intake
 from holdfast.records.lookup import Lookup
+from holdfast.standing.checking import renewed_anchors
 from holdfast.standing.report import CheckedRecord
 from holdfast.workspace import Workspace
 
@@ -51,7 +49,7 @@ def confirm(workspace: Workspace, request: Confirm) -> ConfirmResult:
         for name in lookup.distinct(request.ids):
             record = lookup.record(name, "be confirmed")
             lookup.records.refuse_attached(record)
-            anchors = _renewed(workspace, record, request)
+            anchors = renewed_anchors(workspace, record, request.anchors, drop_gone=request.drop_gone)
             if anchors == record.anchors:
                 workspace.warn("NOTHING_TO_DO", f"{record.id} is fresh already")
             elif intake.needs_review(workspace, record.scope):
@@ -64,15 +62,3 @@ def confirm(workspace: Workspace, request: Confirm) -> ConfirmResult:
             records.append(record)
     shown = [CheckedRecord.of(record, freshness(workspace, record, patience=None)) for record in records]
     return ConfirmResult(shown, proposed, workspace.dry_run)
-
-
-def _renewed(workspace: Workspace, record: Record, request: Confirm) -> list[Anchor]:
-    if record.status != "active":
-        raise wrong_status(record, "be confirmed")
-    if not record.anchors and not request.anchors:
-        hint = f"give it one: `holdfast confirm {record.id} --anchor FILE::SYMBOL`."
-        raise HoldfastError("INVALID_INPUT", f"{record.id} has no anchor to renew", hint)
-    code = code_of(workspace)
-    kept = code.renew(record.anchors, drop_gone=request.drop_gone or bool(request.anchors))
-    targets = {anchor.target for anchor in kept}
-    return kept + [anchor for anchor in code.pin(request.anchors) if anchor.target not in targets]

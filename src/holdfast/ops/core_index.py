@@ -1,21 +1,15 @@
 """Give every folder of a store a current `MEMORY.md`. Authored text is never changed."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Result, WriteRequest
 from holdfast.model.settings.core import IndexMode
 from holdfast.model.shape import Doc
 from holdfast.ops.core import Core, core
 from holdfast.ops.operation import Effect, operation
-from holdfast.records.folder_indexes import Indexes, with_parents
+from holdfast.records.folder_indexes import update_all
 from holdfast.records.own_stores import OwnScope, own_store
-from holdfast.store.core_files import markdown_in
-from holdfast.store.places import Store
 from holdfast.workspace import Workspace
-
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
 
 
 class CoreIndex(WriteRequest):
@@ -42,17 +36,3 @@ def core_index(workspace: Workspace, request: CoreIndex) -> CoreIndexResult:
         files = update_all(workspace, change, store, request.mode)
     compiled = core(workspace, Core())
     return CoreIndexResult(files, compiled.text_, compiled.tokens, compiled.budget, workspace.dry_run)
-
-
-def update_all(workspace: Workspace, change: "Change", store: Store, mode: IndexMode | None) -> list[str]:
-    """Stage each index that is missing or out of date. One that cannot be updated costs a warning."""
-    indexes, updated = Indexes(workspace, change, store, mode), []
-    for folder in with_parents(name.rpartition("/")[0] for name in markdown_in(store.root)):
-        try:
-            if indexes.update(folder):
-                updated.append(indexes.shown(folder))
-        except HoldfastError as error:
-            if error.code == "READ_ONLY":
-                raise
-            workspace.warn("FILE_SKIPPED", f"{indexes.shown(folder)} is left as it is: {error.message}")
-    return sorted(updated)

@@ -3,6 +3,7 @@
 from typing import Annotated, ClassVar, Literal
 
 from holdfast.core_memory.editing import staged_in, submit_edit
+from holdfast.core_memory.listing import CompiledFile, compiled_files, live_folders
 from holdfast.core_memory.loading import core_files, core_folders, core_stores
 from holdfast.formats.core_edit import CoreEdit, checked_edit
 from holdfast.formats.core_text import render_core
@@ -10,7 +11,6 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Flag, Positional, Result, WriteRequest
 from holdfast.model.shape import Doc, Verbatim
 from holdfast.model.tokens import estimate
-from holdfast.ops.core import CompiledFile, compiled_files, live_folders
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.own_stores import OwnScope, name_in, own_store
 from holdfast.records.results import ShownRecord

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
+from holdfast.core_memory.attaching import ShownAttachment, remove_attachment, shown_attachment
 from holdfast.git.remotes import absolute
 from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.requests import Positional, WriteRequest
 from holdfast.model.shape import Doc
-from holdfast.ops.attach import AttachResult, ShownAttachment, changing, shown_attachment
+from holdfast.ops.attach import AttachResult
 from holdfast.ops.operation import PEOPLE, Effect, operation
 from holdfast.store.attached_stores import shown_source
 from holdfast.workspace import Workspace
@@ -21,21 +22,11 @@ def detach(workspace: Workspace, request: Detach) -> AttachResult:
     source, known = absolute(request.source, workspace.cwd), workspace.attachments.accepted()
     found = [shown_attachment(scope, each) for scope, each in known if each.is_named(request.source, source)]
     if not found and source in workspace.attachments.offered():
-        _remove(workspace, None, source)
+        remove_attachment(workspace, None, source)
         return AttachResult([ShownAttachment(shown_source(source), "detached")], workspace.dry_run)
     if not found:
         hint = did_you_mean(request.source, [each.name for _, each in known]) + "`holdfast attach` lists them."
         raise HoldfastError("NOT_FOUND", f"{shown_source(request.source)} is not attached", hint)
     for each in found:
-        _remove(workspace, each.scope, each.source)
+        remove_attachment(workspace, each.scope, each.source)
     return AttachResult([each.replace(status="detached") for each in found], workspace.dry_run)
-
-
-def _remove(workspace: Workspace, scope: str | None, source: str) -> None:
-    with changing(workspace, scope) as (_, attached):
-        present = attached.read()
-        others = [each for each in present.accepted if each.source != source]
-        # Remembered, or the settings would offer it again at once.
-        declined = [*present.declined, *[source] * (source in workspace.attachments.named_in_settings())]
-        if not workspace.dry_run:
-            attached.save(present.replace(accepted=others, declined=declined))

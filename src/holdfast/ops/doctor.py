@@ -1,34 +1,15 @@
 """Check that everything Holdfast relies on works, and say how to mend what does not."""
 
-import os
-from collections.abc import Callable, Iterator
-from typing import Annotated
-
-from holdfast.git.command import git
-from holdfast.model.errors import HoldfastError, io_error
+from holdfast.health import Check, run_checks
+from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Request, Result
-from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import counted
 from holdfast.ops.operation import Effect, operation
-from holdfast.store.control import PENDING, untracked_pending
-from holdfast.store.sessions import read_sessions
-from holdfast.store.settings import load_settings
 from holdfast.workspace import Workspace
 
 
 class Doctor(Request):
     pass
-
-
-class Check(Shape):
-    name: str
-    ok: bool
-    detail: str
-    hint: Annotated[str | None, Doc("What to do. A check that passed may still have advice.")] = None
-
-    def line(self) -> str:
-        line = f"- {'ok' if self.ok else '**FAILED**'} {self.name}: {self.detail}"
-        return f"{line}\n  {self.hint}" if self.hint else line
 
 
 class Diagnosis(Result):
@@ -47,99 +28,4 @@ class Diagnosis(Result):
 
 @operation(effect=Effect.READ, example="holdfast doctor")
 def doctor(workspace: Workspace, request: Doctor) -> Diagnosis:
-    checks: list[Check] = []
-    for name, examine in _EXAMINATIONS.items():
-        try:
-            checks += examine(workspace)
-        except (HoldfastError, OSError) as error:
-            cause = error if isinstance(error, HoldfastError) else io_error(error)
-            checks.append(Check(name, False, cause.message, cause.hint))
-    return Diagnosis(checks)
-
-
-def _git(workspace: Workspace) -> Iterator[Check]:
-    yield Check("git", True, git(workspace.cwd, "--version").decode("utf-8", "replace").strip())
-    if workspace.found_repository is None:
-        yield Check("repository", True, "none here", "only the global store works outside a git repository.")
-        return
-    workspace.repository.git("rev-parse", "--git-dir")
-    hint = None if workspace.repository.head() else "commit once: search needs a commit."
-    yield Check("repository", True, str(workspace.repository.root), hint)
-
-
-def _sqlite(workspace: Workspace) -> Iterator[Check]:
-    import sqlite3
-    from contextlib import closing
-
-    try:
-        with closing(sqlite3.connect(":memory:")) as database:
-            database.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
-    except sqlite3.Error:
-        yield Check("sqlite", False, f"SQLite {sqlite3.sqlite_version} lacks FTS5", "use a Python that has it.")
-    else:
-        yield Check("sqlite", True, f"SQLite {sqlite3.sqlite_version} with FTS5")
-
-
-def _settings(workspace: Workspace) -> Iterator[Check]:
-    problems: list[str] = []
-    _, origins = load_settings(workspace.found_repository, workspace.global_root, lambda _, text: problems.append(text))
-    yield from _listed("settings", problems, f"{len(origins)} set", "correct the file; meanwhile defaults stand in.")
-
-
-def _control_plane(workspace: Workspace) -> Iterator[Check]:
-    control = workspace.control
-    nearest = next(folder for folder in (control.home, *control.home.parents) if folder.exists())
-    waiting = sum("/" in name for root in control.pending_worktrees() for name in untracked_pending(root))
-    if os.access(nearest, os.W_OK) and not waiting:
-        yield Check("control plane", True, str(control.home))
-    else:
-        detail = f"{control.home} cannot be written, and {counted(waiting, 'file')} wait in {PENDING}/"
-        yield Check("control plane", True, detail, "any command that can write to .git moves them home.")
-    problems: list[str] = []
-    sessions = read_sessions(control, lambda _, text: problems.append(text))
-    yield from _listed("sessions", problems, f"{len(sessions):,} readable", "mend the file, or move it away.")
-
-
-def _records(workspace: Workspace) -> Iterator[Check]:
-    from holdfast.records.catalog import StoredRecords
-
-    if workspace.found_repository:
-        workspace.project_store()
-    problems = [str(problem) for problem in StoredRecords(workspace).problems()]
-    yield from _listed("records", problems, "all readable", "mend the file in an editor.")
-
-
-def _search(workspace: Workspace) -> Iterator[Check]:
-    from holdfast.search.embeddings import embedder
-    from holdfast.search.maintenance import index_status
-
-    index = index_status(workspace, deep=True)
-    hint = None if index.state == "ready" else "the next search builds it, and so does `holdfast ingest`."
-    yield Check("index", index.state != "damaged", index.state, hint)
-    if index.model_ready:
-        embedder(workspace, fetch=False)
-        yield Check("model", True, f"{index.model} loads")
-    else:
-        yield Check("model", True, f"{index.model} is not here, so search uses keywords", "`holdfast ingest` gets it.")
-
-
-def _hosts(workspace: Workspace) -> Iterator[Check]:
-    from holdfast.hosts.wiring import check_wiring
-
-    for check in check_wiring(workspace):
-        yield Check(check.name, check.ok, check.detail, check.hint or None)
-
-
-def _listed(name: str, problems: list[str], otherwise: str, hint: str) -> list[Check]:
-    return [Check(name, False, problem, hint) for problem in problems[:20]] or [Check(name, True, otherwise)]
-
-
-_EXAMINATIONS: dict[str, Callable[[Workspace], Iterator[Check]]] = {
-    "git": _git,
-    "sqlite": _sqlite,
-    "settings": _settings,
-    "control plane": _control_plane,
-    "records": _records,
-    "search": _search,
-    "hosts": _hosts,
-}
+    return Diagnosis(run_checks(workspace))

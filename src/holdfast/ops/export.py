@@ -4,19 +4,15 @@ An archive holds the records, core memory, sessions and inbox of every scope. A 
 core memory and the active records.
 """
 
-import os
-from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Literal
 
-from holdfast.formats.payload import load_json
 from holdfast.interop.agent_memory_export import write_folder
-from holdfast.interop.archive import is_archive, write_archive
+from holdfast.interop.archive import write_archive
 from holdfast.interop.export_contents import Gathering
+from holdfast.interop.export_files import check_folder, destination, write_files
 from holdfast.interop.import_batch import Skipped
 from holdfast.interop.report import skipped_lines
 from holdfast.interop.source import MOST_ITEMS
-from holdfast.interop.user_paths import is_in_memory, real_path
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES, size_text
 from holdfast.model.records import Scope
@@ -24,8 +20,6 @@ from holdfast.model.requests import Positional, Result, WriteRequest
 from holdfast.model.shape import Doc
 from holdfast.model.text import counted
 from holdfast.ops.operation import Effect, operation
-from holdfast.store import durable
-from holdfast.store.places import is_link, read_file
 from holdfast.workspace import Workspace
 
 Target = Literal["archive", "agent-memory"]
@@ -62,7 +56,8 @@ class Exported(Result):
 
 @operation(effect=Effect.WRITE, example="holdfast export ../memory.json")
 def export(workspace: Workspace, request: Export) -> Exported:
-    path, scopes = _destination(workspace, request), _scopes(workspace, request)
+    path = destination(workspace, request.path, archive=request.to == "archive", force=request.force)
+    scopes = _scopes(workspace, request)
     gathering = Gathering(workspace, scopes, for_agents=workspace.actor.is_agent or request.to != "archive")
     if request.to == "archive":
         holdings = gathering.holdings()
@@ -75,9 +70,9 @@ def export(workspace: Workspace, request: Export) -> Exported:
         texts = write_folder(gathering.notes(), gathering.omissions)
         counts = len(texts), 0, 0
         files = {path / name: text.encode("utf-8", "replace") for name, text in texts.items()}
-        _check_folder(path, files)
+        check_folder(path, files)
     if not workspace.dry_run:
-        _write(files)
+        write_files(files)
     skipped = gathering.omissions.listed()
     if any(each.code == "SECRET_DETECTED" for each in skipped):
         workspace.warn("SECRET_DETECTED", "what looks like a secret is left out of the export, but is still here")
@@ -92,59 +87,3 @@ def _scopes(workspace: Workspace, request: Export) -> list[str]:
     if workspace.found_repository is None or workspace.repository.root == workspace.global_root:
         return ["global"]
     return ["project", "global", "local"] if request.to == "archive" else ["project"]
-
-
-def _destination(workspace: Workspace, request: Export) -> Path:
-    if request.path == "-":
-        raise HoldfastError("INVALID_INPUT", "an export is not written to stdout", "name a file or a folder.")
-    path = real_path(workspace, request.path)
-    if is_in_memory(workspace, path) or ".git" in (part.lower() for part in path.parts):
-        raise HoldfastError("NOT_PERMITTED", f"{path} is inside a store or .git", "export to some other place.")
-    if request.to == "archive" and (path.is_dir() or request.path.endswith(("/", os.sep))):
-        hint = "name a file, such as memory.json; or add --to agent-memory."
-        raise HoldfastError("INVALID_INPUT", f"{path} is a folder, and an archive is a file", hint)
-    if not os.path.lexists(path):
-        return path
-    if request.to != "archive":
-        if not path.is_dir():
-            raise _not_empty(path)
-    elif not _holds_archive(path):
-        raise HoldfastError("CONFLICT", f"{path} exists, and is not an archive", "name another file.")
-    elif not request.force:
-        raise HoldfastError("CONFLICT", f"{path} exists", "add --force to replace that archive.")
-    return path
-
-
-def _check_folder(path: Path, files: dict[Path, bytes]) -> None:
-    """Refuse a folder that holds anything but a part of this same export, as an interrupted one leaves."""
-    folders = {folder for file in files for folder in file.parents}
-    waiting, present = [path] if path.is_dir() else [], 0
-    while waiting:
-        # Hidden entries may stay, so that it can be a repository that is waiting for its first files.
-        for entry in (each for each in waiting.pop().iterdir() if not each.name.startswith(".")):
-            if entry in folders and entry.is_dir() and not is_link(entry):
-                waiting.append(entry)
-            elif entry in files and not is_link(entry) and read_file(entry, BATCH_BYTES) == files[entry]:
-                present += 1
-            else:
-                raise _not_empty(path)
-    if files and present == len(files):
-        raise _not_empty(path)
-
-
-def _write(files: dict[Path, bytes]) -> None:
-    if len(files) == 1:  # An archive's folder is not ours alone, and another export may be under way in it.
-        return durable.write(*next(iter(files.items())))
-    for folder in {file.parent for file in files}:
-        durable.remove_leftovers(folder)
-    return durable.write_all(files.items())
-
-
-def _not_empty(path: Path) -> HoldfastError:
-    return HoldfastError("CONFLICT", f"{path} is not an empty folder", "name one that is new or empty.")
-
-
-def _holds_archive(path: Path) -> bool:
-    with suppress(HoldfastError):
-        return is_archive(load_json(read_file(path, BATCH_BYTES) or b"", "it", BATCH_BYTES))
-    return False

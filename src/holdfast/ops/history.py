@@ -7,7 +7,7 @@ from holdfast.model.requests import Positional, Request
 from holdfast.model.shape import Doc
 from holdfast.model.times import readable
 from holdfast.ops.operation import Effect, operation
-from holdfast.records.catalog import StoredRecords
+from holdfast.records.lineage import lineage
 from holdfast.records.lookup import Lookup, not_here
 from holdfast.records.results import RecordsResult, shown_candidate
 from holdfast.review.annotations import described
@@ -42,7 +42,7 @@ def history(workspace: Workspace, request: History) -> HistoryResult:
     else:
         start = [record for record_id in found.proposal.subjects for record in records.with_id(record_id)]
         proposed = [shown_candidate(workspace, found)]
-    shown = [*(described(workspace, records, record) for record in _lineage(records, start)), *proposed]
+    shown = [*(described(workspace, records, record) for record in lineage(records, start)), *proposed]
     ids = {record.id for record in shown}
     events = [
         entry.replace(ids=[name for name in entry.ids if name in ids])
@@ -50,25 +50,3 @@ def history(workspace: Workspace, request: History) -> HistoryResult:
         if not ids.isdisjoint(entry.ids)
     ]
     return HistoryResult(shown, events)
-
-
-def _lineage(records: StoredRecords, start: list[Record]) -> list[Record]:
-    """Every record that is linked to these, each after those that it replaced."""
-    from graphlib import CycleError, TopologicalSorter
-
-    family: dict[str, Record] = {}
-    waiting = list(start)
-    while waiting:
-        record = waiting.pop()
-        if family.setdefault(record.id, record) is record:
-            waiting += (
-                relative
-                for relative in (*records.predecessors(record), *records.successors(record))
-                if relative.id not in family
-            )
-    by_age = sorted(family.values(), key=lambda record: (record.created or "", record.id))
-    try:
-        order = TopologicalSorter({record.id: record.supersedes for record in by_age}).static_order()
-        return [family[record_id] for record_id in order if record_id in family]
-    except CycleError:  # Only a hand edit makes one, and `audit` reports it.
-        return by_age

@@ -4,14 +4,11 @@ The format is detected. Sources, dates and status are kept, and what nobody had 
 the same thing again adds nothing, and whatever could not be carried over is listed.
 """
 
-import os
 from collections import Counter
-from pathlib import Path
 from typing import Annotated
 
-from holdfast.interop import claude_code
 from holdfast.interop.archive import is_archive
-from holdfast.interop.detection import Format, only_format, read_source, tools_in
+from holdfast.interop.detection import Format, locate_source, read_source
 from holdfast.interop.import_batch import Skipped
 from holdfast.interop.import_pages import land_pages
 from holdfast.interop.import_records import land_records
@@ -19,7 +16,7 @@ from holdfast.interop.import_run import Arrival
 from holdfast.interop.import_sessions import land_sessions
 from holdfast.interop.report import capped, skipped_lines
 from holdfast.interop.stormbuffer import is_export
-from holdfast.interop.user_paths import is_in_memory, real_path
+from holdfast.interop.user_paths import is_in_memory
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Scope
 from holdfast.model.requests import Positional, Result, WriteRequest
@@ -84,7 +81,7 @@ class Imported(Result):
 @operation(effect=Effect.WRITE, example="holdfast import ../old-project --dry-run")
 def import_(workspace: Workspace, request: Import) -> Imported:
     _check_choices(workspace, request)
-    path, chosen = _source(workspace, request)
+    path, chosen = locate_source(workspace, request.path, request.from_)
     if path.is_dir() and is_in_memory(workspace, path):
         raise HoldfastError("INVALID_INPUT", "that folder is part of this memory", "name another tool's folder.")
     name, cargo = read_source(path, chosen)
@@ -120,17 +117,3 @@ def _check_choices(workspace: Workspace, request: Import) -> None:
     if request.approve and not workspace.actor.present:
         hint = "leave it out, and the notes wait in the inbox. A person's own script may set HOLDFAST_ACTOR=human."
         raise HoldfastError("NOT_PERMITTED", "only a person at a terminal may approve an import", hint)
-
-
-def _source(workspace: Workspace, request: Import) -> tuple[Path, Format | None]:
-    if request.path == "-":
-        raise HoldfastError("INVALID_INPUT", "an import is not read from stdin", "name a file or a folder.")
-    if request.path:
-        return real_path(workspace, request.path), request.from_
-    root, common_dir = workspace.repository.root, workspace.repository.common_dir
-    places: dict[Format, Path] = dict.fromkeys(tools_in(root), root)
-    # Claude Code keeps one folder for all worktrees, named after the main one.
-    if notes := claude_code.folder_for(common_dir.parent if common_dir.name == ".git" else root):
-        places["claude-code"] = Path(os.path.realpath(notes))
-    name = only_format([each for each in places if request.from_ in (None, each)], root)
-    return places[name], name

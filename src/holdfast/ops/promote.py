@@ -4,7 +4,6 @@ Promoting the same thing again writes nothing. `--checkpoint` writes where the s
 `recall` can resume it in a clone that has no working memory.
 """
 
-import re
 from typing import Annotated
 
 from holdfast.formats.payload import check_format
@@ -24,6 +23,7 @@ from holdfast.records.results import ShownRecord, WrittenResult, without_text
 from holdfast.review.annotations import with_suggestions
 from holdfast.store.sessions import find_session
 from holdfast.working.resume import resume
+from holdfast.working.wrapping import cited_commit
 from holdfast.workspace import Workspace
 
 
@@ -66,7 +66,8 @@ class Promoted(Result):
 def promote(workspace: Workspace, request: Promote) -> Promoted:
     session = _session(workspace, request)
     session_id = session.session_id if session else request.source_session_id or request.session_id
-    commit = _commit(workspace, request.source_head_sha or (session.source_head_sha if session else None))
+    revision = request.source_head_sha or (session.source_head_sha if session else None)
+    commit = cited_commit(workspace, workspace.found_repository, revision, "none is cited and nothing is indexed")
     candidates = request.promotion_candidates or (session.promotion_candidates if session else [])
     refuse_secrets({"promotionCandidates": candidates, "sourceSessionId": session_id})
     # A stored session may be somebody else's, and what it holds has not been reviewed.
@@ -121,21 +122,6 @@ def _open_to_agents(workspace: Workspace, drafts: list[RecordDraft]) -> list[Rec
         if now and (name in ids or now.proposal.record.access == "human") and (first := inbox.as_proposed(name)):
             digests.add(text_digest(first.record.title, first.record.body))
     return [each for each in drafts if each.access != "human" and text_digest(each.title, each.body) not in digests]
-
-
-def _commit(workspace: Workspace, given: str | None) -> str | None:
-    repository = workspace.found_repository
-    if given is None or given.upper() == "HEAD":
-        head = repository.head() if repository else None
-        if repository and head is None:
-            workspace.warn("SNAPSHOT_NO_HEAD", "there is no commit yet, so none is cited and nothing is indexed")
-        return head
-    refuse_secrets(given, "sourceHeadSha")
-    if commit := repository.find_commit(given) if repository else None:
-        return commit
-    if re.fullmatch(r"[0-9a-fA-F]{4,64}", given):
-        return given.lower()  # A commit that another clone has.
-    raise HoldfastError("INVALID_INPUT", "sourceHeadSha names no commit", 'give a commit, "HEAD", or leave it out.')
 
 
 def _ingest(workspace: Workspace) -> bool:

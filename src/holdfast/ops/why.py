@@ -1,15 +1,9 @@
 """Show the records that govern some code, or a whole change, the most specific first."""
 
-import os
-from collections.abc import Iterable
 from typing import Annotated
 
-from holdfast.anchors.current import code_of, freshness_of_all
-from holdfast.anchors.governing import Closeness, closeness, code_at
-from holdfast.git.code import changed_paths
-from holdfast.model.anchors import AnchorState, Freshness, Target, parse_target
+from holdfast.anchors.current import code_of
 from holdfast.model.errors import HoldfastError
-from holdfast.model.records import Anchor, Record
 from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc
@@ -17,14 +11,12 @@ from holdfast.model.text import counted, one_line
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.usage import note_served
+from holdfast.standing.governing import governing_change, governing_code
 from holdfast.standing.report import CheckedRecord
-from holdfast.standing.since import start_of_change
 from holdfast.workspace import Workspace
 
 _LISTED = 20
 _QUOTED_CHARACTERS = 400
-
-Ranked = list[tuple[Closeness, str, Record, Freshness]]
 
 
 class Why(Request):
@@ -64,9 +56,9 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
         raise HoldfastError("INVALID_INPUT", "why takes either some code or a change", hint)
     records = StoredRecords(workspace).select(anchored=True)
     if request.target:
-        ranked = _governing_code(workspace, records, code_of(workspace).locate(request.target, from_cwd_first=True))
+        ranked = governing_code(workspace, records, code_of(workspace).locate(request.target, from_cwd_first=True))
     else:
-        ranked = _governing_change(workspace, records, request.diff or "")
+        ranked = governing_change(workspace, records, request.diff or "")
     ranked.sort(key=lambda entry: (entry[0], entry[3].state == "gone"))
     shown = [
         GoverningRecord.of(record, found).replace(via=mask_secrets(via), body=mask_secrets(record.body))
@@ -74,67 +66,3 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
     ]
     note_served(workspace, via="why", ids=[record.id for record in shown[:_LISTED]], found=bool(shown))
     return WhyResult(shown)
-
-
-def _governing_code(workspace: Workspace, records: list[Record], asked: Target) -> Ranked:
-    code, root = code_of(workspace), workspace.repository.root
-    file = None if asked.path.endswith("/") else code.tree.readable(asked.path)
-    if asked.symbol and file and file.outline and not file.outline.named(asked.symbol, abbreviated=True):
-        workspace.warn("NOT_FOUND", f"{asked.path} has no symbol {asked.symbol} now")
-    if not asked.path.endswith("/") and "*" not in asked.path and not os.path.lexists(root / asked.path):
-        workspace.warn("NOT_FOUND", f"there is no file {mask_secrets(asked.path)} here")
-
-    def may_govern(anchor: Anchor) -> bool:
-        return not file or parse_target(anchor.target).covers(asked.path) or code.may_have_moved_to(anchor, asked.path)
-
-    likely = [record for record in records if any(map(may_govern, record.anchors))]
-    ranked: Ranked = []
-    for record, found in zip(likely, freshness_of_all(workspace, likely), strict=True):
-        ranks = [
-            (rank, state.now or state.target)
-            for state in found.anchors
-            for place in _places(state)
-            if (rank := closeness(place, asked, file))
-        ]
-        ranked += [(*min(ranks), record, found)] if ranks else []
-    return ranked
-
-
-def _places(state: AnchorState) -> Iterable[Target]:
-    """Where code is, and where it was. Old line numbers now hold other code."""
-    was = parse_target(state.target)
-    if state.now is None:
-        return [was]
-    return [parse_target(state.now)] + [was] * (was.lines is None)
-
-
-def _governing_change(workspace: Workspace, records: list[Record], revisions: str) -> Ranked:
-    start, dots, last = revisions.replace("...", "..").partition("..")
-    end = workspace.repository.resolve(last or "HEAD") if dots else None
-    base = start_of_change(workspace, start or "HEAD", end)
-    changed = changed_paths(workspace.repository, base, end)
-    ranked: Ranked = []
-    for record, found in zip(records, freshness_of_all(workspace, records, end), strict=True):
-        ranks = [
-            (rank, state.now or state.target)
-            for anchor, state in zip(record.anchors, found.anchors, strict=True)
-            if (rank := _closeness_to_change(state, changed)) and _is_touched(workspace, anchor, state, base, end)
-        ]
-        ranked += [(*min(ranks), record, found)] if ranks else []
-    return ranked
-
-
-def _closeness_to_change(state: AnchorState, changed: set[str]) -> Closeness | None:
-    for place in map(parse_target, filter(None, (state.now, state.target))):
-        path = place.path if place.path in changed else place.is_whole and next(filter(place.covers, changed), None)
-        if path:
-            return closeness(place, Target(path), None)
-    return None
-
-
-def _is_touched(workspace: Workspace, anchor: Anchor, state: AnchorState, base: str, end: str | None) -> bool:
-    """A symbol or a passage is not touched by a change to the rest of its file."""
-    if parse_target(anchor.target).is_whole:
-        return True
-    before = code_of(workspace, base)
-    return code_at(before.verify(anchor), before.tree) != code_at(state, code_of(workspace, end).tree)

@@ -175,3 +175,17 @@ def _link(title: str, target: str) -> str:
 
 def _join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
+
+
+def update_all(workspace: Workspace, change: "Change", store: Store, mode: IndexMode | None) -> list[str]:
+    """Stage each index that is missing or out of date. One that cannot be updated costs a warning."""
+    indexes, updated = Indexes(workspace, change, store, mode), []
+    for folder in with_parents(name.rpartition("/")[0] for name in markdown_in(store.root)):
+        try:
+            if indexes.update(folder):
+                updated.append(indexes.shown(folder))
+        except HoldfastError as error:
+            if error.code == "READ_ONLY":
+                raise
+            workspace.warn("FILE_SKIPPED", f"{indexes.shown(folder)} is left as it is: {error.message}")
+    return sorted(updated)

@@ -8,8 +8,9 @@ from starlette.responses import HTMLResponse, Response
 from holdfast.model.records import Record
 from holdfast.ops.add import add
 from holdfast.ops.approve import approve
-from holdfast.ops.edit import edit, editable
+from holdfast.ops.edit import edit
 from holdfast.ops.supersede import supersede
+from holdfast.records.editing import editable
 from holdfast.records.lookup import Lookup
 from holdfast.records.results import ShownRecord, version_of
 from holdfast.review.annotations import with_suggestions

@@ -1,0 +1,82 @@
+"""The steps of `check` and `confirm`: choosing records, and repairing or renewing their anchors."""
+
+from holdfast.anchors.current import OF_THIS_REPOSITORY, code_of
+from holdfast.model.anchors import STALE, AnchorState, Freshness
+from holdfast.model.errors import HoldfastError
+from holdfast.model.lifecycle import wrong_status
+from holdfast.model.records import Anchor, Record
+from holdfast.records.catalog import StoredRecords
+from holdfast.records.lookup import Lookup
+from holdfast.standing.report import Fix
+from holdfast.workspace import Workspace
+
+
+def records_to_check(workspace: Workspace, ids: list[str]) -> list[Record]:
+    """The records named, or else every anchored one. A reviewer may also name a candidate, to see its diff."""
+    if not ids:
+        return StoredRecords(workspace).select(anchored=True)
+    from holdfast.records.candidates import record_of
+
+    named = (
+        each if isinstance(each, Record) else record_of(workspace, each) for each in map(Lookup(workspace).find, ids)
+    )
+    records = list({record.path: record for record in named}.values())
+    unreviewed = next((record for record in records if record.status in ("candidate", "rejected")), None)
+    if unreviewed and workspace.actor.is_agent:
+        hint = f"`holdfast show {unreviewed.id}` gives its freshness."
+        raise HoldfastError("NOT_FOUND", f"{unreviewed.id} has not been approved", hint)
+    return records
+
+
+def with_evidence(workspace: Workspace, record: Record, found: Freshness) -> Freshness:
+    """The freshness, with a diff for each stale anchor."""
+    by_target = {anchor.target: anchor for anchor in record.anchors}
+    code = code_of(workspace)
+    states = [code.evidence(by_target[state.target]) if state.state in STALE else state for state in found.anchors]
+    return found.replace(anchors=states)
+
+
+def fix_moved(workspace: Workspace, found: list[tuple[Record, Freshness]]) -> list[Fix]:
+    """Fingerprints are taken before the lock. A record that was edited meanwhile keeps the anchors it has gained."""
+    repairs = {
+        record.path: repaired
+        for record, now in found
+        if record.scope in OF_THIS_REPOSITORY and (repaired := _repairs(workspace, record, now.anchors))
+    }
+    fixes: list[Fix] = []
+    if repairs:
+        with workspace.writing("check") as change:
+            stored = StoredRecords(workspace)
+            for record in stored.select(statuses=(), scopes=OF_THIS_REPOSITORY, anchored=True, expired=True):
+                repaired = repairs.get(record.path, {})
+                if mended := [anchor for anchor in record.anchors if anchor in repaired]:
+                    anchors = dict.fromkeys(repaired.get(anchor, anchor) for anchor in record.anchors)
+                    stored.save(change, record.replace(anchors=list(anchors)))
+                    fixes += [Fix(record.id, anchor.target, repaired[anchor].target) for anchor in mended]
+    return fixes
+
+
+def _repairs(workspace: Workspace, record: Record, states: list[AnchorState]) -> dict[Anchor, Anchor]:
+    """New anchors for those that moved. Taking a first fingerprint vouches for the code, so only a person does."""
+    repaired = {}
+    for anchor, state in zip(record.anchors, states, strict=True):
+        is_unpinned = state.state == "unknown" and not anchor.fingerprint and not workspace.actor.is_agent
+        if state.state == "moved" or is_unpinned:
+            try:
+                repaired[anchor] = code_of(workspace).repin(state)
+            except HoldfastError as error:
+                workspace.warn(error.code, f"{record.path}: {error.message}")
+    return repaired
+
+
+def renewed_anchors(workspace: Workspace, record: Record, added: list[str], *, drop_gone: bool) -> list[Anchor]:
+    """A record's anchors with new fingerprints. Added targets replace the anchors whose code is gone."""
+    if record.status != "active":
+        raise wrong_status(record, "be confirmed")
+    if not record.anchors and not added:
+        hint = f"give it one: `holdfast confirm {record.id} --anchor FILE::SYMBOL`."
+        raise HoldfastError("INVALID_INPUT", f"{record.id} has no anchor to renew", hint)
+    code = code_of(workspace)
+    kept = code.renew(record.anchors, drop_gone=drop_gone or bool(added))
+    targets = {anchor.target for anchor in kept}
+    return kept + [anchor for anchor in code.pin(added) if anchor.target not in targets]

@@ -1,0 +1,81 @@
+"""Finding the records that are anchored to some code, or to what a change touched."""
+
+import os
+from collections.abc import Iterable
+
+from holdfast.anchors.current import code_of, freshness_of_all
+from holdfast.anchors.governing import Closeness, closeness, code_at
+from holdfast.git.code import changed_paths
+from holdfast.model.anchors import AnchorState, Freshness, Target, parse_target
+from holdfast.model.records import Anchor, Record
+from holdfast.model.secrets import mask_secrets
+from holdfast.standing.since import start_of_change
+from holdfast.workspace import Workspace
+
+Ranked = list[tuple[Closeness, str, Record, Freshness]]
+
+
+def governing_code(workspace: Workspace, records: list[Record], asked: Target) -> Ranked:
+    """The records anchored to some code, each with how close its nearest anchor is."""
+    code, root = code_of(workspace), workspace.repository.root
+    file = None if asked.path.endswith("/") else code.tree.readable(asked.path)
+    if asked.symbol and file and file.outline and not file.outline.named(asked.symbol, abbreviated=True):
+        workspace.warn("NOT_FOUND", f"{asked.path} has no symbol {asked.symbol} now")
+    if not asked.path.endswith("/") and "*" not in asked.path and not os.path.lexists(root / asked.path):
+        workspace.warn("NOT_FOUND", f"there is no file {mask_secrets(asked.path)} here")
+
+    def may_govern(anchor: Anchor) -> bool:
+        return not file or parse_target(anchor.target).covers(asked.path) or code.may_have_moved_to(anchor, asked.path)
+
+    likely = [record for record in records if any(map(may_govern, record.anchors))]
+    ranked: Ranked = []
+    for record, found in zip(likely, freshness_of_all(workspace, likely), strict=True):
+        ranks = [
+            (rank, state.now or state.target)
+            for state in found.anchors
+            for place in _places(state)
+            if (rank := closeness(place, asked, file))
+        ]
+        ranked += [(*min(ranks), record, found)] if ranks else []
+    return ranked
+
+
+def _places(state: AnchorState) -> Iterable[Target]:
+    """Where code is, and where it was. Old line numbers now hold other code."""
+    was = parse_target(state.target)
+    if state.now is None:
+        return [was]
+    return [parse_target(state.now)] + [was] * (was.lines is None)
+
+
+def governing_change(workspace: Workspace, records: list[Record], revisions: str) -> Ranked:
+    """The records anchored to what changed since a revision, or in the range A..B."""
+    start, dots, last = revisions.replace("...", "..").partition("..")
+    end = workspace.repository.resolve(last or "HEAD") if dots else None
+    base = start_of_change(workspace, start or "HEAD", end)
+    changed = changed_paths(workspace.repository, base, end)
+    ranked: Ranked = []
+    for record, found in zip(records, freshness_of_all(workspace, records, end), strict=True):
+        ranks = [
+            (rank, state.now or state.target)
+            for anchor, state in zip(record.anchors, found.anchors, strict=True)
+            if (rank := _closeness_to_change(state, changed)) and _is_touched(workspace, anchor, state, base, end)
+        ]
+        ranked += [(*min(ranks), record, found)] if ranks else []
+    return ranked
+
+
+def _closeness_to_change(state: AnchorState, changed: set[str]) -> Closeness | None:
+    for place in map(parse_target, filter(None, (state.now, state.target))):
+        path = place.path if place.path in changed else place.is_whole and next(filter(place.covers, changed), None)
+        if path:
+            return closeness(place, Target(path), None)
+    return None
+
+
+def _is_touched(workspace: Workspace, anchor: Anchor, state: AnchorState, base: str, end: str | None) -> bool:
+    """A symbol or a passage is not touched by a change to the rest of its file."""
+    if parse_target(anchor.target).is_whole:
+        return True
+    before = code_of(workspace, base)
+    return code_at(before.verify(anchor), before.tree) != code_at(state, code_of(workspace, end).tree)
