@@ -8,7 +8,8 @@ from ruamel.yaml import YAML
 
 from holdfast.formats.front_matter import read_front_matter
 from holdfast.formats.record_file import read_record, render_record
-from holdfast.model.records import Anchor, Record, Source, file_name, may_retrieve
+from holdfast.model.access import may_retrieve
+from holdfast.model.records import Anchor, Record, Source, file_name
 
 PATH = "docs/memory/facts/port.md"
 CLEAN = "---\nid: k7m2q9x4tb\nkind: fact\ntitle: Café port\nstatus: active\ntags: [api]\n---\nIt is 7100.\n\nAlways.\n"
@@ -192,7 +193,7 @@ def test_the_body_line_points_at_the_body():
 def test_an_ordinary_record_is_read_without_a_yaml_library():
     record = Record("k7m2q9x4tb", "fact", 'A: "b"', "c", tags=["no"], anchors=[Anchor("a.py::f", "1e3", "v1:0.1")])
     script = (
-        "import sys; from holdfast.model.record_file import *; read_record(sys.argv[1], 'a/b.md'); print(*sys.modules)"
+        "import sys; from holdfast.formats.record_file import *; read_record(sys.argv[1], 'b.md'); print(*sys.modules)"
     )
 
     assert "ruamel" not in subprocess.check_output([sys.executable, "-c", script, render_record(record)], text=True)

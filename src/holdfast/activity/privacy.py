@@ -1,24 +1,28 @@
-"""What the timeline keeps from an agent: whatever is about a file or a candidate that is for people only."""
+"""Hides from an agent's timeline every event about a human-only file or candidate."""
 
+import json
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 from holdfast.formats.core_file import read_page
 from holdfast.git.commits import Commit
 from holdfast.git.objects import blobs
 from holdfast.git.repository import Repository
+from holdfast.model.access import is_human_only
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import DOCUMENT_BYTES
 from holdfast.model.proposals import Proposal
 from holdfast.model.text import decode
+from holdfast.records.catalog import StoredRecords
 from holdfast.store.core_files import read_text
 from holdfast.store.inbox import Inbox
 from holdfast.store.journal import Entry, Intent, as_bytes
 from holdfast.store.places import Store, safe_path
-from holdfast.store.record_cards import Shelf
-from holdfast.store.records import LOCAL, LocalRecordFiles, RecordFiles
 from holdfast.workspace import Workspace
 
 
@@ -44,7 +48,7 @@ class Privacy:
                 base = roots.get(edit.place)
                 if any(map(_is_hidden, versions)) or (base and _is_hidden_now(base, edit.path)):
                     return True
-            elif any('"access": "human"' in text for text in versions):  # A candidate that has been withdrawn since.
+            elif any(map(_holds_hidden_record, versions)):
                 return True
         return False
 
@@ -66,15 +70,11 @@ class Privacy:
         proposal = last_known(self._inbox, name)
         if proposal is None:
             return False
-        return proposal.record.access == "human" or not self._hidden_records.isdisjoint(proposal.subjects)
+        return is_human_only(proposal.record) or not self._hidden_records.isdisjoint(proposal.subjects)
 
     @cached_property
     def _hidden_records(self) -> set[str]:
-        workspace = self._workspace
-        stores = [RecordFiles(store, workspace.shown(store.root)) for store in workspace.stores()]
-        stores.append(LocalRecordFiles(workspace.control, LOCAL))
-        shelves = [Shelf(files, workspace.cache_dir, save=True) for files in stores]
-        return {card.id for shelf in shelves for card in shelf.cards if card.access == "human"}
+        return {card.id for card in StoredRecords(self._workspace).hidden()}
 
 
 def last_known(inbox: Inbox, name: str) -> Proposal | None:
@@ -83,6 +83,14 @@ def last_known(inbox: Inbox, name: str) -> Proposal | None:
         return None
     candidate = inbox.candidate(name)
     return candidate.proposal if candidate else inbox.as_proposed(name)
+
+
+def _holds_hidden_record(text: str) -> bool:
+    """Whether a stored proposal, review or session holds a human-only record. Its file may be gone by now."""
+    objects: list[dict[str, Any]] = []
+    with suppress(ValueError, RecursionError):
+        json.loads(text, object_hook=objects.append)
+    return any(is_human_only(SimpleNamespace(access=fields.get("access"))) for fields in objects)
 
 
 def _is_hidden_now(base: Path, path: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from holdfast.formats.core_file import CoreFile
 from holdfast.formats.core_text import Folder, Listed, render_core, render_file
+from holdfast.model.access import may_know
 from holdfast.model.shape import Shape
 from holdfast.model.tokens import estimate
 from holdfast.records.folder_indexes import listed_title
@@ -27,7 +28,7 @@ class Listing:
         self.by_folder: dict[str, list[str]] = {}
         for card in sorted(shelf.cards, key=lambda card: card.name):
             current = card.expiry is None or now < card.expiry
-            if card.id and card.access != "human" and shelf.status(card) == "active" and current:
+            if card.id and may_know(card, is_agent=True) and shelf.status(card) == "active" and current:
                 folder, _, name = card.name.rpartition("/")
                 self.by_folder.setdefault(folder, []).append(name)
 

@@ -10,9 +10,9 @@ from holdfast.model.shape import Shape
 from holdfast.model.text import one_line
 
 # The keys of a record's front matter that can keep a file from agents.
-_GATES = frozenset(("access", "status", "expires", "format"))
+_RESTRICTING_KEYS = frozenset(("access", "status", "expires", "format"))
 # A conflict marker, or such a key where it is nested or misplaced.
-_MAY_BE_GATED = r"""(?i)<{7}|>{7}|(?:access|status)[ \t"']*+[:=]"""
+_MAY_BE_RESTRICTED = r"""(?i)<{7}|>{7}|(?:access|status)[ \t"']*+[:=]"""
 
 
 class CoreFile(Shape):
@@ -51,12 +51,12 @@ def read_page(text: str, path: str, now: float) -> Page:
         description=one_line(description) if isinstance(description, str) else "",
         read_only=isinstance(read_only, str) and read_only.lower() in ("true", "yes"),
     )
-    return _gated(page, text, path, now) if may_be_gated(text, matter) else page
+    return _with_record_rules(page, text, path, now) if may_be_restricted(text, matter) else page
 
 
-def may_be_gated(text: str, matter: FrontMatter) -> bool:
+def may_be_restricted(text: str, matter: FrontMatter) -> bool:
     """Whether a store's file has to be read as a record is, to tell who may have it."""
-    return bool(matter.flaws or _GATES & matter.fields.keys() or re.search(_MAY_BE_GATED, text))
+    return bool(matter.flaws or _RESTRICTING_KEYS & matter.fields.keys() or re.search(_MAY_BE_RESTRICTED, text))
 
 
 def _worth_loading(index: str) -> str:
@@ -65,16 +65,16 @@ def _worth_loading(index: str) -> str:
     return "" if text.strip() == ROOT_HEADING else text
 
 
-def _gated(page: Page, text: str, path: str, now: float) -> Page:
+def _with_record_rules(page: Page, text: str, path: str, now: float) -> Page:
+    from holdfast.formats.access import may_restrict
     from holdfast.formats.record_file import conflict_line, read_record
-    from holdfast.model.records import may_retrieve
+    from holdfast.model.access import is_human_only, may_retrieve
 
     reading = read_record(text[:RECORD_BYTES], path)
     record, problem = reading.record, reading.problem and (reading.problem.code, str(reading.problem))
     if line := conflict_line(text):
         record, problem = None, ("FILE_SKIPPED", f"{path}:{line}: it has merge conflict markers, and is left out")
     if record is None:
-        # Its front matter was not read, and may say that it is for people.
-        return page.replace(served=False, hidden=bool(re.search(r"(?im)^access\s*:", text)), problem=problem)
+        return page.replace(served=False, hidden=may_restrict(text), problem=problem)
     served = may_retrieve(record, is_agent=True, now=now)
-    return page.replace(served=served, hidden=record.access == "human", problem=problem)
+    return page.replace(served=served, hidden=is_human_only(record), problem=problem)

@@ -3,12 +3,12 @@
 import re
 from typing import TYPE_CHECKING
 
+from holdfast.formats.access import MISPLACED_REASON, WITHHELD_NOTE, may_restrict, misplaced_front_matter, read_access
 from holdfast.formats.record_as_written import read_as_written
 from holdfast.model.limits import RECORD_BYTES, size_text
 from holdfast.model.records import (
     FORMAT,
     KIND_OF_FOLDER,
-    Access,
     Anchor,
     Kind,
     Record,
@@ -32,9 +32,6 @@ if TYPE_CHECKING:  # A hook that meets only files as Holdfast wrote them needs n
 LARGEST_FILE = 2 * RECORD_BYTES + 2  # The limit, in UTF-16 with its mark.
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
-_FOR_PEOPLE = r"""(?im)^[ \t"']*+access[ \t"']*+[:=][ \t"']*+humans?\b"""
-# Front matter below a comment or a heading, or in TOML. No tool reads it, but its author meant it.
-_MISPLACED = r"(?:(?![ \t]*+(?:```|~~~)).*+\n){0,10}?(---|\+\+\+)[ \t]*+\n((?:.++\n){1,60}?)\1[ \t]*+(?:\n|$)"
 _NOTHING = ("", "~", "null", "none", "never")
 # Besides Holdfast's own words, those that architecture decision records use.
 _STATUSES: dict[str, Status] = {
@@ -44,17 +41,13 @@ _STATUSES: dict[str, Status] = {
     "superseded": "superseded",
     "rejected": "rejected",
 }
-_ACCESS: dict[str, Access] = {
-    **dict.fromkeys(("", "all", "any", "agent", "agents", "everyone", "public"), "all"),
-    **dict.fromkeys(("human", "humans"), "human"),
-}
 _SOURCE_KINDS: dict[str, SourceKind] = {kind: kind for kind in ("conversation", "document", "issue", "url", "commit")}
 
 
 class Problem(Shape):
     """What is wrong with a record's file. A file with a problem is never rewritten.
 
-    `for_people` is true when the file says `access: human`: its name repeats its title, so no agent is told of it.
+    `for_people` is true when the file may be human-only: its name repeats its title, so no agent is told of it.
     """
 
     path: str
@@ -84,7 +77,7 @@ def read_record(data: bytes | str, path: str, scope: str = "project") -> Reading
     """The record in a file, whatever its encoding. Never fails. Its status is the file's own: see `lifecycle`."""
     text = data[:LARGEST_FILE] if isinstance(data, str) else decode(data[:LARGEST_FILE])
     reading = _too_large(path) if len(data) > LARGEST_FILE or len(text) > RECORD_BYTES else _read(text, path, scope)
-    if reading.problem and re.search(_FOR_PEOPLE, text):
+    if reading.problem and may_restrict(text):
         return reading.replace(problem=reading.problem.replace(for_people=True))
     return reading
 
@@ -127,14 +120,18 @@ class _Fields:
         self._matter = matter
         self._values = matter.fields
         self._faults = [(flaw.line, flaw.reason) for flaw in matter.flaws]
-        self._withheld = any(re.search(r"(?i)\b(?:status|access)\b|<<", flaw.text) for flaw in matter.flaws)
-        if matter.body_line == 1 and (line := _misplaced_gate(matter.body)):
-            self._faults.append((line, "front matter must be YAML between --- lines, at the very top"))
+        self._access, mistake = read_access(matter)
+        self._faults += [mistake] if mistake else []
+        self._withheld = bool(mistake) or any(re.search(r"(?i)\bstatus\b|<<", flaw.text) for flaw in matter.flaws)
+        line, block = misplaced_front_matter(matter)
+        status = block and re.search(r"""(?im)^status[ \t]*+[:=][ \t"']*+(\w++)""", block)
+        if status and _STATUSES.get(status[1].lower(), "active") != "active":
+            self._faults.append((line, MISPLACED_REASON))
             self._withheld = True
 
     def record(self, path: str, scope: str) -> Record:
         folder_kind, place = _place(path)
-        status, access = self._status(), self._access()
+        status = self._status()
         return Record(
             id=self._id() or derived_id(f"{scope}:{place}"),
             kind=kind_named(self.text("kind") or self._loose("type")) or folder_kind,
@@ -149,7 +146,7 @@ class _Fields:
             anchors=[_anchor(item) for item in self._mappings("anchors", "target")],
             supersedes=[name.lower() for name in self._words("supersedes")],
             expires=self._expires(),
-            access="human" if self._withheld else access,
+            access="human" if self._withheld else self._access,
             created=self._loose("created") or self._loose("promoted_at") or None,
             proposed_by=self._loose("proposed_by") or None,
             approved_by=self._loose("approved_by") or None,
@@ -159,7 +156,7 @@ class _Fields:
         if not self._faults:
             return None
         line, reason = self._faults[0]
-        return Problem(path, line, reason + ("; agents do not get it until that is mended" if self._withheld else ""))
+        return Problem(path, line, reason + WITHHELD_NOTE * self._withheld)
 
     def line(self, key: str) -> int:
         return next((entry.start + 1 for entry in self._matter.entries if entry.key == key), 1)
@@ -177,7 +174,7 @@ class _Fields:
 
     def _fault(self, key: str, reason: str) -> None:
         self._faults.append((self.line(key), f"`{key}` {reason}"))
-        self._withheld |= key in ("status", "access")
+        self._withheld |= key == "status"
 
     def _id(self) -> str | None:
         given = self.text("id").lower()
@@ -198,16 +195,6 @@ class _Fields:
         if status is None:
             self._fault("status", "should be active, superseded or archived")
         return status or "active"
-
-    def _access(self) -> Access:
-        access = _ACCESS.get(self.text("access").lower())
-        if access is None:
-            self._fault("access", "should be human or all")
-        # Some tools keep an author's own keys under one such as `metadata`.
-        nested = (value.get("access") for value in self._values.values() if isinstance(value, dict))
-        if any(isinstance(word, str) and _ACCESS.get(word.lower()) == "human" for word in nested):
-            return "human"
-        return access or "human"
 
     def _expires(self) -> str | None:
         given = self.text("expires")
@@ -244,16 +231,6 @@ class _Fields:
             elif item:
                 self._fault(key, f"has an item with no {main}")
         return mappings
-
-
-def _misplaced_gate(text: str) -> int | None:
-    """The line of misplaced front matter that would have kept the file from agents."""
-    block = re.match(_MISPLACED, text) if "---" in text or "+++" in text else None
-    if block is None:
-        return None
-    status = re.search(r"""(?im)^status[ \t]*+[:=][ \t"']*+(\w++)""", block[2])
-    is_gate = re.search(_FOR_PEOPLE, block[2]) or (status and _STATUSES.get(status[1].lower(), "active") != "active")
-    return text.count("\n", 0, block.start(1)) + 1 if is_gate else None
 
 
 def _source(item: dict[str, str]) -> Source:

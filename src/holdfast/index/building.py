@@ -8,7 +8,7 @@ from holdfast.git.documents import blob_id, committed
 from holdfast.git.objects import blobs
 from holdfast.index import contents, corpus, pruning
 from holdfast.index.database import Index, select_in, transaction
-from holdfast.index.selection import Role
+from holdfast.index.selection import PARSER_VERSION, Role
 from holdfast.index.survey import Loose, Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import DOCUMENT_BYTES, size_text
@@ -30,7 +30,9 @@ class File(NamedTuple):
     @property
     def key(self) -> bytes:
         """What the index files it under."""
-        return f"{self.store}\0{self.path}\0{self.role}\0{self.blob}".encode("utf-8", "surrogateescape")
+        return f"{self.store}\0{self.path}\0{self.role}\0{self.blob}\0{PARSER_VERSION}".encode(
+            "utf-8", "surrogateescape"
+        )
 
     @property
     def shown(self) -> str:

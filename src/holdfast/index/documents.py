@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from holdfast.formats.core_file import may_be_gated
+from holdfast.formats.access import WITHHELD_NOTE, may_restrict, read_access
+from holdfast.formats.core_file import may_be_restricted
 from holdfast.formats.front_matter import read_front_matter
 from holdfast.formats.record_file import conflict_line, read_record
 from holdfast.index.chunks import Chunk, split
@@ -47,7 +48,7 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
     """A record's file. One that cannot be served has a problem and no passages."""
     reading = read_record(data, path, scope)
     fault = reading.problem
-    problem = Problem(fault.code, mask_secrets(str(fault)), fault.for_people) if fault else None
+    problem = Problem(fault.code, str(fault), fault.for_people) if fault else None
     record = reading.record
     if record is None:
         return Document([], problem=problem)
@@ -73,14 +74,16 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
 
 
 def from_page(data: bytes, path: str) -> Document:
-    """A store's file that is no record. It is searched only while it is active, and by whom its front matter lets."""
+    """A store's file that is not a record, such as core memory. Its status and expiry count as a record's do."""
     text, document = decode(data), from_document(data, path)
-    if not may_be_gated(text, read_front_matter(text)):
+    if not may_be_restricted(text, read_front_matter(text)):
         return document
-    gate = from_record(text.encode("utf-8", "replace")[:RECORD_BYTES].decode("utf-8", "ignore"), path, "project")
-    if gate.record is None or gate.status != "active":
-        return Document([], problem=gate.problem)
-    return document._replace(access=gate.access, expires=gate.expires, problem=document.problem or gate.problem)
+    as_record = from_record(text.encode("utf-8", "replace")[:RECORD_BYTES].decode("utf-8", "ignore"), path, "project")
+    if as_record.record is None or as_record.status != "active":
+        return Document([], problem=as_record.problem)
+    return document._replace(
+        access=as_record.access, expires=as_record.expires, problem=as_record.problem or document.problem
+    )
 
 
 def from_document(data: bytes, path: str) -> Document:
@@ -91,10 +94,12 @@ def from_document(data: bytes, path: str) -> Document:
             return Document([], problem=Problem("FILE_SKIPPED", f"{path} is not text"))
         plain = plain.replace("\0", "")
     if line := _open_conflict(plain):
-        return Document([], problem=Problem("FILE_SKIPPED", f"{path}:{line}: it has merge conflict markers"))
+        reason = f"{path}:{line}: it has merge conflict markers"
+        return Document([], problem=Problem("FILE_SKIPPED", reason, may_restrict(plain)))
     plain = re.sub(r"\x1b\[[\d;]*m", "", plain)  # The colours of pasted terminal output.
     text = mask_secrets(plain)
     matter = read_front_matter(text)
+    access, mistake = read_access(matter)
     fields = {key: value for key, value in matter.fields.items() if isinstance(value, str)}
     stated = one_line(fields.get("title", ""), _LONGEST_TITLE)
     chunks = split(_without_listing(matter.body), path, first_line=matter.body_line, title=stated)
@@ -107,7 +112,8 @@ def from_document(data: bytes, path: str) -> Document:
         name="\n".join([re.sub("[/_-]", " ", path.rpartition(".")[0]), title, *tags]),
         kind=_type_of(fields.get("type") or fields.get("kind") or "", path),
         title=title,
-        access="human" if fields.get("access", "").strip().lower() == "human" else "all",
+        access=access,
+        problem=mistake and Problem("RECORD_INVALID", f"{path}:{mistake[0]}: {mistake[1]}{WITHHELD_NOTE}", True),
         tags=tuple(tags),
         masked=text != plain,
     )

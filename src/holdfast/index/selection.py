@@ -11,6 +11,9 @@ from holdfast.model.settings.search import SearchSettings
 Role = Literal["record", "page", "document"]
 """A page is a document in a store, such as core memory. Its front matter can withhold it, as a record's does."""
 
+# Raise it when the same file is to be read differently. Every file is then read again, and its vectors are kept.
+PARSER_VERSION = 2
+
 _SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc")
 _NOT_OURS = (
     r"(?:^|/)(?:node_modules|bower_components|vendor|vendored|_vendor|third[-_]?party|site-packages|\.?venv|\.tox"
@@ -30,7 +33,7 @@ class Selection:
         self.suffixes = (*_SUFFIXES, ".txt") if plain_text else _SUFFIXES
 
     def __repr__(self) -> str:
-        return f"Selection({self._include}, {self._exclude}, {self.folder!r})"
+        return f"Selection({self._include}, {self._exclude}, {self.folder!r}, {PARSER_VERSION})"
 
     def role(self, path: str) -> Role | None:
         """What a path of the repository is, or `None` when it is not searched."""

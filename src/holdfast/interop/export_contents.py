@@ -14,10 +14,11 @@ from holdfast.interop.agent_memory_export import Note, note_of, opening_line
 from holdfast.interop.archive import Holdings, StoreFile
 from holdfast.interop.import_batch import Omissions
 from holdfast.model import lifecycle
+from holdfast.model.access import is_private, may_retrieve
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import PAYLOAD_BYTES, RECORD_BYTES
 from holdfast.model.proposals import Candidate
-from holdfast.model.records import APPROVED, Record, is_record_path, may_retrieve
+from holdfast.model.records import APPROVED, Record, is_record_path
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Session
@@ -76,7 +77,7 @@ class Gathering:
 
     def _count(self, scope: str, record: Record | None) -> None:
         self.records += record is not None
-        self.has_private |= scope != "project" or bool(record and record.access == "human")
+        self.has_private |= is_private(record) if record else scope != "project"
 
     def _files(self) -> Iterator[tuple[StoreFile, Record | None]]:
         for scope in self._scopes:
@@ -151,7 +152,7 @@ class Gathering:
         for candidate in () if self._for_agents else (*inbox.pending(), *inbox.rejected()):
             record = candidate.proposal.record
             if record.scope in self._scopes:
-                self.has_private |= record.scope != "project" or record.access == "human"
+                self.has_private |= is_private(record)
                 yield from self._clean(f"inbox:{record.id}", candidate)
 
     def _clean(self, origin: str, entry: _Entry) -> Iterator[_Entry]:

@@ -144,25 +144,9 @@ def source_kind(reference: str) -> SourceKind:
     return "conversation"
 
 
-def is_hidden(access: str, *, is_agent: bool) -> bool:
-    """Whether the reader must not even learn that the record exists."""
-    return is_agent and access == "human"
-
-
 def expiry(record: Record) -> float | None:
     """When the record expires, in seconds since the epoch."""
     return seconds_at(record.expires) if record.expires else None
-
-
-def may_retrieve(record: Record, *, is_agent: bool, now: float) -> bool:
-    """Whether the record is knowledge for this reader at `now`, in seconds since the epoch.
-
-    The status must be the settled one: see `lifecycle.settle`.
-    """
-    if record.status != "active" or is_hidden(record.access, is_agent=is_agent):
-        return False
-    ends = expiry(record)
-    return ends is None or now < ends
 
 
 def seconds_at(text: str) -> float | None:

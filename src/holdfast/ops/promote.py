@@ -7,6 +7,7 @@ Promoting the same thing again writes nothing. `--checkpoint` writes where the s
 from typing import Annotated
 
 from holdfast.formats.payload import check_format
+from holdfast.model.access import is_human_only
 from holdfast.model.errors import HoldfastError
 from holdfast.model.promotion import PromotionCandidate
 from holdfast.model.records import RecordDraft, Scope, text_digest
@@ -119,9 +120,9 @@ def _open_to_agents(workspace: Workspace, drafts: list[RecordDraft]) -> list[Rec
     ids, digests = {card.id for card in hidden}, {card.digest for card in hidden}
     for name in inbox.ids:
         now = inbox.candidate(name)
-        if now and (name in ids or now.proposal.record.access == "human") and (first := inbox.as_proposed(name)):
+        if now and (name in ids or is_human_only(now.proposal.record)) and (first := inbox.as_proposed(name)):
             digests.add(text_digest(first.record.title, first.record.body))
-    return [each for each in drafts if each.access != "human" and text_digest(each.title, each.body) not in digests]
+    return [each for each in drafts if not is_human_only(each) and text_digest(each.title, each.body) not in digests]
 
 
 def _ingest(workspace: Workspace) -> bool:

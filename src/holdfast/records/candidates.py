@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from holdfast.model.access import may_know
 from holdfast.model.proposals import Candidate, Decision, Proposal, Review
-from holdfast.model.records import Record, is_hidden
+from holdfast.model.records import Record
 from holdfast.store.inbox import Inbox, proposal_path
 from holdfast.workspace import Workspace
 
@@ -31,7 +32,7 @@ def rejected(workspace: Workspace) -> list[Candidate]:
 def visible(workspace: Workspace, candidates: Iterable[Candidate | None]) -> list[Candidate]:
     """The candidates that the actor may know of. One about a record quotes it, and is hidden as soon as that is."""
     is_agent = workspace.actor.is_agent
-    found = [each for each in candidates if each and not is_hidden(each.proposal.record.access, is_agent=is_agent)]
+    found = [each for each in candidates if each and may_know(each.proposal.record, is_agent=is_agent)]
     if not is_agent or not any(each.proposal.subjects for each in found):
         return found
     from holdfast.records.catalog import StoredRecords

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from holdfast.formats.record_file import Problem, render_record
+from holdfast.model.access import is_human_only, may_know
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import settled_status
 from holdfast.model.paths import cited_path
-from holdfast.model.records import SHORTEST_PREFIX, Record, file_name, is_hidden
+from holdfast.model.records import SHORTEST_PREFIX, Record, file_name
 from holdfast.model.text import one_line, printable
 from holdfast.store.places import Place
 from holdfast.store.record_cards import Card, Shelf
@@ -112,7 +113,7 @@ class StoredRecords:
     def hidden(self) -> list[Card]:
         """The cards of the records that the actor must not learn of, for whatever else might repeat them."""
         shelves = self._shelves if self._workspace.actor.is_agent else []
-        return [card for shelf in shelves for card in shelf.cards if card.id and card.access == "human"]
+        return [card for shelf in shelves for card in shelf.cards if card.id and is_human_only(card)]
 
     def successors(self, record: Record) -> list[Record]:
         """The records that replaced one. Two are a fork."""
@@ -199,7 +200,7 @@ class StoredRecords:
         is_agent = self._workspace.actor.is_agent
         for shelf in self._shelves:
             if not scopes or shelf.files.scope in scopes:
-                yield from ((shelf, card) for card in shelf.cards if not is_hidden(card.access, is_agent=is_agent))
+                yield from ((shelf, card) for card in shelf.cards if may_know(card, is_agent=is_agent))
 
     def _load(self, shelf: Shelf, card: Card) -> Record | None:
         path = shelf.files.shown(card.name)
@@ -207,7 +208,7 @@ class StoredRecords:
             return self._saved[path]
         data, reading = shelf.files.read(card.name)
         record = reading.record
-        if record is None or is_hidden(record.access, is_agent=self._workspace.actor.is_agent):
+        if record is None or not may_know(record, is_agent=self._workspace.actor.is_agent):
             return None
         if reading.problem:
             self._workspace.warn(reading.problem.code, str(reading.problem))

@@ -5,10 +5,11 @@ from functools import cached_property
 
 from holdfast.formats.payload import check_size
 from holdfast.formats.record_file import conflict_line, render_record
+from holdfast.model.access import may_retrieve
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.proposals import Candidate
-from holdfast.model.records import Record, RecordDraft, may_retrieve, text_digest, title_line
+from holdfast.model.records import Record, RecordDraft, text_digest, title_line
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.text import one_line, unix_lines
 from holdfast.model.times import parse_time

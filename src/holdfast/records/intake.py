@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
+from holdfast.model.access import inherited_access
 from holdfast.model.errors import HoldfastError
 from holdfast.model.promotion import PromotionCandidate
 from holdfast.model.proposals import Candidate, Proposal
@@ -168,10 +169,9 @@ class _Intake:
         scope = self._scope or (replaced[0].scope if replaced else "project")
         if not draft.sources and (workspace.actor.is_agent or self._review):
             raise gate.missing_source(where)
-        inherited = "human" if any(old.access == "human" for old in replaced) else "all"
         record = Record(id=new_id(), scope=scope, **draft.values()).replace(
             anchors=pinned(workspace, draft.anchors),
-            access=draft.access or inherited,
+            access=draft.access or inherited_access(replaced),
             sources=draft.sources or [Source("conversation", workspace.author)],
             created=to_the_second(workspace.now()),
             proposed_by=signature(workspace),

@@ -1,6 +1,7 @@
 """Approved records whose file was lost before a commit held it."""
 
 from holdfast.formats.record_file import read_record
+from holdfast.model.access import may_know
 from holdfast.model.records import Record
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.kept import kept_copies
@@ -22,7 +23,7 @@ def vanished_files(workspace: Workspace) -> list[tuple[Record, bytes]]:
         if not any((root / copy.path).exists() for root in roots)
         and not records.with_id(record_id)
         and (record := read_record(copy.text, copy.path).record)
-        and not (workspace.actor.is_agent and record.access == "human")
+        and may_know(record, is_agent=workspace.actor.is_agent)
     ]
     if not missing:
         return []

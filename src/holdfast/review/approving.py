@@ -1,6 +1,7 @@
 """Approving a proposal: publishing its record, or carrying out the change that it asks for."""
 
 from holdfast.model import lifecycle
+from holdfast.model.access import inherited_access
 from holdfast.model.errors import HoldfastError
 from holdfast.model.proposals import Proposal
 from holdfast.model.records import Record, Scope
@@ -75,13 +76,13 @@ def _admit(lookup: Lookup, change: Change, proposal: Proposal, scope: str) -> Re
 def _as_private_as(workspace: Workspace, record: Record, replaced: list[Record]) -> Record:
     """An agent's replacement for a record that has since been kept from agents must not bring its text back."""
     by_agent = (record.proposed_by or "").partition(":")[0] == "agent"
-    if record.access == "human" or not by_agent or all(old.access != "human" for old in replaced):
+    if not by_agent or inherited_access(replaced) in ("all", record.access):
         return record
     text = (
         f"{record.id} is for people only, like what it replaces; `holdfast edit {record.id} --access all` changes that"
     )
     workspace.warn("PEOPLE_ONLY", text)
-    return record.replace(access="human")
+    return record.replace(access=inherited_access(replaced))
 
 
 def _carry_out(lookup: Lookup, change: Change, proposal: Proposal) -> Record:

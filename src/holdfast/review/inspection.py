@@ -4,10 +4,11 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 
+from holdfast.model.access import may_read, may_retrieve
 from holdfast.model.actor import Actor
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import DOCUMENT_BYTES
-from holdfast.model.records import APPROVED, Record, is_hidden, is_record_path, may_retrieve, seconds_at
+from holdfast.model.records import Record, is_record_path, seconds_at
 from holdfast.model.secrets import find_secrets
 from holdfast.model.text import counted, decode
 from holdfast.records.candidates import pending
@@ -39,7 +40,7 @@ class Inspection:
         # Links are followed through every record, or one that an agent cannot see would look like a broken link.
         self.stored = StoredRecords(Workspace(workspace.cwd, Actor(is_agent=False), warm=workspace.warm))
         self.every = self.stored.select((), expired=True)
-        self.visible = [record for record in self.every if not self._is_withheld(record)]
+        self.visible = [record for record in self.every if may_read(record, is_agent=self.is_agent)]
         self.live = [record for record in self.visible if may_retrieve(record, is_agent=self.is_agent, now=self.now)]
 
     def findings(self) -> list[Finding]:
@@ -55,11 +56,8 @@ class Inspection:
             *self._aged(),
             *self._usage(),
         ]
-        withheld = {record.id for record in self.every if self._is_withheld(record)}
+        withheld = {record.id for record in self.every if not may_read(record, is_agent=self.is_agent)}
         return [finding for finding in found if withheld.isdisjoint(finding.ids)]
-
-    def _is_withheld(self, record: Record) -> bool:
-        return is_hidden(record.access, is_agent=self.is_agent) or (self.is_agent and record.status not in APPROVED)
 
     def _secrets(self) -> Iterator[Finding]:
         for record in self.visible:

@@ -14,9 +14,10 @@ from typing import NamedTuple
 from holdfast.index import contents
 from holdfast.index import corpus as corpora
 from holdfast.index.database import FILE, Index, in_memory, read_only
+from holdfast.model.access import may_retrieve
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import RECORD_BYTES
-from holdfast.model.records import Record, may_retrieve
+from holdfast.model.records import Record
 from holdfast.search.recent_records import changed_records
 from holdfast.store.places import Store, read_file, safe_path
 from holdfast.workspace import Workspace

@@ -2,8 +2,9 @@
 
 from functools import cached_property
 
+from holdfast.model.access import is_private
 from holdfast.model.proposals import Proposal, Review
-from holdfast.model.records import Record, text_digest
+from holdfast.model.records import text_digest
 from holdfast.model.sessions import Session
 from holdfast.records.candidates import inbox_of
 from holdfast.store.entries import Entry
@@ -77,9 +78,5 @@ def is_for_the_team(entry: Entry) -> bool:
     if isinstance(entry, Session):
         return True
     if isinstance(entry, Review):
-        return entry.scope == "project" and (entry.record is None or _is_open(entry.record))
-    return _is_open(entry.record)
-
-
-def _is_open(record: Record) -> bool:
-    return record.scope == "project" and record.access != "human"
+        return entry.scope == "project" and (entry.record is None or not is_private(entry.record))
+    return not is_private(entry.record)
