@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from holdfast.model.hosts import HOSTS
+from holdfast.hosts.registry import all_hosts
 
 AUTH = "def refresh_token():\n    return 1\n\n\ndef sign_out():\n    return None\n"
 REASON = "A refresh inside a snapshot write deadlocked the store."
@@ -17,7 +17,7 @@ class Chat:
         self.common = {"session_id": str(uuid.uuid4()), "cwd": str(repo.root), **common}
 
     def reply(self, moment, env=None, **details):
-        name = next((name for name, each in HOSTS[self.host].events.items() if each == moment), moment)
+        name = next((name for name, each in all_hosts()[self.host].events.items() if each == moment), moment)
         event = {"hook_event_name": name, **self.common, **details}
         done = self.repo.cli("hook", self.host, *self.flags, stdin=event, env=env)
         assert (done.returncode, done.stderr) == (0, "")

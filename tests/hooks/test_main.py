@@ -124,15 +124,11 @@ def test_no_hook_imports_a_model_or_a_heavy_library(repo, record):
         assert not imported & {"numpy", "onnxruntime", "tokenizers", "mcp", "pydantic", "ruamel", "markdown_it"}
 
 
-def test_pathlib_is_whole_after_its_cheap_import():
-    script = """import sys, holdfast.hooks.startup as startup
-startup.import_pathlib_without_urls()
-print("urllib.parse" in sys.modules)
-import pathlib, urllib.parse
-path = "/" + "".join(map(chr, range(32, 256)))
-print(pathlib.PurePosixPath(path).as_uri() == "file://" + urllib.parse.quote(path))"""
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+def test_a_hook_imports_its_own_host_and_nothing_that_installs(repo):
+    event = {"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": {"command": "ls"}}
 
-    printed = subprocess.check_output([sys.executable, "-S", "-c", script], env=environment, text=True)
+    done = repo.cli("hook", "codex", stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"})
 
-    assert printed.split() == ["False", "True"]
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    of_hosts = {name.removeprefix("holdfast.hosts.") for name in imported if name.startswith("holdfast.hosts.")}
+    assert of_hosts == {"registry", "host", "codex"}

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from holdfast.model.hosts import HOSTS, OUTPUT_BYTES
+from holdfast.hosts.registry import all_hosts
+from holdfast.model.hosts import OUTPUT_BYTES
 from holdfast.model.tokens import estimate
 from tests.hooks.chat import REASON, Chat, fact
 
@@ -11,7 +12,7 @@ def rules(name, lines):
     return "".join(f"Rule {line} of {name} holds for the module and its callers.\n" for line in range(lines))
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", all_hosts())
 def test_a_session_opens_with_core_memory_the_thread_and_the_inbox(repo, host):
     repo.core_write("product.md", text="We sell bicycles.\n")
     loops = [{"title": "Retry storm", "nextAction": "Add jitter"}]

@@ -9,7 +9,7 @@ import pytest
 import holdfast
 from holdfast import HoldfastError
 from holdfast.formats import jsonc
-from holdfast.model.hosts import HOSTS
+from holdfast.hosts.registry import all_hosts
 from tests.model.made_secrets import github_token
 
 OWN_CLAUDE_SETTINGS = """\
@@ -47,7 +47,7 @@ def refusal(call, *arguments, **options):
     return raised.value
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", all_hosts())
 def test_install_twice_then_uninstall_leaves_no_trace(repo, host):
     created = repo.install(host)
     installed = tree(repo.root)
@@ -60,7 +60,7 @@ def test_install_twice_then_uninstall_leaves_no_trace(repo, host):
     assert tree(repo.root) == {}
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", all_hosts())
 def test_uninstall_gives_the_users_files_back_byte_for_byte(repo, host):
     for path, content in OWN_FILES.items():
         repo.write(path, content)
@@ -158,7 +158,7 @@ def test_a_dry_run_shows_the_diff_without_secrets_and_writes_nothing(repo):
 
 
 def test_committed_settings_hold_no_absolute_path_and_are_silent_without_the_program(repo, home):
-    repo.install(list(HOSTS))
+    repo.install(list(all_hosts()))
 
     text = "\n".join(content.decode() for content in tree(repo.root).values() if content)
     commands = {json.loads(line) for line in re.findall(r'"command": ("command -v .*")', text)}
@@ -178,7 +178,7 @@ def test_user_settings_name_the_program_in_full_and_follow_the_users_links(repo,
     (home / ".claude/settings.json").symlink_to(dotfile)
     before = tree(home)
 
-    holdfast.open(tmp_path).install(list(HOSTS), user=True)
+    holdfast.open(tmp_path).install(list(all_hosts()), user=True)
 
     assert os.path.isabs(json.loads((home / ".claude.json").read_text())["mcpServers"]["holdfast"]["command"])
     assert "hook claude --user" in dotfile.read_text()

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
+from holdfast.hosts.registry import all_hosts
 from holdfast.hosts.wiring import check_wiring
-from holdfast.model.hosts import HOSTS
 from tests.hooks.chat import Chat
 from tests.scratch import Repo
 
@@ -35,14 +35,14 @@ def checks(repo):
 
 def test_every_hosts_hooks_and_server_run_from_paths_with_spaces(tmp_path, program):
     repo = Repo.create(tmp_path / "my project")
-    repo.install([*HOSTS, "git"])
+    repo.install([*all_hosts(), "git"])
     repo.install("claude", user=True)
     Chat(repo, "codex").start()
 
     found = checks(repo)
 
     assert all(check.ok for check in found.values()), found
-    for name in (*HOSTS, "claude (user)"):
+    for name in (*all_hosts(), "claude (user)"):
         assert "ran and answered" in found[f"{name} hooks"].detail
         assert found[f"{name} MCP server"].detail == "started and listed its tools"
     assert "Codex last called" in found["codex hooks"].detail and "has not called yet" in found["claude hooks"].detail

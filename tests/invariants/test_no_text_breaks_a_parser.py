@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from holdfast import HoldfastError
 from holdfast.hooks.events import read_event
 from holdfast.hooks.touches import touched_files
-from holdfast.model.hosts import HOSTS
+from holdfast.hosts.registry import all_hosts
 from tests.invariants.harness.parsers import PARSERS, furnish, within
 
+HOSTS = list(all_hosts().values())
 KEYS = ["cwd", "prompt", "tool_name", "tool_input", "status", "workspace_roots", "command", "file_path", "paths"]
 VALUES = st.recursive(
     st.none() | st.booleans() | st.floats() | st.text(max_size=8) | st.sampled_from(["Bash", "Read", "Edit"]),
@@ -43,7 +44,7 @@ def test_one_piece_repeated_to_the_limit_is_no_hang(world, name, unit):
         PARSERS[name].holds(PARSERS[name].repeated("a", unit), memory)
 
 
-@given(st.sampled_from(list(HOSTS.values())), st.dictionaries(st.sampled_from(KEYS), VALUES) | st.binary(max_size=20))
+@given(st.sampled_from(HOSTS), st.dictionaries(st.sampled_from(KEYS), VALUES) | st.binary(max_size=20))
 def test_an_event_of_any_shape_is_read_or_refused(host, payload):
     data = payload if isinstance(payload, bytes) else json.dumps(payload | {"hook_event_name": "PostToolUse"}).encode()
     try:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pytest
 
-from holdfast.model.hosts import HOSTS
+from holdfast.hosts.registry import all_hosts
 from holdfast.model.tokens import estimate
 from tests.real_hosts.conftest import PROGRAMS
 
@@ -47,7 +47,7 @@ def test_a_working_session(repo, record, host):
     assert model.seen(3).count(REASON) == model.seen(3).count("may be stale") == model.seen(3).count(GOAL) == 1
     assert "freshness: changed" in model.seen(4)
     assert "only a person may run approve" in model.seen(5)
-    agent = f"agent:{HOSTS[host.name].actor}"
+    agent = f"agent:{all_hosts()[host.name].actor}"
     assert {each.title: each.proposed_by for each in repo.inbox().records} == {PROPOSAL["title"]: agent, "Shell": agent}
     assert re.search(r"- holdfast: |<name>holdfast</name>", model.seen(0)), "the skill is not offered"
 
@@ -76,7 +76,7 @@ def test_core_memory_past_the_hooks_cap_is_imported_or_named(repo, record, host)
     assert GOAL in seen
     for number in range(10):
         whole = seen.count(f"Rule {number}.0 ") == seen.count(f"Rule {number}.169 ") == 1
-        assert whole or (HOSTS[host.name].imports is None and f"rules-{number}.md`" in seen)
+        assert whole or (all_hosts()[host.name].imports_file(repo.root) is None and f"rules-{number}.md`" in seen)
 
 
 def test_the_reminder_to_wrap_prolongs_the_turn_once(repo, host):

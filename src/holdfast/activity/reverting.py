@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from holdfast.activity.changes import shown_path
 from holdfast.activity.verdicts import take_back_reviews
-from holdfast.core_memory.editing import staged_in, tell_hosts
+from holdfast.core_memory.editing import staged_in
 from holdfast.formats.core_edit import version_of
 from holdfast.formats.index_block import authored, is_index
+from holdfast.hosts.core_delivery import update_imports
 from holdfast.model.errors import HoldfastError
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.text import decode
@@ -46,7 +47,7 @@ def revert(workspace: Workspace, change: "Change", edits: Sequence[Edit]) -> Non
         store = own_store(workspace, place)
         _mend_indexes(workspace, change, store, files, upkeep)
         if any(not is_index(name) for _, name in staged_in(change, store)):
-            tell_hosts(workspace, change)
+            change.afterwards(lambda: update_imports(workspace))
     for edit in _within(edits, KEPT):
         if change.read("control", edit.path) == as_bytes(edit.after) and _is_about(change, edit):
             change.write("control", edit.path, as_bytes(edit.before), based_on=as_bytes(edit.after))

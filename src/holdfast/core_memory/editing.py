@@ -1,7 +1,7 @@
 """The one way that a file of a store is written, moved or deleted: by a person, an agent, or an approval."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,12 +25,15 @@ from holdfast.workspace import Workspace
 if TYPE_CHECKING:
     from holdfast.store.changes import Change
 
+AfterEdit = Callable[[Workspace], None]
+"""Runs once a change to always-loaded files is written. Hosts use it to update their imports."""
+
 # Front matter by which a file in an agent's own folder could retire a record, or pass for an approved one.
 _NEEDS_REVIEW = frozenset(("id", "supersedes", "approved_by"))
 
 
 def submit_edit(
-    workspace: Workspace, change: "Change", edit: CoreEdit, *, reason: str = "", review: bool = False
+    workspace: Workspace, change: "Change", edit: CoreEdit, then: AfterEdit, *, reason: str = "", review: bool = False
 ) -> ShownRecord | None:
     """Stage an edit. When it needs review, or `review` asks for that, stage and return its proposal instead."""
     edit = checked_edit(edit)
@@ -55,15 +58,8 @@ def submit_edit(
     if folders := {_folder_to_index(name) for name in written if "/" in name or not is_index(name)}:
         keep_indexes(workspace, change, store, folders)
     if any(map(is_core_name, written)):
-        tell_hosts(workspace, change)
+        change.afterwards(lambda: then(workspace))
     return None
-
-
-def tell_hosts(workspace: Workspace, change: "Change") -> None:
-    """Once a change to root files is made, bring the imports of installed hosts up to date."""
-    from holdfast.hosts.core_delivery import warn_if_over_cap
-
-    change.afterwards(lambda: warn_if_over_cap(workspace))
 
 
 class _Files:

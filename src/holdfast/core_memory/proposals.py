@@ -3,7 +3,7 @@
 from difflib import unified_diff
 from typing import TYPE_CHECKING
 
-from holdfast.core_memory.editing import submit_edit
+from holdfast.core_memory.editing import AfterEdit, submit_edit
 from holdfast.formats.core_edit import CoreEdit, version_of
 from holdfast.model.errors import HoldfastError
 from holdfast.model.proposals import Proposal
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from holdfast.store.changes import Change
 
 
-def apply_proposal(workspace: Workspace, change: "Change", proposal: Proposal) -> None:
+def apply_proposal(workspace: Workspace, change: "Change", proposal: Proposal, then: AfterEdit) -> None:
     """Make the change. Every check runs again, because the files and the settings may have moved on."""
     edit = CoreEdit.of(proposal)
     try:
-        submit_edit(workspace, change, edit)
+        submit_edit(workspace, change, edit, then)
     except HoldfastError as error:
         if error.code != "CONFLICT":
             raise

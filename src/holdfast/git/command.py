@@ -1,9 +1,7 @@
 """The one function that runs git."""
 
 import os
-import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from holdfast.model.errors import HoldfastError
@@ -79,35 +77,9 @@ def git(
 def git_line(folder: Path, *arguments: str) -> str | None:
     """The one line that git prints, or `None` when it fails or prints nothing."""
     try:
-        return _printed(folder, *arguments).decode("utf-8", "replace").strip() or None
+        return git(folder, *arguments).decode("utf-8", "replace").strip() or None
     except GitError:
         return None
-
-
-if sys.platform == "win32":
-    _printed = git
-else:
-
-    def _printed(folder: Path, *arguments: str) -> bytes:
-        """What `git` gives, without importing `subprocess`, which would cost a hook a tenth of its time."""
-        ours, theirs = os.pipe()
-        streams = [
-            (os.POSIX_SPAWN_DUP2, theirs, 1),
-            *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 2)),
-        ]
-        with open(ours, "rb") as output:
-            try:
-                line = ["git", "-C", os.fspath(folder), *arguments]
-                child = os.posix_spawnp("git", line, git_environment(), file_actions=streams)
-            except FileNotFoundError:
-                raise _no_git() from None
-            finally:
-                os.close(theirs)
-            printed = output.read()
-        with suppress(ChildProcessError):  # A host that ignores SIGCHLD leaves no status to collect.
-            if status := os.waitpid(child, 0)[1]:
-                raise GitError(arguments[0], status, "")
-        return printed
 
 
 def git_environment(*, network: bool = False) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """What to say at each moment of a conversation. A module is imported at its moment, and not before."""
 
-import os
 import time
 
 from holdfast.hooks import compaction
@@ -18,7 +17,7 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
     workspace = Workspace(event.cwd, agent(event.host.actor))
     if workspace.found_repository is None:
         workspace.warn("NOT_A_REPOSITORY", f"{workspace.cwd} is not in a git repository")
-    if _is_meant_for_vscode(workspace, event):
+    elif event.host.is_duplicate(event.payload, workspace.found_repository.root):
         return "", []
     workspace.settle(wait=0)
     conversation = Conversation(workspace.cache_dir, event.conversation)
@@ -85,11 +84,3 @@ def _other_settings_came_first(conversation: Conversation, from_user_settings: b
     conversation.set(ours)
     now, then = conversation.time_of(ours) or time.time(), conversation.time_of(theirs) or 0.0
     return 0 < now - then < _SAME_START_SECONDS or (now == then and from_user_settings)
-
-
-def _is_meant_for_vscode(workspace: Workspace, event: Event) -> bool:
-    """VS Code also runs Claude Code's hooks. Where it has its own, those answer."""
-    repository = workspace.found_repository
-    if event.host.name != "claude" or not event.timestamped or repository is None:
-        return False
-    return os.path.exists(repository.root / ".github/hooks/holdfast.json")

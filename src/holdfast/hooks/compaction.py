@@ -1,7 +1,6 @@
 """Noticing that a host has compacted a conversation, and so has lost what it was told.
 
-Claude Code and Codex start a session again. The others give notice at an event that can carry no reply, or, for
-Gemini's automatic compression, not at all.
+Some hosts send a new start event. Others send an event that can carry no reply, or only mark their transcript.
 """
 
 import os
@@ -9,8 +8,6 @@ import os
 from holdfast.hooks.events import Event
 from holdfast.store.conversations import Conversation
 
-# What Gemini CLI has its model say after a summary. Inside a tool's output the quotes would be escaped.
-_GEMINI_MARK = b':"Got it. Thanks for the additional context!"'
 _MOST_BYTES = 4_000_000
 _OPENING_OWED = "opening-owed"
 _READ_TO = "transcript-read-to"
@@ -21,14 +18,14 @@ def note_start(event: Event, conversation: Conversation) -> None:
     if event.source != "resume":
         conversation.forget()
     conversation.take(_OPENING_OWED)
-    if event.host.name == "gemini":
+    if event.host.compaction_mark:
         conversation.set(_READ_TO, str(_size(event.transcript)))
 
 
 def note_compaction(event: Event, conversation: Conversation) -> None:
     """Forget what was told. If no start will follow, the next event that can carry it gets the opening."""
-    if event.host.name == "gemini" and event.source == "auto" and _size(event.transcript):
-        return  # Gemini sends this before every request. The transcript will show whether it meant it.
+    if event.host.compaction_mark and event.source == "auto" and _size(event.transcript):
+        return  # Such a host sends this before every request. Its transcript will show whether it compacted.
     conversation.forget()
     if "compact" in event.host.events.values():
         conversation.set(_OPENING_OWED)
@@ -36,20 +33,20 @@ def note_compaction(event: Event, conversation: Conversation) -> None:
 
 def is_opening_owed(event: Event, conversation: Conversation) -> bool:
     """Whether there was a compaction that no start has answered. It is true once for each."""
-    if event.host.name == "gemini" and _gemini_compressed(event.transcript, conversation):
+    if event.host.compaction_mark and _transcript_shows_compaction(event, conversation):
         conversation.forget()
         conversation.set(_OPENING_OWED)
     return conversation.take(_OPENING_OWED)
 
 
-def _gemini_compressed(transcript: str, conversation: Conversation) -> bool:
-    size, read_to = _size(transcript), conversation.get(_READ_TO) or ""
+def _transcript_shows_compaction(event: Event, conversation: Conversation) -> bool:
+    size, read_to = _size(event.transcript), conversation.get(_READ_TO) or ""
     conversation.set(_READ_TO, str(size))
     if not read_to.isdecimal() or size <= int(read_to):
         return False
-    with open(transcript, "rb") as file:
+    with open(event.transcript, "rb") as file:
         file.seek(max(int(read_to), size - _MOST_BYTES))
-        return _GEMINI_MARK in file.read(size - file.tell())
+        return event.host.compaction_mark in file.read(size - file.tell())
 
 
 def _size(path: str) -> int:

@@ -7,7 +7,7 @@ from holdfast.core_memory.loading import core_files, core_folders, within_budget
 from holdfast.formats.core_file import CoreFile
 from holdfast.formats.core_text import render_core, render_file
 from holdfast.hooks.framing import inert, inert_line, joined, room_beside, size
-from holdfast.model.hosts import Host
+from holdfast.hosts.host import Host
 from holdfast.store.conversations import Conversation
 from holdfast.workspace import Workspace
 
@@ -71,11 +71,12 @@ def _loadable(workspace: Workspace) -> tuple[list[CoreFile], list[CoreFile]]:
 
 
 def _imported(workspace: Workspace, host: Host, files: list[CoreFile]) -> list[CoreFile]:
-    if not (host.imports and files):
+    project = workspace.found_repository.root if workspace.found_repository else None
+    if not (files and host.imports_file(project)):
         return []
     from holdfast.hosts.imports import imported_files
 
-    paths = imported_files(host, workspace.found_repository.root if workspace.found_repository else None)
+    paths = imported_files(host, project)
     return [file for file in files if file.file in paths]
 
 

@@ -1,20 +1,12 @@
-"""Each host's hook protocol: its event as one `Event`, and a text as the reply that reaches its model."""
+"""A host's event as an `Event`, and a text as that host's reply."""
 
 import json
-import os
 from typing import Any
 
+from holdfast.hosts.host import Host, Moment
 from holdfast.model.errors import HoldfastError
-from holdfast.model.hosts import Host, Moment
 from holdfast.model.shape import Shape, json_key
 from holdfast.model.text import decode
-
-_BY_HAND: dict[str, Moment] = {
-    "SubagentStart": "start",
-    "PreToolUse": "tool",
-    "PreCompact": "compact",
-    "PostCompact": "compact",
-}
 
 
 class Event(Shape):
@@ -31,7 +23,7 @@ class Event(Shape):
     tool_input: dict[str, Any]
     transcript: str
     final: bool
-    timestamped: bool
+    payload: dict[str, Any]
 
 
 def read_event(host: Host, data: bytes) -> Event:
@@ -44,52 +36,29 @@ def read_event(host: Host, data: bytes) -> Event:
         raise _unreadable("got JSON with no hook_event_name")
     tool_input = payload.get("tool_input", payload.get("toolInput"))
     arguments = _object(tool_input) or ({"input": tool_input} if isinstance(tool_input, str) else {})
-    session = _text(payload, "conversation_id") or _text(payload, "session_id")
+    payload = host.normalize(payload | {"tool_input": arguments})
     return Event(
         host=host,
         name=name,
-        moment=_moment(host, name),
+        moment=host.events.get(name) or host.other_events.get(name),
         # A subagent shares its parent's session, and none of its context.
-        conversation="-".join(filter(None, (host.name, session, _text(payload, "agent_id")))),
-        cwd=_text(payload, "cwd") or _root(payload, arguments),
+        conversation="-".join(filter(None, (host.name, _text(payload, "session_id"), _text(payload, "agent_id")))),
+        cwd=_text(payload, "cwd"),
         source=_text(payload, "source") or _text(payload, "trigger"),
-        prompt=_text(payload, "prompt").rpartition("</hook_context>")[2],  # Gemini includes what we said at the start.
+        prompt=_text(payload, "prompt"),
         tool=_text(payload, "tool_name"),
         tool_input=arguments,
         transcript=_text(payload, "transcript_path"),
-        final=bool(payload.get("stop_hook_active") or payload.get("loop_count"))
-        or payload.get("status") in ("aborted", "error"),
-        timestamped="timestamp" in payload,
+        final=bool(payload.get("stop_hook_active")),
+        payload=payload,
     )
 
 
 def reply(event: Event, text: str) -> bytes:
     """What to print so that the text reaches the model. It never grants, denies or rewrites a tool call."""
-    # In Claude Code context prolongs the turn too, and is not shown to the user as an error.
-    prolongs = event.moment == "stop" and event.host.name != "claude"
-    message = _prolonging(event, text) if prolongs else _context(event, text)
+    shape = event.host.stop_reply if event.moment == "stop" else event.host.context_reply
     # ASCII, because a host on Windows may read the pipe in its own code page.
-    return json.dumps(message).encode() + b"\n"
-
-
-def _context(event: Event, text: str) -> dict[str, Any]:
-    if event.host.name == "cursor":
-        return {"additional_context": text}
-    return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
-
-
-def _prolonging(event: Event, text: str) -> dict[str, Any]:
-    if event.host.name == "cursor":
-        return {"followup_message": text}
-    decision = {"decision": "deny" if event.host.name == "gemini" else "block", "reason": text}
-    if event.host.name == "vscode":
-        return {"hookSpecificOutput": {"hookEventName": event.name} | decision}
-    return decision
-
-
-def _moment(host: Host, name: str) -> Moment | None:
-    """Besides the events that `install` subscribes to, those that somebody may reasonably wire by hand."""
-    return host.events.get(name) or (_BY_HAND.get(name) if "PostToolUse" in host.events else None)
+    return json.dumps(shape(event.name, text)).encode() + b"\n"
 
 
 def _object(value: object) -> dict[str, Any] | None:
@@ -104,15 +73,6 @@ def _object(value: object) -> dict[str, Any] | None:
 def _text(payload: dict[str, Any], key: str) -> str:
     value = payload.get(key) or payload.get(json_key(key))
     return value if isinstance(value, str) else ""
-
-
-def _root(payload: dict[str, Any], arguments: dict[str, Any]) -> str:
-    """Of the folders that an editor has open, the one that a tool's call is about, or else the first."""
-    given = payload.get("workspace_roots")
-    roots = [root for root in given if isinstance(root, str)] if isinstance(given, list) else []
-    named = [value + os.sep for value in arguments.values() if isinstance(value, str)]
-    holding = [root for root in roots if any(path.startswith(os.path.join(root, "")) for path in named)]
-    return max(holding, key=len) if holding else next(iter(roots), "")
 
 
 def _unreadable(cause: str) -> HoldfastError:

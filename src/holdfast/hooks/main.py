@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from holdfast.hooks.events import read_event, reply
-from holdfast.hooks.startup import import_pathlib_without_urls
+from holdfast.hosts.registry import TARGETS, host_name, load_host
 from holdfast.model.errors import HoldfastError
-from holdfast.model.hosts import HOSTS, hooks_disabled, host_name
+from holdfast.model.hosts import hooks_disabled
 from holdfast.model.limits import BATCH_BYTES
 
 _STDIN_SECONDS = 2.0
 _ANSWER_SECONDS = 5.0
-_USAGE = f"usage: holdfast hook {'|'.join(HOSTS)}|git [--user] [--cwd PATH]"
+_USAGE = f"usage: holdfast hook {'|'.join(TARGETS)} [--user] [--cwd PATH]"
 
 
 def main(arguments: list[str]) -> int:
@@ -22,7 +22,6 @@ def main(arguments: list[str]) -> int:
     if not hooks_disabled(os.environ):
         call = _Call()
         try:
-            import_pathlib_without_urls()
             call.run(arguments)
         except HoldfastError as error:
             call.note(error.message)
@@ -46,7 +45,7 @@ class _Call:
                 return warm_index(self._cwd or ".")
         with self._deadline(_STDIN_SECONDS, "the host did not close stdin"):
             data = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(BATCH_BYTES)
-        event = read_event(HOSTS[self._host], data)
+        event = read_event(load_host(self._host), data)
         self._cwd = self._cwd or event.cwd
         if event.moment is None:
             return self.note(f"has nothing to say at the event {event.name[:60]}")
@@ -82,7 +81,7 @@ class _Call:
                 next(words, "")
             elif word == "--user":
                 self._from_user_settings = True
-            elif not self._host and host_name(word) in (*HOSTS, "git"):
+            elif not self._host and host_name(word) in TARGETS:
                 self._host = host_name(word)
             else:
                 raise HoldfastError("INVALID_INPUT", f"got the unknown argument {word[:60]}", _USAGE)

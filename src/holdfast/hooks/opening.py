@@ -2,7 +2,7 @@
 
 from holdfast.hooks.core_memory import CoreMemory
 from holdfast.hooks.framing import inert_line, joined, room_beside, size
-from holdfast.model.hosts import Host
+from holdfast.hosts.host import Host
 from holdfast.model.sessions import OpenLoop
 from holdfast.model.text import counted
 from holdfast.store.conversations import Conversation

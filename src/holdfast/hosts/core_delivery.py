@@ -6,10 +6,11 @@ from holdfast.formats.core_text import render_core
 from holdfast.hosts.edits import Edits
 from holdfast.hosts.imports import import_block, imported_files
 from holdfast.hosts.installed import installed_hosts, sites_of
-from holdfast.hosts.layouts import Site
 from holdfast.hosts.parts import Part
+from holdfast.hosts.registry import HOST_NAMES, load_host
+from holdfast.hosts.site import Site
 from holdfast.model.errors import HoldfastError
-from holdfast.model.hosts import CORE_BYTES, HOSTS
+from holdfast.model.hosts import CORE_BYTES
 from holdfast.model.secrets import MASK
 from holdfast.workspace import Workspace
 
@@ -18,17 +19,17 @@ _CODE = "CORE_OVER_HOOK_CAP"
 
 def import_parts(workspace: Workspace, host: str, site: Site, *, empty: bool = False) -> list[Part]:
     """The block of imports that a host should have now. It has no lines while a hook can carry everything."""
-    if host not in HOSTS:
+    if host not in HOST_NAMES:
         return []
     files = [] if empty else _loaded(workspace)
     own = [file for file in files if file.scope == ("global" if site.is_user else "project")]
     # A host reads the file itself, and would not mask a secret in it.
     paths = [file.file for file in own if MASK not in file.text + file.description] if _is_over_cap(files) else []
-    block = import_block(HOSTS[host], None if site.is_user else site.base, paths)
+    block = import_block(load_host(host), None if site.is_user else site.base, paths)
     return [block] if block else []
 
 
-def warn_if_over_cap(workspace: Workspace) -> None:
+def update_imports(workspace: Workspace) -> None:
     """After core memory changed: bring installed hosts' imports up to date, and warn of what a hook will leave out."""
     for site in sites_of(workspace):
         try:
@@ -44,8 +45,8 @@ def warn_if_over_cap(workspace: Workspace) -> None:
 
 def warn_of_files_left_out(workspace: Workspace, hosts: list[str]) -> None:
     """Warn for those of the hosts that will not get all of core memory. With none, it may be any host."""
-    hosts = [host for host in dict.fromkeys(hosts) if host in HOSTS]
-    short = [HOSTS[host].title for host in hosts if is_cut_for(workspace, host)]
+    hosts = [host for host in dict.fromkeys(hosts) if host in HOST_NAMES]
+    short = [load_host(host).title for host in hosts if is_cut_for(workspace, host)]
     if short or (not hosts and _is_over_cap(_loaded(workspace))):
         whom = " and ".join(short) or "a host without instruction-file imports"
         advice = "Move detail into a subfolder, which is read on demand"
@@ -55,7 +56,7 @@ def warn_of_files_left_out(workspace: Workspace, hosts: list[str]) -> None:
 
 def is_cut_for(workspace: Workspace, host: str) -> bool:
     """Whether the files that a host does not import may be too much for its hook."""
-    imported = imported_files(HOSTS[host], workspace.found_repository.root if workspace.found_repository else None)
+    imported = imported_files(load_host(host), workspace.found_repository.root if workspace.found_repository else None)
     return _is_over_cap([file for file in _loaded(workspace) if file.file not in imported])
 
 

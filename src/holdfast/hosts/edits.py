@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from holdfast.hosts.layouts import Site
 from holdfast.hosts.parts import Kept, Part, unreadable
+from holdfast.hosts.site import Site
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES
 from holdfast.model.paths import inside

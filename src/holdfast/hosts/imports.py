@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from holdfast.hosts.folders import user_folder
+from holdfast.hosts.host import Host
 from holdfast.hosts.parts import Block
 from holdfast.model.errors import HoldfastError
-from holdfast.model.hosts import Host
 from holdfast.model.limits import DOCUMENT_BYTES
 from holdfast.model.text import decode
 from holdfast.store.places import read_file
@@ -15,12 +14,10 @@ from holdfast.store.places import read_file
 
 def import_block(host: Host, project: Path | None, files: Iterable[Path] = ()) -> Block | None:
     """The block that imports these files, in a project's instructions or else the user's, if the host has one."""
-    if host.imports is None or (project is None and host.name != "claude"):  # Gemini imports only from the project.
+    path = host.imports_file(project)
+    if path is None:
         return None
-    path = project / host.imports if project else user_folder(host.name) / host.imports.removeprefix(".claude/")
-    spelled = [_spelling(file, path.parent if project else None) for file in files]
-    if host.name == "claude":
-        spelled = [name.replace(" ", "\\ ") for name in spelled]
+    spelled = [host.import_name(_spelling(file, path.parent if project else None)) for file in files]
     lines = [f"@{name}" for name in spelled if _is_plain(name.replace("\\ ", ""))]
     return Block(path, ["Core memory, listed by `holdfast install`:", "", *lines] if lines else [])
 

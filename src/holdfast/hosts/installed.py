@@ -1,7 +1,8 @@
 """What a host's settings say of Holdfast now."""
 
 from holdfast.hosts.edits import current_text
-from holdfast.hosts.layouts import TARGETS, Site, parts_of
+from holdfast.hosts.registry import TARGETS, load_host
+from holdfast.hosts.site import Site
 from holdfast.model.errors import HoldfastError
 from holdfast.model.shape import Shape
 from holdfast.workspace import Workspace
@@ -21,7 +22,7 @@ def sites_of(workspace: Workspace) -> list[Site]:
 
 def wiring_of(host: str, site: Site) -> Wiring:
     """A host's wiring. Settings that cannot be read are an error."""
-    texts = [(part, current_text(site, part)) for part in parts_of(host, site)]
+    texts = [(part, current_text(site, part)) for part in load_host(host).parts(site)]
     hooks = dict.fromkeys(command for part, text in texts for command in part.commands(text))
     return Wiring(list(hooks), next(filter(None, (part.server(text) for part, text in texts)), None))
 

@@ -39,11 +39,12 @@ class Kept(Exception):
 
 
 class OwnFile(Part):
-    """A whole file. It is Holdfast's to rewrite for as long as it carries the signature."""
+    """A whole file. Holdfast rewrites it while it has the signature. A plugin `runs` a hook command."""
 
-    def __init__(self, path: Path, content: str) -> None:
+    def __init__(self, path: Path, content: str, runs: str = "") -> None:
         super().__init__(path)
         self._content = content
+        self._runs = runs
 
     def add(self, text: str) -> str:
         if text and SIGNATURE not in text:
@@ -52,6 +53,9 @@ class OwnFile(Part):
 
     def remove(self, text: str) -> str:
         return "" if SIGNATURE in text else text
+
+    def commands(self, text: str) -> list[str]:
+        return [self._runs] if text and self._runs else []
 
 
 class Block(Part):

@@ -8,7 +8,8 @@ import tempfile
 import threading
 from pathlib import Path
 
-from holdfast.model.hosts import HOSTS, PROBE
+from holdfast.hosts.registry import load_host
+from holdfast.model.hosts import PROBE
 from holdfast.model.text import one_line, printable
 
 _SECONDS = 30.0
@@ -22,7 +23,7 @@ _HANDSHAKE = (
 
 def hook_fault(host: str, command: str, cwd: Path) -> str | None:
     """What is wrong with a hook's command, given the start of a session, if anything is."""
-    start = next(event for event, moment in HOSTS[host].events.items() if moment == "start")
+    start = next(event for event, moment in load_host(host).events.items() if moment == "start")
     event = {"hook_event_name": start, "session_id": PROBE, "source": "startup", "cwd": str(cwd)}
     try:
         done = subprocess.run(

@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from holdfast.hosts.edits import FileChange
-from holdfast.hosts.layouts import TARGETS, Site
+from holdfast.hosts.registry import TARGETS, host_name
+from holdfast.hosts.site import Site
 from holdfast.model.errors import HoldfastError, did_you_mean
-from holdfast.model.hosts import host_name
 from holdfast.model.requests import Positional, Result, WriteRequest
 from holdfast.model.shape import Doc
 from holdfast.model.text import one_line

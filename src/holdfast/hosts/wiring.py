@@ -10,11 +10,12 @@ from holdfast.hosts.commands import hook_program, running_program
 from holdfast.hosts.core_delivery import import_parts, is_cut_for
 from holdfast.hosts.edits import current_text
 from holdfast.hosts.installed import Wiring, sites_of, wiring_of
-from holdfast.hosts.layouts import TARGETS, Site, parts_of, step_for
 from holdfast.hosts.parts import NAME, Kept, Part
 from holdfast.hosts.probes import hook_fault, server_fault
+from holdfast.hosts.registry import TARGETS, load_host
+from holdfast.hosts.site import Site
 from holdfast.model.errors import HoldfastError
-from holdfast.model.hosts import HOSTS, hooks_disabled
+from holdfast.model.hosts import hooks_disabled
 from holdfast.model.shape import Shape
 from holdfast.model.times import timestamp
 from holdfast.store.conversations import last_heard
@@ -54,7 +55,7 @@ class _Examination:
         try:
             wiring = wiring_of(host, site)
         except HoldfastError as error:
-            if any(_mentions_holdfast(site, part) for part in parts_of(host, site)):
+            if any(_mentions_holdfast(site, part) for part in load_host(host).parts(site)):
                 yield HostCheck(name, False, error.message, error.hint)
             return
         if not (wiring.hooks or wiring.server):
@@ -67,7 +68,7 @@ class _Examination:
             yield self._git_hooks(site) if host == "git" else self._hook(f"{name} hooks", host, site, command)
         if wiring.server:
             yield self._server(f"{name} MCP server", site, wiring.server)
-        parts = [*parts_of(host, site), *import_parts(self._workspace, host, site)]
+        parts = [*load_host(host).parts(site), *import_parts(self._workspace, host, site)]
         if stale := [self._workspace.shown(part.path) for part in parts if _is_out_of_date(site, part)]:
             yield HostCheck(name, True, f"not as `install` would write it: {', '.join(dict.fromkeys(stale))}", again)
         elif host != "git" and is_cut_for(self._workspace, host):
@@ -82,8 +83,8 @@ class _Examination:
         if fault := hook_fault(host, command, self._cwd):
             return HostCheck(name, False, fault, f"see that `{NAME} --version` works in a new shell.")
         if heard := last_heard(self._workspace.cache_dir, host):
-            return HostCheck(name, True, f"ran and answered; {HOSTS[host].title} last called at {timestamp(heard)}")
-        return HostCheck(name, True, "ran and answered; the host has not called yet", step_for(host, site) or "")
+            return HostCheck(name, True, f"ran and answered; {load_host(host).title} last called at {timestamp(heard)}")
+        return HostCheck(name, True, "ran and answered; the host has not called yet", load_host(host).step(site))
 
     def _server(self, name: str, site: Site, line: list[str]) -> HostCheck:
         if not _may_run(site, line[0]) or line[1:] not in _SERVER_ARGUMENTS:
@@ -93,7 +94,7 @@ class _Examination:
         return HostCheck(name, True, "started and listed its tools")
 
     def _git_hooks(self, site: Site) -> HostCheck:
-        hooks = [part.path for part in parts_of("git", site) if part.commands(current_text(site, part))]
+        hooks = [part.path for part in load_host("git").parts(site) if part.commands(current_text(site, part))]
         if off := [path for path in hooks if not os.access(path, os.X_OK)]:
             return HostCheck("git hooks", False, f"{off[0]} is not executable, so git skips it", "`chmod +x` it.")
         return HostCheck("git hooks", True, ", ".join(path.name for path in hooks))

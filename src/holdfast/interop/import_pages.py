@@ -3,6 +3,7 @@
 from holdfast.core_memory.editing import submit_edit
 from holdfast.formats.core_edit import CoreEdit, checked_edit
 from holdfast.formats.index_block import authored, is_index
+from holdfast.hosts.core_delivery import update_imports
 from holdfast.interop.import_batch import IncomingPage
 from holdfast.interop.import_run import Arrival
 from holdfast.model.errors import HoldfastError
@@ -45,7 +46,8 @@ def _land(arrival: Arrival, page: IncomingPage, edit: CoreEdit) -> None:
         return
     is_free = present is None or (is_index(edit.path) and is_generated(present, edit.path))
     review = not (is_free and arrival.is_vouched_for(reviewed=page.reviewed))
-    if proposal := submit_edit(workspace, arrival.change, edit, reason=f"Imported from {page.name}.", review=review):
+    reason = f"Imported from {page.name}."
+    if proposal := submit_edit(workspace, arrival.change, edit, update_imports, reason=reason, review=review):
         arrival.records.append(proposal.replace(details=None))
     else:
         arrival.files.append(workspace.shown(store.root / edit.path))

@@ -14,6 +14,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from holdfast.hosts.guidance import READ_ONLY_INSTRUCTIONS, SERVER_INSTRUCTIONS
+from holdfast.hosts.registry import all_hosts
 from holdfast.mcp.background import Upkeep, when_orphaned
 from holdfast.mcp.draining import drained
 from holdfast.mcp.tools import Tool, offered_tool, offered_tools
@@ -24,14 +25,7 @@ from holdfast.model.version import VERSION
 from holdfast.workspace import Workspace
 
 # The names that agent hosts give themselves, and the actor that each is.
-_HOST_CLIENTS = {
-    "claude-code": "claude-code",
-    "codex-mcp-client": "codex",
-    "gemini-cli-mcp-client": "gemini",
-    "cursor-vscode": "cursor",
-    "Visual Studio Code": "vscode",
-    "opencode": "opencode",
-}
+_HOST_CLIENTS = {host.mcp_client: host.actor for host in all_hosts().values()}
 
 
 def serve(cwd: Path, *, read_only: bool = False) -> NoReturn:

@@ -7,6 +7,7 @@ from holdfast.core_memory.listing import CompiledFile, compiled_files, live_fold
 from holdfast.core_memory.loading import core_files, core_folders, core_stores
 from holdfast.formats.core_edit import CoreEdit, checked_edit
 from holdfast.formats.core_text import render_core
+from holdfast.hosts.core_delivery import update_imports
 from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Flag, Positional, Result, WriteRequest
 from holdfast.model.shape import Doc, Verbatim
@@ -55,7 +56,7 @@ class CoreWriteResult(Result):
 def core_write(workspace: Workspace, request: CoreWrite) -> CoreWriteResult:
     store, edit = own_store(workspace, request.scope), _edit_of(workspace, request)
     with workspace.writing(f"core {edit.verb}") as change:
-        proposal = submit_edit(workspace, change, edit, reason=request.reason or "")
+        proposal = submit_edit(workspace, change, edit, update_imports, reason=request.reason or "")
         if proposal:
             change.entry = change.entry.replace(action="propose")
         changed, files = bool(change.written()), core_files(workspace, staged=staged_in(change, store))

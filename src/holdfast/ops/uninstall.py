@@ -1,9 +1,7 @@
 """Take out what `install` put into a host's settings. Memory itself stays."""
 
-from holdfast.hosts.core_delivery import import_parts
-from holdfast.hosts.edits import Edits, real_path
 from holdfast.hosts.installed import installed_hosts
-from holdfast.hosts.layouts import parts_of
+from holdfast.hosts.installing import remove_hosts
 from holdfast.hosts.selection import HostsRequest, HostsResult
 from holdfast.ops.operation import Effect, operation
 from holdfast.workspace import Workspace
@@ -16,11 +14,5 @@ class Uninstall(HostsRequest):
 @operation(effect=Effect.WRITE, example="holdfast uninstall claude")
 def uninstall(workspace: Workspace, request: Uninstall) -> HostsResult:
     site = request.site(workspace)
-    installed = installed_hosts(site)
-    hosts = request.named() or installed
-    still_needed = {real_path(site, part) for host in installed if host not in hosts for part in parts_of(host, site)}
-    edits = Edits(workspace, site)
-    for host in hosts:
-        parts = [*parts_of(host, site), *import_parts(workspace, host, site, empty=True)]
-        edits.remove(part for part in parts if real_path(site, part) not in still_needed)
-    return HostsResult(hosts, edits.apply(), [], workspace.dry_run)
+    hosts = request.named() or installed_hosts(site)
+    return HostsResult(hosts, remove_hosts(workspace, site, hosts), [], workspace.dry_run)

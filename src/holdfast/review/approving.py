@@ -88,8 +88,9 @@ def _as_private_as(workspace: Workspace, record: Record, replaced: list[Record])
 def _carry_out(lookup: Lookup, change: Change, proposal: Proposal) -> Record:
     if proposal.action == "core":
         from holdfast.core_memory.proposals import apply_proposal
+        from holdfast.hosts.core_delivery import update_imports
 
-        apply_proposal(lookup.workspace, change, proposal)
+        apply_proposal(lookup.workspace, change, proposal, update_imports)
         done = proposal.record.replace(status="active", path=proposal.target or "")
         return ShownRecord.of(done, action="core", target=proposal.target)
     target = lookup.record(proposal.target or "", "be changed")

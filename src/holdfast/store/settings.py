@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from holdfast.formats.payload import check_format
-from holdfast.formats.plain_toml import plain_toml
 from holdfast.git.repository import Repository
 from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.fields import Field, fields, is_shape
@@ -61,18 +60,17 @@ def read_table(path: Path) -> dict[str, Any]:
     data = read_file(path, RECORD_BYTES)
     if data is None:
         return {}
+    import tomllib
+
+    from holdfast.formats.toml_keys import has_deep_key
+
     text = decode(data)
-    if (table := plain_toml(text)) is None:
-        import tomllib
-
-        from holdfast.formats.toml_keys import has_deep_key
-
-        if has_deep_key(text):
-            raise HoldfastError("LIMIT_EXCEEDED", f"{path} nests more than {NESTING} levels deep", "flatten it.")
-        try:
-            table = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise HoldfastError("INVALID_INPUT", f"{path} is not valid TOML: {error}", "correct the file.") from None
+    if has_deep_key(text):
+        raise HoldfastError("LIMIT_EXCEEDED", f"{path} nests more than {NESTING} levels deep", "flatten it.")
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise HoldfastError("INVALID_INPUT", f"{path} is not valid TOML: {error}", "correct the file.") from None
     return {key: value for key, value in check_format(table, str(path)).items() if key != "format"}
 
 

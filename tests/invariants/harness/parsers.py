@@ -16,10 +16,10 @@ from holdfast.formats.record_rewrite import rewrite_record
 from holdfast.hooks.answers import answer
 from holdfast.hooks.events import read_event, reply
 from holdfast.hooks.touches import touched_files
+from holdfast.hosts.registry import all_hosts
 from holdfast.index.chunks import split
 from holdfast.index.documents import from_document
 from holdfast.model.anchors import parse_target
-from holdfast.model.hosts import HOSTS
 from holdfast.model.text import unix_lines
 from tests.scratch import Repo
 
@@ -212,7 +212,7 @@ def _hook_payload(text, _memory):
     call = {"tool_name": "Bash", "tool_input": {"command": text}, "prompt": text, "source": text, "cwd": cwd}
     for name in ("PostToolUse", "UserPromptSubmit", "SessionStart"):
         payload = call | {"hook_event_name": name, "session_id": text, "transcript_path": text}
-        event = read_event(HOSTS["claude"], json.dumps(payload).encode())
+        event = read_event(all_hosts()["claude"], json.dumps(payload).encode())
         assert json.loads(reply(event, answer(event, from_user_settings=False)[0]))
 
 

@@ -1,0 +1,53 @@
+"""Cursor."""
+
+import os
+from typing import TYPE_CHECKING
+
+from holdfast.hosts.host import TIMEOUT_SECONDS, Host, Json
+
+if TYPE_CHECKING:
+    from holdfast.hosts.parts import Part
+    from holdfast.hosts.site import Site
+
+
+class Cursor(Host):
+    name, title, actor, mcp_client = "cursor", "Cursor", "cursor", "cursor-vscode"
+    events = {"sessionStart": "start", "postToolUse": "tool", "preCompact": "compact", "stop": "stop"}
+    other_events = {}
+    programs, project_files = ("cursor", "cursor-agent"), (".cursor", ".cursorrules")
+    project_step = "Cursor: enable the holdfast server in its MCP settings."
+
+    def normalize(self, payload: Json) -> Json:
+        final = payload.get("loop_count") or payload.get("status") in ("aborted", "error")
+        own = {"session_id": payload.get("conversation_id"), "cwd": payload.get("cwd") or _root(payload)}
+        return payload | {key: value for key, value in (own | {"stop_hook_active": final}).items() if value}
+
+    def context_reply(self, event: str, text: str) -> Json:
+        return {"additional_context": text}
+
+    def stop_reply(self, event: str, text: str) -> Json:
+        return {"followup_message": text}
+
+    def parts(self, site: "Site") -> list["Part"]:
+        from holdfast.hosts.entries import JsonHooks, JsonServer
+
+        handler = {"command": site.native(self.name), "timeout": TIMEOUT_SECONDS}
+        # Cursor does not promise to start a server in the project.
+        server = {"type": "stdio", "command": site.program, "args": ["mcp", "--cwd", "${workspaceFolder}"]}
+        return [
+            JsonHooks(self.folder(site) / "hooks.json", dict.fromkeys(self.events, handler), {"version": 1}),
+            JsonServer(self.folder(site) / "mcp.json", "mcpServers", server),
+            site.skill(),
+        ]
+
+
+def _root(payload: Json) -> str:
+    """Of the folders that the editor has open, the one that a tool call is about, or else the first."""
+    given = payload.get("workspace_roots")
+    roots = [root for root in given if isinstance(root, str)] if isinstance(given, list) else []
+    named = [value + os.sep for value in payload["tool_input"].values() if isinstance(value, str)]
+    holding = [root for root in roots if any(path.startswith(os.path.join(root, "")) for path in named)]
+    return max(holding, key=len) if holding else next(iter(roots), "")
+
+
+HOST = Cursor()

@@ -1,0 +1,56 @@
+"""Gemini CLI."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from holdfast.hosts.host import TIMEOUT_SECONDS, Host, Json, env_folder
+
+if TYPE_CHECKING:
+    from holdfast.hosts.parts import Part
+    from holdfast.hosts.site import Site
+
+
+class Gemini(Host):
+    name, title, actor, mcp_client = "gemini", "Gemini CLI", "gemini", "gemini-cli-mcp-client"
+    events = {
+        "SessionStart": "start",
+        "BeforeAgent": "prompt",
+        "AfterTool": "tool",
+        "PreCompress": "compact",
+        "AfterAgent": "stop",
+    }
+    other_events = {}
+    # The automatic PreCompress comes before every request, whether or not Gemini goes on to compress.
+    matchers = {"tool": "read_file|read_many_files|write_file|replace|run_shell_command", "compact": "manual"}
+    # What Gemini has its model say after a summary. Inside a tool's output the quotes would be escaped.
+    compaction_mark = b':"Got it. Thanks for the additional context!"'
+    programs, project_files = ("gemini",), (".gemini", "GEMINI.md")
+    project_step = "Gemini CLI: trust the folder."
+
+    def normalize(self, payload: Json) -> Json:
+        """Gemini puts the start hook's reply in front of the first prompt."""
+        prompt = payload.get("prompt")
+        return payload | {"prompt": prompt.rpartition("</hook_context>")[2]} if isinstance(prompt, str) else payload
+
+    def stop_reply(self, event: str, text: str) -> Json:
+        return {"decision": "deny", "reason": text}
+
+    def user_folder(self) -> Path:
+        return env_folder("GEMINI_CLI_HOME") / ".gemini"
+
+    def imports_file(self, project: Path | None) -> Path | None:
+        return project / "GEMINI.md" if project else None  # Gemini imports only from the project.
+
+    def parts(self, site: "Site") -> list["Part"]:
+        from holdfast.hosts.entries import JsonHooks, JsonServer
+
+        settings = self.folder(site) / "settings.json"
+        handler = {"name": "holdfast", "type": "command", "command": site.native(self.name)}
+        return [
+            JsonHooks(settings, self.hook_groups(handler | {"timeout": TIMEOUT_SECONDS * 1000})),
+            JsonServer(settings, "mcpServers", {"command": site.program, "args": ["mcp"]}),
+            site.skill(),
+        ]
+
+
+HOST = Gemini()
