@@ -1,6 +1,7 @@
 """The files that anchors are checked against: those of the worktree, or those of one commit."""
 
 import os
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
@@ -14,6 +15,7 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import MIB, size_text
 from holdfast.model.paths import Globs
 from holdfast.store.places import read_file, safe_path
+from holdfast.store.stamps import exact_stamp
 
 FILE_BYTES = 32 * MIB
 BATCH = 64
@@ -123,11 +125,11 @@ class Worktree(Tree):
         return dict.fromkeys(code.worktree_paths(self.repository))
 
     def stamp(self, path: str) -> str | None:
+        file = f"{self.name}/{path}"
         try:
-            status = os.lstat(f"{self.name}/{path}")
+            return exact_stamp(file, os.lstat(file), time.time_ns())
         except (OSError, ValueError):
             return self._head.stamp(path) if path in self._sparse else None
-        return f"{status.st_mtime_ns:x}.{status.st_ctime_ns:x}.{status.st_size:x}"
 
     def holds(self, target: Target) -> bool:
         return self._has_file_in(target) or super().holds(target)

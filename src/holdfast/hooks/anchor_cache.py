@@ -6,19 +6,17 @@ import time
 from contextlib import suppress
 
 from holdfast.model.records import Anchor, Record
-from holdfast.search.recent_records import changed_folders
+from holdfast.search.recent_records import changed_folders, changed_records
 from holdfast.store.conversations import SEEN, Conversation
+from holdfast.store.stamps import changed_since
 from holdfast.workspace import Workspace
-
-# A file's time comes from a coarser clock than ours.
-_TICK_NS = 20_000_000
 
 
 def look_up(workspace: Workspace, conversation: Conversation, path: str) -> list[Record]:
     """The records in any store with an anchor that covers a path."""
     from holdfast.search.hook_lookup import records_at
 
-    since, warnings = time.time_ns() - _TICK_NS, len(workspace.warnings)
+    since, warnings = time.time_ns(), len(workspace.warnings)
     records = [glimpse.record for glimpse in records_at(workspace, path)]
     if len(workspace.warnings) == warnings:
         rows = [
@@ -44,12 +42,12 @@ def seen_before(workspace: Workspace, conversation: Conversation, path: str) -> 
 
 def _has_changed(workspace: Workspace, records: list[Record], since: int) -> bool:
     stores = workspace.stores()
-    if any(changed_folders(store, since) for store in stores):
+    if any(changed_folders(store, since) or changed_records(store, since) for store in stores):
         return True
-    # A folder's time does not show an edit in place.
+    # A large store is checked only in part, so check these records' own files too.
     bases = {str(store.scope): store.base for store in stores if store.scope != "attached"}
     with suppress(OSError, KeyError), os.scandir(workspace.cache_dir) as cache:
         index = [entry.stat() for entry in cache if entry.name.endswith((".sqlite", "-wal"))]
         files = [os.stat(os.path.join(bases[record.scope], record.path)) for record in records]
-        return any(status.st_size and status.st_mtime_ns >= since for status in (*index, *files))
+        return any(status.st_size and changed_since(status, since) for status in (*index, *files))
     return True

@@ -13,10 +13,8 @@ from holdfast.git.status import differences
 from holdfast.index.contents import store_name
 from holdfast.index.digest import digest
 from holdfast.index.selection import Role, Selection, role_in_store
-from holdfast.model.limits import DOCUMENT_BYTES
-from holdfast.store.places import Store, files_below, is_link, read_file
-
-_SECOND = 1_000_000_000
+from holdfast.store.places import Store, files_below, is_link
+from holdfast.store.stamps import exact_stamp
 
 
 class Loose(NamedTuple):
@@ -84,16 +82,8 @@ class Survey:
         file = f"{base}/{path}"
         try:
             status = os.lstat(file)
-            if not stat.S_ISREG(status.st_mode):
-                return ""
-            changed = max(status.st_mtime_ns, status.st_ctime_ns)
-            stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            # A file this young could change again within one tick of the file system's clock.
-            tick = _SECOND // 20 if changed % _SECOND else 2 * _SECOND
-            if self.started - changed < tick and status.st_size <= DOCUMENT_BYTES:
-                stamp += digest(read_file(Path(file)) or b"").hex()
+            return exact_stamp(file, status, self.started) if stat.S_ISREG(status.st_mode) else ""
         except (FileNotFoundError, NotADirectoryError):
             return ""
         except OSError as error:
             return f"error {error.errno}"
-        return stamp

@@ -102,5 +102,4 @@ def _leave_word_for_hooks(workspace: Workspace, index: Index, survey: Survey) ->
     root = survey.repository.root if survey.repository else workspace.global_root
     key, seen = corpora.last_seen(index, root)
     if key != survey.key or any(changed_folders(store, seen) for store in workspace.stores()):
-        # File times come from a coarser clock, which may be a tick behind.
-        corpora.note_seen(index, root, survey.key, survey.started - 20_000_000)
+        corpora.note_seen(index, root, survey.key, survey.started)

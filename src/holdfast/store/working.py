@@ -14,6 +14,7 @@ from holdfast.model.threads import Seat, ThreadState, derive_threads
 from holdfast.store import durable
 from holdfast.store.control import Control
 from holdfast.store.sessions import Warn, read_sessions, session_files
+from holdfast.store.stamps import stamp
 
 CURRENT = "working/current.json"
 OPEN_LOOPS = "working/open-loops.json"
@@ -49,11 +50,8 @@ class Working:
     def _signature(self, names: list[str]) -> str:
         checksum, home = 0, os.fspath(self._control.home)
         for name in names:
-            try:
-                status = os.stat(f"{home}/{name}")
-                name = f"{name} {status.st_size} {status.st_mtime_ns}"
-            except OSError:  # It is pending, and its name will have to do.
-                pass
+            with suppress(OSError):  # A pending session is not there yet, and is known by its name alone.
+                name = f"{name} {stamp(os.stat(f'{home}/{name}'))}"
             checksum = zlib.crc32(os.fsencode(name), checksum)
         return f"{len(names)}:{checksum}"
 

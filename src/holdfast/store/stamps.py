@@ -1,0 +1,36 @@
+"""The one way to know that a file changed: from its status, allowing for the coarse clock of file systems."""
+
+import os
+import stat
+import zlib
+from pathlib import Path
+
+from holdfast.model.limits import DOCUMENT_BYTES
+from holdfast.store.places import read_file
+
+_SECOND = 1_000_000_000
+_TICK = _SECOND // 20
+_WHOLE_SECONDS_TICK = 2 * _SECOND
+
+
+def changed_at(status: os.stat_result) -> int:
+    """When a file last changed, in nanoseconds, even if its modification time was then set back."""
+    return max(status.st_mtime_ns, status.st_ctime_ns)
+
+
+def changed_since(status: os.stat_result, moment: int) -> bool:
+    """Whether a file may have changed after a `time.time_ns()`. A folder changes when an entry is added or removed."""
+    changed = changed_at(status)
+    return moment - changed < (_TICK if changed % _SECOND else _WHOLE_SECONDS_TICK)
+
+
+def stamp(status: os.stat_result) -> str:
+    """Text that changes when a file does, unless it is rewritten in place twice within one tick of the clock."""
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def exact_stamp(file: str, status: os.stat_result, now: int) -> str:
+    """The stamp, plus a checksum of a file so recent that it could change again without its times showing it."""
+    if changed_since(status, now) and stat.S_ISREG(status.st_mode) and status.st_size <= DOCUMENT_BYTES:
+        return f"{stamp(status)} {zlib.crc32(read_file(Path(file)) or b'')}"
+    return stamp(status)
