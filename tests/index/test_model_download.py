@@ -1,28 +1,39 @@
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from huggingface_hub import constants
 
-from holdfast.index import model_download as hub
+from holdfast.index import model_download
 from holdfast.model.errors import HoldfastError
 from holdfast.search.maintenance import fetch_model
 
 
 class Hub(BaseHTTPRequestHandler):
-    def do_GET(self):
+    """Serves the tokenizer itself, and the weights from a file host, which is this server under another name."""
+
+    def do_HEAD(self):
         self.server.asked.append((self.path, self.headers.get("Authorization")))
         name = self.path.partition("/resolve/main/")[2]
+        headers = {"X-Repo-Commit": "c" * 40, "Content-Length": "4", "ETag": f'"{len(name)}"'}
         if name == "onnx/model.onnx":
-            self.send_response(302)
-            self.send_header("Location", "/files/weights")
-            self.end_headers()
+            status = 302
+            headers |= {"Location": f"http://localhost:{self.server.server_port}/files/weights", "X-Linked-Size": "4"}
         elif name == "tokenizer.json" or self.path == "/files/weights":
-            self.send_response(200)
-            self.send_header("Content-Length", str(4 + (self.server.cuts_short and not name)))
-            self.end_headers()
-            self.wfile.write(b"data")
+            status = 200
         else:
-            self.send_error(404)
+            status, headers = 404, headers | {"X-Error-Code": "EntryNotFound"}
+        if self.server.cuts_short and self.path == "/files/weights":
+            headers["Content-Length"] = "3"
+        self.send_response(status)
+        for header in headers.items():
+            self.send_header(*header)
+        self.end_headers()
+        return int(headers["Content-Length"])
+
+    def do_GET(self):
+        self.wfile.write(b"data"[: self.do_HEAD()])
 
     def log_message(self, *_):
         pass
@@ -34,14 +45,15 @@ def server(monkeypatch):
         server.asked, server.cuts_short = [], False
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.delenv("HF_HUB_OFFLINE")
         yield server
         server.shutdown()
 
 
 def download(insist=False):
-    return hub.download("acme/tiny", lambda *_: None, insist=insist)
+    return model_download.download("acme/tiny", lambda *_: None, insist=insist)
 
 
 def test_a_model_is_fetched_once_and_the_token_goes_only_to_the_hub(server, monkeypatch):
@@ -49,8 +61,8 @@ def test_a_model_is_fetched_once_and_the_token_goes_only_to_the_hub(server, monk
     folder = download()
     requests = list(server.asked)
 
-    assert hub.network_in(folder).read_bytes() == b"data"
-    assert hub.downloaded("acme/tiny") == download() == folder
+    assert model_download.network_in(folder).read_bytes() == b"data"
+    assert model_download.downloaded("acme/tiny") == download() == folder
     assert server.asked == requests
     assert requests[0] == ("/acme/tiny/resolve/main/tokenizer.json", "Bearer made-up")
     assert requests[-1] == ("/files/weights", None)
@@ -64,8 +76,8 @@ def test_a_broken_download_leaves_no_model_and_is_not_retried_on_every_call(serv
 
     with pytest.raises(HoldfastError, match="last attempt"):
         download()
-    assert (hub.downloaded("acme/tiny"), server.asked) == (None, [])
-    assert download(insist=True) == hub.downloaded("acme/tiny")
+    assert (model_download.downloaded("acme/tiny"), server.asked) == (None, [])
+    assert download(insist=True) == model_download.downloaded("acme/tiny")
 
 
 def test_offline_means_no_request(server, monkeypatch):
@@ -81,10 +93,24 @@ def test_a_copy_in_the_hubs_own_cache_is_used(tmp_path, monkeypatch):
     snapshot = tmp_path / "models--acme--tiny/snapshots/abc"
     (snapshot / "onnx").mkdir(parents=True)
     (snapshot / "tokenizer.json").touch()
-    assert hub.downloaded("acme/tiny") is None
+    assert model_download.downloaded("acme/tiny") is None
 
     (snapshot / "onnx/model.onnx").touch()
-    assert hub.downloaded("acme/tiny") == snapshot
+    assert model_download.downloaded("acme/tiny") == snapshot
+
+    newer = shutil.copytree(snapshot, snapshot.with_name("def"))
+    (snapshot.parent.parent / "refs").mkdir()
+    (snapshot.parent.parent / "refs/main").write_text("def")
+    assert model_download.downloaded("acme/tiny") == newer
+
+
+def test_a_model_that_an_earlier_release_fetched_is_used(home):
+    folder = home / ".cache/huggingface/assets/holdfast/acme--tiny"
+    folder.mkdir(parents=True)
+    for name in ("tokenizer.json", "model.onnx"):
+        (folder / name).touch()
+
+    assert model_download.downloaded("acme/tiny") == folder
 
 
 def test_an_auto_search_never_asks_the_hub(server, repo):

@@ -5,13 +5,9 @@ import re
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from holdfast.model.errors import HoldfastError
-from holdfast.model.limits import MIB
-
-if TYPE_CHECKING:
-    from http.client import HTTPResponse
+from holdfast.model.text import one_line
 
 Progress = Callable[[str, int, int], None]
 
@@ -22,7 +18,6 @@ TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
 PROMPTS = "config_sentence_transformers.json"
 _PAUSE_SECONDS = 600
-_LONGEST_TIMEOUT = 3600.0
 
 
 def is_hub_name(name: str) -> bool:
@@ -43,87 +38,56 @@ def is_quantised(folder: Path) -> bool:
 
 
 def downloaded(name: str) -> Path | None:
-    """The folder of a hub model that is on this machine, whether Holdfast or another program fetched it."""
-    snapshots = _hub_cache() / f"models--{name.replace('/', '--')}" / "snapshots"
-    revisions = sorted(snapshots.iterdir()) if os.path.isdir(snapshots) else []
+    """The folder of a hub model that is on this machine. The hub's client takes too long to import to be asked."""
+    cached = _hub_cache() / f"models--{name.replace('/', '--')}"
+    main = (cached / "refs/main").read_text("ascii", "replace").strip() if os.path.isfile(cached / "refs/main") else ""
+    revisions = sorted(cached.glob("snapshots/*"), key=lambda folder: (folder.name != main, folder))
     return next((folder for folder in (_own_folder(name), *revisions) if network_in(folder)), None)
 
 
 def download(name: str, progress: Progress, *, insist: bool) -> Path:
     """Fetch a model. After a failure the hub is left alone for a while, unless the caller insists."""
-    from holdfast.store.locks import locked
-
-    folder = _own_folder(name)
-    failure = folder / "failed"
+    failure, success = _own_folder(name) / "failed", _own_folder(name) / "fetched"
+    if os.path.isfile(success) and (folder := downloaded(name)):
+        return folder
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
         raise _unavailable(name, "HF_HUB_OFFLINE is set")
     if not insist and os.path.isfile(failure) and 0 <= time.time() - failure.stat().st_mtime < _PAUSE_SECONDS:
         raise _unavailable(name, "the last attempt, minutes ago, failed")
     try:
-        with locked(folder / "lock", _LONGEST_TIMEOUT):
-            if not network_in(folder):
-                failure.touch()
-                _fetch_model(name, folder, progress)
-                failure.unlink()
-    except OSError as error:
-        raise _unavailable(name, str(getattr(error, "reason", None) or error)) from None
+        failure.parent.mkdir(parents=True, exist_ok=True)
+        failure.touch()
+        folder = _fetch_model(name, progress)
+        success.touch()
+        failure.unlink(missing_ok=True)
+    except Exception as error:  # The client also raises the errors of its own HTTP library.
+        raise _unavailable(name, one_line(str(error), 200)) from None
     return folder
 
 
-def _fetch_model(name: str, folder: Path, progress: Progress) -> None:
-    if not _fetch(name, TOKENIZER, folder, progress):
-        raise OSError(f"the hub has no {TOKENIZER} under that name, or gives no access to it")
-    for extra in (POOLING, PROMPTS):
-        _fetch(name, extra, folder, progress)
+def _fetch_model(name: str, progress: Progress) -> Path:
+    for quiet in ("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_PROGRESS_BARS"):
+        os.environ.setdefault(quiet, "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    def fetch(file: str) -> Path | None:
+        try:
+            return Path(hf_hub_download(name, file, cache_dir=_hub_cache(), endpoint=os.environ.get("HF_ENDPOINT")))
+        except RemoteEntryNotFoundError:
+            return None
+
+    if (tokenizer := fetch(TOKENIZER)) is None:
+        raise OSError(f"it has no {TOKENIZER}")
+    for done, file in enumerate((POOLING, PROMPTS), 1):
+        fetch(file)
+        progress("Fetching the model", done, 3)
     # The network comes last, because its presence is what marks the folder as whole.
-    if not any(_fetch(name, network, folder, progress) for network in NETWORKS):
+    if not any(map(fetch, NETWORKS)):
         raise OSError("it has no ONNX file")
-
-
-def _fetch(name: str, file: str, folder: Path, progress: Progress) -> bool:
-    """Download one file, whole or not at all. False when the model has no such file."""
-    from http.client import HTTPException
-    from urllib.error import HTTPError
-    from urllib.request import Request, build_opener
-
-    endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
-    try:
-        request = Request(f"{endpoint}/{name}/resolve/main/{file}", headers={"User-Agent": "holdfast"})
-        if token := os.environ.get("HF_TOKEN", "").strip():
-            # The hub redirects to a file host, which must not see the token.
-            request.add_unredirected_header("Authorization", f"Bearer {token}")
-        with build_opener().open(request, timeout=_timeout()) as response:
-            _save(response, folder / file, progress)
-    except HTTPError as error:
-        if error.code in (401, 403, 404):
-            return False
-        raise
-    except (HTTPException, ValueError) as error:
-        raise OSError(f"the hub's address or answer is not valid ({type(error).__name__})") from None
-    return True
-
-
-def _save(response: "HTTPResponse", path: Path, progress: Progress) -> None:
-    total, done = int(response.headers.get("Content-Length") or 0), 0
-    if response.headers.get_content_type() == "text/html":
-        raise OSError("a web page came in place of the model, as from a proxy or a sign-in screen")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".part")
-    with open(draft, "wb") as file:
-        while block := response.read(MIB):
-            done += file.write(block)
-            if total > 2 * MIB:
-                progress("Fetching the model (MiB)", done // MIB, total // MIB)
-        file.flush()
-        os.fsync(file.fileno())
-    if done < total:
-        raise OSError("the download was cut short")
-    draft.replace(path)
-
-
-def _timeout() -> float:
-    given = (os.environ.get(f"HF_HUB_{step}_TIMEOUT", "") for step in ("DOWNLOAD", "ETAG"))
-    return min(max((float(text) for text in given if text.isdecimal() and int(text)), default=10.0), _LONGEST_TIMEOUT)
+    progress("Fetching the model", 3, 3)
+    return tokenizer.parent
 
 
 def _unavailable(name: str, reason: str) -> HoldfastError:
@@ -141,6 +105,6 @@ def _hub_cache() -> Path:
 
 
 def _own_folder(name: str) -> Path:
-    """The hub's client keeps `assets` for other libraries' files, and objects to them in its own cache."""
+    """Holds a note of how the last download ended, and a model that an earlier release fetched by itself."""
     parent = _hub_cache() if os.environ.get("HF_HUB_CACHE") else _home() / "assets"
     return parent / "holdfast" / name.replace("/", "--")
