@@ -126,3 +126,21 @@ def test_an_ambiguous_date_is_named_and_not_guessed(repo):
 
     assert "createdAt" in repo.json("wrap", "--input", "-", stdin=payload)["error"]["message"]
     assert any("hours.md" in each and "expires" in each for each in repo.query("café", mode="keyword").warnings)
+
+
+@pytest.mark.parametrize(("text", "codec"), [("キャッシュ", "shift_jis"), ("缓存", "gbk"), ("Кэш", "cp1251")])
+def test_another_code_page_is_named_and_not_garbled_in_silence(repo, text, codec):
+    repo.commit({"old.md": f"# Tapirs\n\n{text}\n".encode(codec), "new.md": f"# Tapirs\n\n{text} too\n"})
+    payload = json.dumps({"goal": text, "summary": text}, ensure_ascii=False).encode(codec)
+
+    [of_document] = repo.query("tapirs", mode="keyword").warnings
+    [of_input] = repo.json("wrap", "--input", "-", "--dry-run", stdin=payload)["warnings"]
+
+    assert of_document.startswith("LEGACY_ENCODING: old.md")
+    assert of_input.startswith("LEGACY_ENCODING: the input")
+
+
+def test_a_stray_byte_costs_no_other_character(repo):
+    repo.commit({"mixed.md": "Tapirs: 缓存 ".encode() + "café".encode("cp1252")})
+
+    assert repo.query("tapirs", mode="keyword").hits[0].excerpt == "Tapirs: 缓存 café"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from zlib import adler32, crc32
 
 from holdfast.anchors.languages import read_outline
-from holdfast.model.text import decode, encoding_of
+from holdfast.model.text import decode, is_legacy, unix_lines
 
 if TYPE_CHECKING:
     from holdfast.anchors.lines import Lines
@@ -19,9 +19,9 @@ class File:
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
-        self.is_binary = b"\0" in data[:8000] and not encoding_of(data).startswith(("utf-16", "utf-32"))
+        self.is_binary = b"\0" in data[:8000] and "\0" in decode(data[:8000])
         is_plain = data.isascii() and b"\r" not in data and b"\0" not in data
-        self.source = data if is_plain or self.is_binary else decode(data).encode("utf-8", "replace")
+        self.source = data if is_plain or self.is_binary else _pinned_text(data).encode("utf-8", "replace")
         self._checksum = crc32(self.source)
         self._lines: dict[bool, Lines] = {}
 
@@ -67,3 +67,12 @@ class File:
         if comments not in self._lines:
             self._lines[comments] = Lines(self.path, self.source, comments=comments)
         return self._lines[comments]
+
+
+def _pinned_text(data: bytes) -> str:
+    """The text that fingerprints are made of. How they read a file that is not Unicode is part of their format."""
+    if not is_legacy(data):
+        return decode(data)
+    text = data.decode("utf-8", "replace")
+    mostly_utf8 = sum(not char.isascii() for char in text) > 2 * text.count("\ufffd")
+    return unix_lines(text if mostly_utf8 else data.decode("cp1252", "replace"))

@@ -4,6 +4,7 @@ argparse would add two interpreter start-ups to every command, and a second decl
 """
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +12,7 @@ from holdfast.cli.options import Option, common_options, options
 from holdfast.formats.payload import check_size, load_json
 from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.shape import json_key
-from holdfast.model.text import decode, one_line
+from holdfast.model.text import decode, is_legacy, legacy_notice, one_line
 from holdfast.ops.catalog import command_names
 from holdfast.ops.operation import Operation
 
@@ -52,10 +53,12 @@ def typed_values(name: str, operation: Operation[Any, Any], words: list[str]) ->
     return values
 
 
-def input_values(operation: Operation[Any, Any], source: str) -> dict[str, Any]:
+def input_values(operation: Operation[Any, Any], source: str, warn: Callable[[str, str], None]) -> dict[str, Any]:
     """The values that `--input` holds, by JSON key."""
     request = operation.request
     data = _read(source, request.input_limit + 1)
+    if is_legacy(data):
+        warn("LEGACY_ENCODING", legacy_notice("the input"))
     if request.text_input:
         check_size(len(data), "the input", request.input_limit)
         return {json_key(request.text_input): decode(data)}

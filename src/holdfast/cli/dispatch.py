@@ -76,7 +76,8 @@ def _run(words: list[str], output: Output) -> int:
         values = {key: _as_unicode(value) for key, value in values.items()}
         if (source := values.pop("--input", None)) is not None:
             beside = os.path.join(workspace.cwd, source)
-            values = input_values(operation, beside if source != "-" and os.path.exists(beside) else source) | values
+            found = beside if source != "-" and os.path.exists(beside) else source
+            values = input_values(operation, found, workspace.warn) | values
         result = _call(output.command, operation, workspace, values, typed=source is None)
     return output.finished(result)
 

@@ -1,6 +1,5 @@
 """Changing a record's file while keeping the rest: unknown keys, comments, order, line ends and encoding."""
 
-import codecs
 import re
 
 from holdfast.formats.front_matter import Entry, FrontMatter, read_front_matter
@@ -8,10 +7,8 @@ from holdfast.formats.record_file import Problem, read_record, stored_fields
 from holdfast.formats.yaml_values import Value, without_comment, write_entry, write_inline
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Record
-from holdfast.model.text import encoding_of, unix_lines
+from holdfast.model.text import decode, lossless_codec, unix_lines
 
-# Longest first: the little-endian mark of UTF-32 starts with that of UTF-16.
-_MARKED_CODECS = ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
 _OWN_ITEM_KEYS = ("kind", "reference", "target", "commit", "fingerprint")
 
 
@@ -23,7 +20,7 @@ def rewrite_record(data: bytes, record: Record) -> bytes:
     old, new = stored_fields(reading.record), stored_fields(record)
     changes = {key: new.get(key) for key in new | old if new.get(key) != old.get(key)}
     new_body = record.body if record.body != reading.record.body else None
-    if new_body is not None and "title" not in read_front_matter(_text_of(data)).fields:
+    if new_body is not None and "title" not in read_front_matter(decode(data)).fields:
         changes["title"] = record.title  # It came from a heading, which the new body may lack.
     data = rewrite_fields(data, changes, new_body)
     if problem := read_record(data, record.path, record.scope).problem:  # Such as a YAML alias that lost its anchor.
@@ -42,8 +39,9 @@ def rewrite_fields(data: bytes, changes: dict[str, Value | None], body: str | No
     """The file with some fields set, or removed where the value is None, and with a new body if one is given."""
     if not changes and body is None:
         return data
-    mark, codec = _encoding(data)
-    text = _decoded(data)
+    codec = lossless_codec(data)
+    whole = data.decode(*codec)
+    text = whole.removeprefix("\ufeff")
     lines = re.findall(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text)
     ending = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
     matter = read_front_matter(unix_lines(text))
@@ -53,30 +51,9 @@ def rewrite_fields(data: bytes, changes: dict[str, Value | None], body: str | No
         head[-1] = head[-1].rstrip("\r\n") + ending
         tail = [line + ending for line in body.split("\n")]
     try:
-        return mark + "".join(head + tail).encode(codec, _errors(codec))
+        return "".join([whole.removesuffix(text), *head, *tail]).encode(*codec)
     except UnicodeEncodeError:  # The new text does not fit the old code page.
-        return "".join(head + tail).encode("utf-8", "replace")
-
-
-def _encoding(data: bytes) -> tuple[bytes, str]:
-    for codec in _MARKED_CODECS:
-        if data.startswith(mark := codecs.encode("\ufeff", codec)):
-            return mark, codec
-    return b"", encoding_of(data)
-
-
-def _errors(codec: str) -> str:
-    """The error handler that carries a codec's undecodable bytes through unchanged."""
-    return "surrogateescape" if codec in ("utf-8", "cp1252") else "replace"
-
-
-def _decoded(data: bytes) -> str:
-    mark, codec = _encoding(data)
-    return data[len(mark) :].decode(codec, _errors(codec))
-
-
-def _text_of(data: bytes) -> str:
-    return unix_lines(_decoded(data))
+        return rewrite_fields(decode(data).replace("\n", ending).encode(), changes, body)
 
 
 def _changed_head(head: list[str], matter: FrontMatter, changes: dict[str, Value | None], ending: str) -> list[str]:

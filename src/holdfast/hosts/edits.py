@@ -12,7 +12,7 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES
 from holdfast.model.paths import inside
 from holdfast.model.shape import Shape
-from holdfast.model.text import encoding_of
+from holdfast.model.text import lossless_codec
 from holdfast.store import durable
 from holdfast.store.places import read_file
 from holdfast.store.receipts import Receipts
@@ -35,9 +35,7 @@ class _File:
         if os.path.isdir(path):
             raise unreadable(path, "it is a folder")
         self.data = read_file(path, BATCH_BYTES)
-        wide = encoding_of(self.data or b"").startswith("utf-16")
-        big_endian = (self.data or b"").startswith((b"\xfe\xff", b"\0"))
-        self._codec = (f"utf-16-{'be' if big_endian else 'le'}", "replace") if wide else ("utf-8", "surrogateescape")
+        self._codec = lossless_codec(self.data or b"", legacy="utf-8")
         self.before = self.after = None if self.data is None else self.data.decode(*self._codec)
         self.parts: list[Part] = []
 

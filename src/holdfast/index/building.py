@@ -12,6 +12,7 @@ from holdfast.index.selection import PARSER_VERSION, Role
 from holdfast.index.survey import Loose, Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import DOCUMENT_BYTES, size_text
+from holdfast.model.text import is_legacy, legacy_notice
 from holdfast.store.places import read_file, safe_path
 
 Progress = Callable[[str, int, int], None]
@@ -117,4 +118,7 @@ def prepared(file: File, data: bytes) -> contents.Added:
         document = from_record(data, file.shown, scope)
     else:
         document = (from_page if file.role == "page" else from_document)(data, file.shown)
+    if document.chunks and not document.problem and is_legacy(data):
+        problem = corpus.Problem("LEGACY_ENCODING", legacy_notice(file.shown), for_people=document.access != "all")
+        document = document._replace(problem=problem)
     return contents.Added(file.key, file.store, file.shown, document)

@@ -1,44 +1,38 @@
 """Text as people save it, and as it is safe to show."""
 
 import codecs
+from json import detect_encoding
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# Statistical detectors misread short Western files, and take longer to import than a hook may run.
+_AS_WINDOWS_1252 = "holdfast-windows-1252"
+codecs.register_error(
+    _AS_WINDOWS_1252,
+    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
 )
 _TERMINAL_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n"}
 
 
-def encoding_of(data: bytes) -> str:
-    """The codec that a text file was most likely saved with."""
-    for mark, name in _MARKS:
-        if data.startswith(mark):
-            return name
-    head = data[:256]
-    if b"\0" in head:
-        # UTF-16 with no mark: Latin text has a zero in every other byte.
-        even, odd = head[0::2].count(0), head[1::2].count(0)
-        if max(even, odd) > len(head) // 4 > 4 * min(even, odd):
-            return "utf-16-be" if even > odd else "utf-16-le"
-    if data.isascii():
-        return "utf-8"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        # A few broken bytes among well-formed multi-byte characters are damaged UTF-8, not another encoding.
-        lenient = data.decode("utf-8", "replace")
-        broken = lenient.count("\ufffd")
-        intact = len(lenient) - len(lenient.encode("ascii", "ignore")) - broken
-        return "utf-8" if intact > broken else "cp1252"
-    return "utf-8"
-
-
 def decode(data: bytes) -> str:
-    """A file's text, whatever its encoding, with `\\n` line ends. Never fails."""
-    return unix_lines(data.decode(encoding_of(data), "replace"))
+    """A file's text, with `\\n` line ends. It is UTF-8, -16 or -32, and any other byte is read as Windows-1252."""
+    return unix_lines(data.decode(detect_encoding(data), _AS_WINDOWS_1252))
+
+
+def is_legacy(data: bytes) -> bool:
+    """Whether a file is not Unicode, so that `decode` is right only if it was saved as Windows-1252."""
+    return detect_encoding(data) == "utf-8" and data.decode("utf-8", "ignore").encode() != data
+
+
+def legacy_notice(name: str) -> str:
+    """The text of the warning `LEGACY_ENCODING`."""
+    return f"{name} is not UTF-8, and was read as Windows-1252; if its text is garbled, save it as UTF-8"
+
+
+def lossless_codec(data: bytes, legacy: str = "cp1252") -> tuple[str, str]:
+    """The encoding and error handler that give a file's bytes back unchanged. A byte order mark is read as U+FEFF."""
+    name = legacy if is_legacy(data) else detect_encoding(data).removesuffix("-sig")
+    if name in ("utf-16", "utf-32"):
+        name += "-le" if data.startswith(b"\xff") else "-be"
+    return name, "surrogateescape" if name in ("utf-8", "cp1252") else "replace"
 
 
 def unix_lines(text: str) -> str:

@@ -16,7 +16,7 @@ from holdfast.formats.record_file import conflict_line, read_record
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import FOLDERS, KIND_OF_FOLDER
 from holdfast.model.settings.core import IndexMode
-from holdfast.model.text import decode, encoding_of, one_line
+from holdfast.model.text import decode, lossless_codec, one_line
 from holdfast.records.own_stores import from_base, is_read_only, place_of, settings_for
 from holdfast.store.core_files import contents_of, markdown_in
 from holdfast.store.places import Store
@@ -112,7 +112,7 @@ class Indexes:
             return "\n".join([_heading(folder), "", *lines, ""]).encode()
         if before is None:
             before = f"{_heading(folder)}\n".encode()
-        encoding, errors = _lossless_codec(before)
+        encoding, errors = lossless_codec(before)
         lines = [line.encode(encoding, "replace").decode(encoding) for line in lines]
         try:
             text = with_block(before.decode(encoding, errors), lines)
@@ -154,14 +154,6 @@ class Indexes:
 
     def _read(self, name: str) -> bytes | None:
         return self._change.read(self._place, from_base(self._store, name))
-
-
-def _lossless_codec(data: bytes) -> tuple[str, str]:
-    """The encoding and error handler that give a file's bytes back unchanged, its byte order mark too."""
-    name = encoding_of(data).removesuffix("-sig")
-    if name in ("utf-16", "utf-32"):
-        name += "-le" if data.startswith(b"\xff") else "-be"
-    return name, "surrogateescape" if name in ("utf-8", "cp1252") else "surrogatepass"
 
 
 def _heading(folder: str) -> str:
