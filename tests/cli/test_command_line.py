@@ -103,7 +103,7 @@ def test_colour_is_for_terminals_that_want_it(repo, variables, coloured):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_is_documented_and_its_example_parses(name):
     operation = COMMANDS[name]
-    assert f"\n  {name} " in help_for([])
+    assert f"\n  {name} " in help_for(["--all"])
     assert operation.example in help_for(name.split())
     assert all(option.field.doc for option in options(operation))
 
@@ -209,3 +209,13 @@ def test_an_agents_name_that_holds_a_secret_is_not_stored(repo):
 
 def test_an_unknown_second_word_is_answered_with_the_known_ones(repo):
     assert "`core write`" in repo.json("core", "move", "a.md", "b.md")["error"]["hint"]
+
+
+def test_help_leads_with_the_everyday_commands_and_all_lists_the_rest(repo):
+    short, whole = repo.cli("--help").stdout, repo.cli("--help", "--all").stdout
+    listed = [line.split()[0] for line in short.partition("## Every day\n")[2].partition("\n\n")[0].splitlines()]
+
+    assert len(listed) == 10
+    assert set(listed) <= set(COMMANDS)
+    assert "\n  gc " in whole
+    assert "\n  gc " not in short

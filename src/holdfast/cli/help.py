@@ -16,14 +16,34 @@ Holdfast: memory for coding agents that lives in git.
 
 Usage: holdfast COMMAND [--format text|json|both] [--cwd PATH]
 
-New here? `holdfast demo` plays the whole story in a scratch repository.
-`holdfast COMMAND --help` shows a command's flags and an example."""
+New here? `holdfast demo` plays the whole story in a scratch repository."""
+_EVERYDAY = {
+    "install": "Connect a coding agent to this repository's memory.",
+    "recall": "Resume: the goal, constraints and open loops, with what bears on them.",
+    "wrap": "Save where the work stands, for the next session.",
+    "query": "Search the documents and records.",
+    "why": "Show the records that govern a file or a symbol.",
+    "add": "Write a record.",
+    "review": "Approve proposals and settle stale records. `ui` does it in a browser.",
+    "supersede": "Replace a record that is no longer true.",
+    "check": "Find the records that the code has left behind.",
+    "status": "Show open work, what awaits review, and the state of the index.",
+}
+_CLOSING = """\
+## Which one?
+  add writes a record; propose sends it to review first; promote makes records of what a wrap learnt.
+  query lists hits; context pack fits them to a token budget; recall adds the state of your work.
+  check tests records against the code; audit finds faults in memory; doctor tests the installation.
+
+`holdfast COMMAND --help` shows a command's flags and an example.
+`holdfast --help --all` lists every command."""
 
 
 def help_for(words: list[str]) -> str:
-    """Help on the command that the words name, or on all of them."""
+    """Help on the command that the words name, or else on the everyday ones. `--all` lists them all."""
     if not words or words[0].startswith("-"):
-        return _overview()
+        everyday = "## Every day\n" + _columns(list(_EVERYDAY.items()), 10)
+        return _overview() if "--all" in words else "\n\n".join([_OPENING, everyday, _CLOSING])
     try:
         name, operation, _ = commands.find(words)
     except HoldfastError:

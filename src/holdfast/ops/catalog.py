@@ -56,5 +56,5 @@ def lookup(name: str) -> Operation[Any, Any] | None:
 
 def unknown_command(name: str, others: tuple[str, ...] = ()) -> HoldfastError:
     """The error for a name that is no command, with the nearest one."""
-    hint = did_you_mean(name, [*command_names(), *ALIASES, *others]) + "`holdfast --help` lists the commands."
+    hint = did_you_mean(name, [*command_names(), *ALIASES, *others]) + "`holdfast --help --all` lists the commands."
     return HoldfastError("INVALID_INPUT", f'"{one_line(name, 60)}" is not a command', hint)
