@@ -22,6 +22,8 @@ class Hub(BaseHTTPRequestHandler):
             headers |= {"Location": f"http://localhost:{self.server.server_port}/files/weights", "X-Linked-Size": "4"}
         elif name == "tokenizer.json" or self.path == "/files/weights":
             status = 200
+        elif name.endswith(".json"):  # As a mirror answers.
+            status, headers = 404, {"Content-Length": "0"}
         else:
             status, headers = 404, headers | {"X-Error-Code": "EntryNotFound"}
         if self.server.cuts_short and self.path == "/files/weights":

@@ -70,13 +70,17 @@ def _fetch_model(name: str, progress: Progress) -> Path:
         os.environ.setdefault(quiet, "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 
     def fetch(file: str) -> Path | None:
         try:
             return Path(hf_hub_download(name, file, cache_dir=_hub_cache(), endpoint=os.environ.get("HF_ENDPOINT")))
-        except RemoteEntryNotFoundError:
-            return None
+        except EntryNotFoundError as error:
+            # A mirror answers with a bare 404, which the client wraps as it does a failed connection.
+            answer = error if isinstance(error, HfHubHTTPError) else error.__cause__ or error
+            if isinstance(answer, HfHubHTTPError) and answer.response.status_code in (403, 404):
+                return None
+            raise OSError(str(answer)) from None
 
     if (tokenizer := fetch(TOKENIZER)) is None:
         raise OSError(f"it has no {TOKENIZER}")
