@@ -3,18 +3,21 @@
 import codecs
 from json import detect_encoding
 
-# Statistical detectors misread short Western files, and take longer to import than a hook may run.
-_AS_WINDOWS_1252 = "holdfast-windows-1252"
-codecs.register_error(
-    _AS_WINDOWS_1252,
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
-)
 _TERMINAL_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n"}
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    # No guessing: statistical detectors misread short Western files, and load more slowly than a hook may run.
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("holdfast.cp1252", _as_windows_1252)
 
 
 def decode(data: bytes) -> str:
     """A file's text, with `\\n` line ends. It is UTF-8, -16 or -32, and any other byte is read as Windows-1252."""
-    return unix_lines(data.decode(detect_encoding(data), _AS_WINDOWS_1252))
+    return unix_lines(data.decode(detect_encoding(data), "holdfast.cp1252"))
 
 
 def is_legacy(data: bytes) -> bool:
