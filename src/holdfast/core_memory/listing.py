@@ -28,7 +28,7 @@ class Listing:
         self.by_folder: dict[str, list[str]] = {}
         for card in sorted(shelf.cards, key=lambda card: card.name):
             current = card.expiry is None or now < card.expiry
-            if card.id and may_know(card, is_agent=True) and shelf.status(card) == "active" and current:
+            if card.id and may_know(card, is_agent=True) and shelf.succession.status(card) == "active" and current:
                 folder, _, name = card.name.rpartition("/")
                 self.by_folder.setdefault(folder, []).append(name)
 

@@ -12,6 +12,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from holdfast.index.database import DamagedError, Index, VanishedError, select_in
+from holdfast.model.lifecycle import Succession
+from holdfast.model.records import Status
 
 _KEPT = 8
 _COLUMNS = ("documents", "sizes", "name_sizes", "firsts", "chunks", "owners", "passages", "lengths")
@@ -139,7 +141,9 @@ def assemble(index: Index, members: Mapping[bytes, bool], problems: list[Problem
     rows = sorted((row for row in rows if len(row[2]) > array("I").itemsize), key=lambda row: (not row[4], row[0]))
     facts = {
         "records": sum(1 for row in rows if row[4]),
-        "retired": _retired([row[3:7] for row in rows if row[4]]),
+        "retired": _retired(
+            [_Link(row[3], row[4], row[5], json.loads(row[6]) if row[6] else []) for row in rows if row[4]]
+        ),
         "forPeople": [place for place, row in enumerate(rows) if row[7] == "human"],
         "expiries": [(place, row[8]) for place, row in enumerate(rows) if row[8] is not None],
         "uncommitted": [place for place, row in enumerate(rows) if members[row[0]]],
@@ -168,20 +172,17 @@ def _columns(documents: list[int], layouts: list["array[int]"]) -> dict[str, "ar
     }
 
 
-def _retired(records: list[tuple[str, str, Any, str]]) -> list[tuple[int, str]]:
-    from holdfast.model.lifecycle import retired_by, settled_status
+class _Link(NamedTuple):
+    store: str
+    id: str
+    status: Status
+    supersedes: list[str]
 
-    replaced = {
-        (store, old)
-        for store, record, status, supersedes in records
-        if supersedes
-        for old in retired_by(record, status, json.loads(supersedes))
-    }
-    return [
-        (place, settled)
-        for place, (store, record, status, _) in enumerate(records)
-        if (settled := settled_status(status, has_successor=(store, record) in replaced)) != "active"
-    ]
+
+def _retired(records: list[_Link]) -> list[tuple[int, str]]:
+    stores = {name: Succession(one for one in records if one.store == name) for name in {one.store for one in records}}
+    statuses = (stores[one.store].status(one) for one in records)
+    return [(place, status) for place, status in enumerate(statuses) if status != "active"]
 
 
 def _unpacked(packed: bytes) -> Corpus:

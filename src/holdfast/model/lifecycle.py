@@ -1,6 +1,7 @@
 """The life of a record: candidate, then active or rejected; active, then superseded or archived."""
 
 from collections.abc import Iterable
+from typing import Generic, Protocol, TypeVar
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import APPROVED, Record, Status
@@ -30,14 +31,39 @@ def settled_status(status: Status, *, has_successor: bool) -> Status:
     return "superseded" if has_successor and status in APPROVED else status
 
 
+class Linked(Protocol):
+    """A record, or a summary of one that names what it supersedes."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def status(self) -> Status: ...
+    @property
+    def supersedes(self) -> Iterable[str]: ...
+
+
+_Linked = TypeVar("_Linked", bound=Linked)
+
+
+class Succession(Generic[_Linked]):
+    """Which records of one store are superseded. `successors` maps an id to the records that replace it."""
+
+    def __init__(self, records: Iterable[_Linked]) -> None:
+        self.successors: dict[str, list[_Linked]] = {}
+        for record in records:
+            for old in retired_by(record.id, record.status, record.supersedes) if record.supersedes else ():
+                self.successors.setdefault(old, []).append(record)
+
+    def status(self, record: Linked) -> Status:
+        """The record's true status."""
+        return settled_status(record.status, has_successor=record.id in self.successors)
+
+
 def settle(records: Iterable[Record]) -> list[Record]:
     """All the records of one store, each with its true status."""
     records = list(records)
-    retired = {old for record in records for old in retired_by(record.id, record.status, record.supersedes)}
-    return [
-        record.replace(status=settled_status(record.status, has_successor=True)) if record.id in retired else record
-        for record in records
-    ]
+    found = Succession(records)
+    return [one.replace(status=found.status(one)) if one.id in found.successors else one for one in records]
 
 
 def moved_to(status: Status, record: Record) -> Record:

@@ -67,8 +67,8 @@ def list_(workspace: Workspace, request: ListRecords) -> ListResult:
 def _stored(lookup: Lookup, request: ListRecords, wanted: set[str]) -> Iterator[tuple[Shelf, Card]]:
     now, marks = time.time(), set(map(tag_mark, request.tag))
     for shelf, card in lookup.records.choose((), request.kind, request.scope, anchored=False, expired=True):
-        has_expired = shelf.status(card) == "active" and card.expiry is not None and card.expiry <= now
-        if wanted.isdisjoint(("all", "expired" if has_expired else shelf.status(card))):
+        has_expired = shelf.succession.status(card) == "active" and card.expiry is not None and card.expiry <= now
+        if wanted.isdisjoint(("all", "expired" if has_expired else shelf.succession.status(card))):
             continue
         if marks.issubset(card.tag_marks):
             yield shelf, card

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from holdfast.formats.record_file import Problem, render_record
 from holdfast.model.access import is_human_only, may_know
 from holdfast.model.errors import HoldfastError
-from holdfast.model.lifecycle import settled_status
 from holdfast.model.paths import cited_path
 from holdfast.model.records import SHORTEST_PREFIX, Record, file_name
 from holdfast.model.text import one_line, printable
@@ -94,7 +93,7 @@ class StoredRecords:
             (shelf, card)
             for shelf, card in self._cards(scopes)
             if card.id
-            and (not statuses or shelf.status(card) in statuses)
+            and (not statuses or shelf.succession.status(card) in statuses)
             and (not kinds or card.kind in kinds)
             and (card.anchored or not anchored)
             and (expired or card.expiry is None or now < card.expiry)
@@ -118,7 +117,7 @@ class StoredRecords:
     def successors(self, record: Record) -> list[Record]:
         """The records that replaced one. Two are a fork."""
         shelf = self._shelf_of(record)
-        return self.load((shelf, card) for card in shelf.successors.get(record.id, ()))
+        return self.load((shelf, card) for card in shelf.succession.successors.get(record.id, ()))
 
     def predecessors(self, record: Record) -> list[Record]:
         """The records that one replaces, as far as its store still has them."""
@@ -213,8 +212,8 @@ class StoredRecords:
         if reading.problem:
             self._workspace.warn(reading.problem.code, str(reading.problem))
         self._origins[path] = (shelf.files, card.name, data)
-        if record.id in shelf.successors:
-            return record.replace(status=settled_status(record.status, has_successor=True))
+        if record.id in shelf.succession.successors:
+            return record.replace(status=shelf.succession.status(record))
         return record
 
 

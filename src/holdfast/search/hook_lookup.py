@@ -16,6 +16,7 @@ from holdfast.index import corpus as corpora
 from holdfast.index.database import FILE, Index, in_memory, read_only
 from holdfast.model.access import may_retrieve
 from holdfast.model.errors import HoldfastError
+from holdfast.model.lifecycle import Succession
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.records import Record
 from holdfast.search.recent_records import changed_records
@@ -98,15 +99,13 @@ class _Glance:
             files |= dict.fromkeys((name, path) for path in changed_records(store, self._since))
         if not files:
             return []
-        from holdfast.model.lifecycle import retired_by
-
         found = [(name, record) for name, path in files if (record := _record(self._stores[name], path))]
-        replaced = {(name, old) for name, one in found for old in retired_by(one.id, one.status, one.supersedes)}
+        stores = {name: Succession(one for store, one in found if store == name) for name in self._stores}
         return [
             Glimpse(record, record.path, record.scope)
             for name, record in found
             if may_retrieve(record, is_agent=True, now=time.time())
-            and (name, record.id) not in replaced
+            and stores[name].status(record) == "active"
             and not self._has_successor(name, record.id)
         ]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from holdfast.formats.record_file import Reading
-from holdfast.model.lifecycle import retired_by, settled_status
+from holdfast.model.lifecycle import Succession
 from holdfast.model.records import FORMAT, Status, derived_id, expiry, text_digest
 from holdfast.model.version import VERSION
 from holdfast.store import durable
@@ -61,15 +61,8 @@ class Shelf:
         return found
 
     @cached_property
-    def successors(self) -> dict[str, list[Card]]:
-        found: dict[str, list[Card]] = {}
-        for card in self.cards:
-            for old in retired_by(card.id, card.status, card.supersedes) if card.supersedes else ():
-                found.setdefault(old, []).append(card)
-        return found
-
-    def status(self, card: Card) -> Status:
-        return settled_status(card.status, has_successor=card.id in self.successors)
+    def succession(self) -> Succession[Card]:
+        return Succession(self.cards)
 
 
 def card_of(name: str, reading: Reading) -> Card:
