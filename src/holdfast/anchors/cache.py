@@ -34,11 +34,11 @@ class Cache:
         return json.loads(body) if checksum == b"%x" % crc32(body, seed) else None
 
     def has(self, *key: str) -> bool:
-        """Whether there is an entry, sound or not."""
+        """Whether there is an entry, even a damaged one."""
         return os.path.exists(self._place(key)[0])
 
     def put(self, value: Any, *key: str) -> None:
-        """Keep a value if that can be done. The checksum stands in for a rename: a torn entry reads as missing."""
+        """Store a value, ignoring errors. The write is not atomic, but a torn entry fails its checksum."""
         path, seed = self._place(key)
         body = json.dumps(value, separators=(",", ":")).encode()
         with suppress(OSError):

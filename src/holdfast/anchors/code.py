@@ -16,7 +16,7 @@ _COMMIT_DIGITS = 12
 
 
 class Code:
-    """It remembers the files that it has read, so it serves one call."""
+    """Anchor operations on one tree. It caches the files that it reads, so use it for one call only."""
 
     def __init__(self, repository: Repository, cache_folder: Path, cwd: Path, commit: str | None = None) -> None:
         self.tree: Tree = CommitTree(repository, commit) if commit else Worktree(repository)
@@ -25,11 +25,11 @@ class Code:
         self._commit = commit
 
     def verify(self, anchor: Anchor) -> AnchorState:
-        """How one anchor stands."""
+        """The state of one anchor."""
         return self.verify_all([anchor])[0]
 
     def verify_all(self, anchors: Iterable[Anchor], patience: float | None = None) -> list[AnchorState]:
-        """How each anchor stands. `patience` is the seconds that all searches for moved code may take together."""
+        """The state of each anchor. `patience` limits the total seconds spent searching for moved code."""
         return self._verifier.verify(anchors, patience)
 
     def may_have_moved_to(self, anchor: Anchor, path: str) -> bool:
@@ -44,7 +44,7 @@ class Code:
         return locate(text, self.tree, self._cwd, from_cwd_first=from_cwd_first)
 
     def pin(self, targets: Iterable[str]) -> list[Anchor]:
-        """Anchors on what some targets name now. One that names nothing is refused."""
+        """New anchors, with fingerprints, for some targets. A target that names nothing is refused."""
         return [self._pin(target) for target in dict.fromkeys(map(self.locate, targets))]
 
     def suggest(self, body: str, related_files: Iterable[str] = ()) -> list[str]:

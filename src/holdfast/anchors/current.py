@@ -33,15 +33,15 @@ def freshness(
     at: str | None = None,
     patience: float | None = 1.0,
 ) -> Freshness:
-    """How a record stands. `patience` is the seconds that the workspace may spend looking for code that moved."""
+    """A record's freshness. `patience` limits the seconds that the workspace spends searching for moved code."""
     if not record.anchors or workspace.found_repository is None:
-        return noticed([_elsewhere(anchor.target) for anchor in record.anchors])
+        return masked_freshness([_elsewhere(anchor.target) for anchor in record.anchors])
     states = code_of(workspace, at).verify_all(record.anchors, patience)
     return _as_one(workspace, record, states, scope in (None, *OF_THIS_REPOSITORY))
 
 
 def freshness_of_all(workspace: Workspace, records: Sequence[Record], at: str | None = None) -> list[Freshness]:
-    """How each record stands, however long that takes. A file that several are anchored to is read once."""
+    """Each record's freshness, with no time limit. A file that several are anchored to is read once."""
     states = iter(code_of(workspace, at).verify_all(anchor for record in records for anchor in record.anchors))
     return [_as_one(workspace, record, [next(states) for _ in record.anchors], True) for record in records]
 
@@ -53,11 +53,11 @@ def _as_one(workspace: Workspace, record: Record, states: list[AnchorState], is_
             _elsewhere(state.target) if state.state in STALE and not _was_pinned_here(workspace, anchor) else state
             for anchor, state in zip(record.anchors, states, strict=True)
         ]
-    return noticed(states, record.id)
+    return masked_freshness(states, record.id)
 
 
-def noticed(states: list[AnchorState], record_id: str | None = None) -> Freshness:
-    """The freshness of a record whose anchors stand so. Its notice quotes a target, which may hold anything."""
+def masked_freshness(states: list[AnchorState], record_id: str | None = None) -> Freshness:
+    """A record's freshness from its anchors' states, with secrets masked in the notice, which quotes a target."""
     found = freshness_of(states, record_id)
     if found.notice is None:
         return found

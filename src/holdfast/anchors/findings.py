@@ -7,7 +7,7 @@ from holdfast.model.text import counted
 
 
 class Verdict(NamedTuple):
-    """How an anchor stands in its own file. When the code is `lost`, this holds unless it is found in another."""
+    """An anchor's state in its own file. If the code is `lost`, finding it in another file overrides this."""
 
     state: State
     now: str | None = None
@@ -37,5 +37,5 @@ class Excerpt(NamedTuple):
 
 
 def growth(then: int, now: int) -> str:
-    """How a length changed, to end a sentence with."""
+    """A phrase that says how a length changed, for the end of a message."""
     return "" if then == now else f", {counted(then, 'line')} then and {now:,} now"

@@ -76,7 +76,7 @@ def parse_fingerprint(text: str) -> Fingerprint | None:
 
 
 def witness_in(text: str) -> str | None:
-    """A fingerprint's witness, read without the cost of checking the rest."""
+    """The hash of the file and target stored in a fingerprint, read without validating the other fields."""
     fields = text.split(".")
     return fields[9] if len(fields) in (10, 11) and text.startswith(f"{VERSION}:") else None
 
@@ -97,7 +97,7 @@ def words_of(tokens: Iterable[bytes]) -> list[bytes]:
 
 
 def weight_of(body: Iterable[bytes]) -> int:
-    """How much a body says. A long word is a rare one, and `pass`, `return null` and their like say nothing."""
+    """How distinctive a body is. Long words count most, and `pass`, `return null` and the like count nothing."""
     words = words_of(body)
     return 0 if _STUB_WORDS.issuperset(words) else min(sum(1 + len(word) // 10 for word in words), HEAVY)
 

@@ -36,7 +36,7 @@ class Search(TypedDict):
 
 
 class Follower:
-    """The searches of one tree. `spent` is the seconds that they have taken."""
+    """Searches one tree for code that has moved. `spent` is the seconds taken so far."""
 
     def __init__(self, tree: Tree, cache: Cache) -> None:
         self._tree = tree
@@ -47,7 +47,7 @@ class Follower:
         self.spent = 0.0
 
     def follow(self, target: Target, pinned: Fingerprint, lost: Verdict, patience: float | None) -> Verdict:
-        """Where lost code is. With a limit to its patience, it also trusts an earlier find that is still there."""
+        """Find code that has left its file. Under a time limit, an earlier match that is still there is accepted."""
         key = ("search", self._tree.name, str(target), str(pinned))
         earlier = self._cache.get(*key)
         if earlier and patience is not None:
@@ -103,7 +103,7 @@ class Follower:
         return search
 
     def _listing(self, family: str) -> tuple[str, Listing]:
-        """The stamp of each file of a family, and a name for that state of them."""
+        """The change stamp of each file of one language, and a hash of them all."""
         if family not in self._listings:
             paths = (path for path in self._tree.paths if family_of(path) == family and not _NOT_OURS.search(path))
             listing = {path: stamp for path in paths if (stamp := self._tree.stamp(path))}
@@ -123,7 +123,7 @@ class Follower:
 
 
 def family_of(path: str) -> str:
-    """Code is followed among the files of one language, or else of one extension."""
+    """The group of files that moved code is looked for in: those of its language, or else of its extension."""
     return language_of(path) or ("." + extension_of(path) if "." in path.rpartition("/")[2][1:] else "")
 
 
@@ -145,7 +145,7 @@ def _add_matches(search: Search, target: Target, pinned: Fingerprint, file: File
 
 
 def _best(target: Target, pinned: Fingerprint, lost: Verdict, matches: list[Match]) -> Match | None:
-    """The likeliest match. Among equals, code that says little is not guessed at, and other code is the nearest."""
+    """The likeliest match. A tie goes to the nearest file, unless the code is too trivial to guess at."""
     allowed = [match for match in matches if lost.orphaned or not match.needs_orphan]
     ranked = sorted(((match.rank, *_distance(match.path, target.path)), match.now, match) for match in allowed)
     if not ranked:
@@ -156,7 +156,7 @@ def _best(target: Target, pinned: Fingerprint, lost: Verdict, matches: list[Matc
 
 
 def _distance(path: str, origin: str) -> tuple[bool, int]:
-    """Files of the same name come first, then those in nearer folders."""
+    """A sort key: files of the same name first, then those in nearer folders."""
     (*folders, name), (*origin_folders, origin_name) = path.split("/"), origin.split("/")
     return name != origin_name, -sum(takewhile(bool, map(str.__eq__, folders, origin_folders)))
 

@@ -14,7 +14,7 @@ class Kind(Protocol):
     """What each kind's module has."""
 
     def judge(self, target: Target, pinned: Fingerprint, file: File) -> Verdict:
-        """How the pinned code stands in the file that its target names."""
+        """The state of the anchored code in the file that its target names."""
 
     def matches(self, target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
         """The places in a file that the pinned code may have gone to."""

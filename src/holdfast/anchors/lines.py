@@ -97,7 +97,7 @@ class Lines:
         return self.tokens[self.starts[indexes[0]] : self.ends[indexes[-1]]] if indexes else []
 
     def checksum(self, indexes: range) -> str:
-        """A hash of some lines' tokens that costs nothing, however many they are."""
+        """A hash of some lines' tokens, in constant time."""
         return f"{self._sums[self.ends[indexes[-1]]] - self._sums[self.starts[indexes[0]]] & 0xFFFFFFFF:08x}"
 
     @cached_property

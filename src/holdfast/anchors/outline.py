@@ -91,7 +91,7 @@ class Outline(ABC):
         return [symbol for full, symbol in self.symbols.items() if full[-len(key) :] == key]
 
     def holding(self, word: bytes) -> list[tuple[Key, Symbol]]:
-        """The symbols that may have a word among their tokens. It spells none of them."""
+        """The symbols that may contain a word, found without computing their tokens."""
         if word not in self._holding:
             self._holding[word] = [(key, symbol) for key, symbol in self.symbols.items() if symbol.may_hold(word)]
         return self._holding[word]

@@ -41,7 +41,7 @@ def take(target: Target, file: File) -> Fingerprint | None:
 
 
 def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
-    """How a passage stands in its own file."""
+    """The state of a passage in its own file."""
     if file.is_binary:
         return Verdict("gone", lost=True)
     lines = file.lines(comments=bool(pinned.loose))
@@ -88,7 +88,7 @@ def _copies(lines: Lines, pinned: Fingerprint) -> list[range]:
 
 
 def _likeliest_copy(lines: Lines, pinned: Fingerprint, first: int, *, has_remains: bool) -> range | None:
-    """The copy that is the passage itself, and not one of its twins that outlived it."""
+    """Of several identical runs of lines, the one that is the anchored passage, if it is still there."""
     copies = _copies(lines, pinned)
     if not copies:
         return None

@@ -37,7 +37,7 @@ def suggest(body: str, related_files: Iterable[str], tree: Tree, cwd: Path) -> l
 
 
 def _existing(text: str, tree: Tree, cwd: Path) -> Target | None:
-    """A file that git ignores would be gone in every other clone."""
+    """The target that a text names, if it exists and git does not ignore it: other clones would lack it."""
     try:
         target = pinning.locate(text, tree, cwd)
         if target.path == "./" or not (target.path in tree.paths or (target.is_whole and tree.holds(target))):

@@ -1,4 +1,4 @@
-"""Anchors on symbols: knowing a definition again, under its own name or another."""
+"""Anchors on symbols: recognising a definition again, even after a rename."""
 
 from collections.abc import Iterator
 
@@ -39,7 +39,7 @@ def take(target: Target, file: File, outline: Outline, symbol: Symbol) -> Finger
 
 
 def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
-    """How a symbol stands in its own file."""
+    """The state of a symbol in its own file."""
     outline, name = file.outline, target.symbol or ""
     if outline is None:
         return Verdict("unknown", detail="its file cannot be parsed")
@@ -97,7 +97,7 @@ def _rank(other: Key, key: Key, is_namesake: bool, is_same_file: bool) -> int:
 
 
 def _may_cross_files(rank: int, pinned: Fingerprint, target: Target, file: File, parts: int) -> bool:
-    """The less the code says, the more of its name must agree."""
+    """Whether a symbol in another file may be the same one. Trivial code needs more of its name to match."""
     if rank == _RENAMED:
         return pinned.weight >= DISTINCTIVE
     if rank == _SAME_LEAF:

@@ -1,7 +1,7 @@
-"""The state of an anchor, by the cheapest means that settles it.
+"""Working out an anchor's state as cheaply as possible.
 
-An untouched file is known by the fingerprint's witness, and a file seen before by the cache. Only then is a parser
-imported, and only for code that has left its file is git run.
+An untouched file is recognised by the file hash in the fingerprint (its witness), and a file seen before by the cache.
+Only then is a parser imported, and git is run only for code that has left its file.
 """
 
 from collections.abc import Iterable, Sequence

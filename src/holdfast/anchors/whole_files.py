@@ -31,7 +31,7 @@ def take(target: Target, file: File) -> Fingerprint:
 
 
 def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
-    """How a file stands."""
+    """The state of an anchored file."""
     if code_hash(_tokens(file)) == pinned.code:
         return Verdict("fresh")
     return Verdict(
@@ -40,7 +40,7 @@ def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
 
 
 def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
-    """The file, if it is the same or much the same. One with no code in it is like too many others."""
+    """The file, if it is the same or nearly so. A file with no code never matches."""
     same_name = file.path.rpartition("/")[2] == target.path.rpartition("/")[2]
     if file.witness(str(target)) == pinned.witness:
         if file.source.strip():

@@ -67,7 +67,7 @@ def _wants_editor(workspace: Workspace, values: _Values) -> bool:
 def _completed(
     name: str, workspace: Workspace, values: _Values, start: _Values, cleared: _Values | None = None
 ) -> _Values:
-    """The values with what the person typed. They are tried out first, so that a refusal does not lose the text."""
+    """The values, completed in the editor. They are validated first, so that an error does not lose the text."""
     operation = lookup(name)
     assert operation is not None
     parse(operation.request, values)

@@ -72,7 +72,7 @@ class Output:
 
 
 def use_utf8() -> None:
-    """Speak UTF-8, whatever the locale."""
+    """Set the standard streams to UTF-8, whatever the locale."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""Commands that hold a conversation or serve, instead of returning one result."""
+"""Commands that are interactive or run a server, instead of returning one result."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""Errors in the words of the command line: a field by the flag that gives it, and a way forward by a flag."""
+"""Rewording errors for the command line, so that they name flags and not JSON keys."""
 
 import re
 from typing import Any
@@ -9,7 +9,7 @@ from holdfast.ops.operation import Effect, Operation
 
 
 def as_typed(error: HoldfastError, operation: Operation[Any, Any]) -> HoldfastError:
-    """A refusal that opens with a JSON key, for someone who typed flags and has never seen that key."""
+    """The error, with the JSON key that it starts with replaced by the flag that the user typed."""
     spelled = {each.field.key: each.placeholder if each.positional else each.flags[0] for each in options(operation)}
     opening = re.match(r"(\w+)(?:\[\d+\])? (?=is |must |holds )", error.message)
     if error.code != "INVALID_INPUT" or not opening or opening[1] not in spelled:

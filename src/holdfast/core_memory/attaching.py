@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Literal
 
-from holdfast.core_memory.sources import take_in
+from holdfast.core_memory.sources import load_source
 from holdfast.git.remotes import absolute
 from holdfast.model.attachments import Attachment, default_name, is_name
 from holdfast.model.errors import HoldfastError
@@ -59,7 +59,7 @@ def add_attachment(
         place = earlier.folder if earlier else None
         if folder:
             place = "" if folder == "." else inside(folder, "folder")
-        attachment = take_in(workspace, attached, wanted, place)
+        attachment = load_source(workspace, attached, wanted, place)
         if not workspace.dry_run:
             others = [each for each in present.accepted if each.source != attachment.source]
             declined = [each for each in present.declined if each != attachment.source]

@@ -21,7 +21,7 @@ from holdfast.workspace import Workspace
 
 
 class CoreFinding(Shape):
-    """Something to mend."""
+    """One problem in core memory, and how to fix it."""
 
     code: Literal["MISSING_INDEX", "DAMAGED_INDEX", "STALE_LINK", "CORE_BUDGET_EXCEEDED"]
     message: str

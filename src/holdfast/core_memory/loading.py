@@ -1,4 +1,4 @@
-"""Core memory as an agent gets it, whoever asks. Hooks call this, so it runs no git and lists no records."""
+"""Loading core memory as an agent gets it. Hooks call this, so it runs no git and lists no records."""
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -44,7 +44,7 @@ def core_files(
 
 
 def core_folders(workspace: Workspace, stores: Iterable[Store] | None = None) -> list[Folder]:
-    """The folders at the top of each store. Git carries no empty one, so listing it would tell clones apart."""
+    """The top-level folders of each store. Empty ones are left out: git omits them, so clones would differ."""
     return [
         Folder(workspace.shown(store.root / name), store.scope)
         for store in (core_stores(workspace) if stores is None else stores)
@@ -79,7 +79,7 @@ def within_budget(
 
 
 def page_of(workspace: Workspace, text: str, path: str) -> Page:
-    """A file's page. What is wrong with it costs a warning, unless that would tell an agent of a hidden file."""
+    """Parse a file of a store, and warn of any problem, unless that would reveal a hidden file to an agent."""
     page = read_page(text, path, time.time())
     if page.problem and not (page.hidden and workspace.actor.is_agent):
         workspace.warn(*page.problem)

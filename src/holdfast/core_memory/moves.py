@@ -1,4 +1,4 @@
-"""Where a file went that a link still points to."""
+"""Finding the new path of a file that a broken link points to."""
 
 import posixpath
 import re
@@ -23,7 +23,7 @@ _ALIKE = 0.6
 
 
 class Moves:
-    """Paths are from the store's base. `texts` are the store's files that may be proposed as a new target."""
+    """Finds moved files. Paths are from the store's base, and `texts` holds the possible new targets."""
 
     def __init__(self, workspace: Workspace, store: Store, texts: Mapping[str, str]) -> None:
         self._workspace = workspace

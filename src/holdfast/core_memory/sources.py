@@ -1,4 +1,4 @@
-"""Taking in a source: finding the store in a folder, or copying it out of a git repository."""
+"""Preparing an attachment: finding the store in a folder, or copying it out of a git repository."""
 
 import os
 from collections.abc import Callable
@@ -24,8 +24,8 @@ from holdfast.workspace import Workspace
 _USUAL_FOLDER = MemorySettings().dir
 
 
-def take_in(workspace: Workspace, attached: Attached, attachment: Attachment, folder: str | None) -> Attachment:
-    """The attachment, ready to be read. A `folder` of `None` is found by looking."""
+def load_source(workspace: Workspace, attached: Attached, attachment: Attachment, folder: str | None) -> Attachment:
+    """The attachment, ready to be read. With `folder` as `None`, the store's folder is detected."""
     path = local_folder(attachment.source)
     if path is None or attachment.source.startswith("file://"):
         check_url(attachment.source)

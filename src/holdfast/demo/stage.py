@@ -65,7 +65,7 @@ class Stage:
         self.scenes.append(Scene(title, narration))
 
     def run(self, actor: Actor, command: str, **values: object) -> Any:
-        """Run an operation, out of sight of the user's own global memory and settings."""
+        """Run an operation without showing it, isolated from the user's global memory and settings."""
         operation = self._lookup(command)
         workspace = Workspace(self.root, actor)
         workspace.global_root = self.root / ".git" / "no-global-store"
@@ -89,12 +89,12 @@ class Stage:
 
 
 def quoted(word: str) -> str:
-    """A word as the user's shell takes it."""
+    """A word, quoted for the user's shell."""
     return f'"{word}"' if os.name == "nt" else shlex.quote(word)
 
 
 def _command(command: str, request: type[Request], values: dict[str, object]) -> str:
-    """With flags, unless a value is one that only JSON can give."""
+    """The command line for an operation: flags, or JSON input if a value has no flag."""
     listed = {name: value if isinstance(value, list) else [value] for name, value in values.items()}
     if any(isinstance(item, dict) for items in listed.values() for item in items):
         payload = json.dumps({json_key(name): value for name, value in values.items()}, indent=2)

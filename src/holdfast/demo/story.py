@@ -70,7 +70,7 @@ def _correct(stage: Stage, learned: str) -> None:
 
 
 def _work_on(stage: Stage) -> None:
-    """Offstage, so that every page of `holdfast ui` has something on it."""
+    """Add more work without showing it, so that every page of `holdfast ui` has content."""
     conventions = "# Conventions\n\n- Run `pytest` before every commit.\n- Never call the real gateway from a test.\n"
     stage.run(PERSON, "core write", path="conventions.md", text=conventions)
     timeout = stage.run(PERSON, "add", records=_KNOWN).records[0]

@@ -45,7 +45,7 @@ class CoreEdit(Shape):
         return "write" if self.text is not None else "move" if self.to else "delete"
 
     def details(self) -> dict[str, str]:
-        """The edit as a proposal's details. Those are trimmed when they are read, so the margins go apart."""
+        """The edit as a proposal's details. Those are trimmed when read, so outer white space is stored apart."""
         details = {"change": self.verb, "base": self.base or NO_FILE}
         if self.to:
             details["to"] = self.to
@@ -70,7 +70,7 @@ class CoreEdit(Shape):
 
 
 def version_of(data: bytes | None) -> str:
-    """A mark that changes with a file's text, but not with the line ends that git gave it."""
+    """A hash of a file's text that ignores line ends."""
     return NO_FILE if data is None else sha256(decode(data).encode()).hexdigest()[:12]
 
 
@@ -106,7 +106,7 @@ def _checked_path(path: str, where: str, *, is_new: bool) -> str:
 
 
 def _margins(spelled: str) -> tuple[str, str]:
-    """White space only: whatever else stood here would be written without having been shown."""
+    """The outer white space that a proposal stored. Anything but white space is dropped: no reviewer saw it."""
     try:
         lead, trail = json.loads(spelled)
         return (lead, trail) if not (lead + trail).strip() else ("", "\n")

@@ -25,7 +25,7 @@ class Entry:
 
 
 class Flaw(Shape):
-    """Front matter past repair: where it is, why, and the text that could not be read."""
+    """An unreadable part of the front matter: where it is, why, and its text."""
 
     line: int
     reason: str

@@ -10,7 +10,7 @@ from holdfast.model.text import decode
 
 
 def load_json(data: bytes, what: str = "the input", limit: int = PAYLOAD_BYTES) -> Any:
-    """The value that the bytes spell, in any usual encoding, within the limits on size and nesting."""
+    """Parse JSON in any usual encoding, within the limits on size and nesting."""
     check_size(len(data), what, limit)
     text = decode(data)
     if not text.strip():

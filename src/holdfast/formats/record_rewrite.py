@@ -29,7 +29,7 @@ def rewrite_record(data: bytes, record: Record) -> bytes:
 
 
 def refusal_to_rewrite(problem: Problem) -> HoldfastError:
-    """The error for a write to a file that has a problem."""
+    """The error for a write to a record's file that could not be read cleanly."""
     if problem.code == "FORMAT_UNSUPPORTED":
         return HoldfastError("FORMAT_UNSUPPORTED", str(problem), "upgrade Holdfast; the file was left as it is.")
     return HoldfastError("INVALID_INPUT", str(problem), "mend that line by hand; the file was left as it is.")

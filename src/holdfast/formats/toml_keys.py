@@ -1,4 +1,4 @@
-"""What to ask before TOML is parsed: the parser's time and memory grow with the square of a dotted key's length."""
+"""A check to run before parsing TOML, whose time and memory grow with the square of a dotted key's length."""
 
 import re
 

@@ -71,7 +71,7 @@ def _blob(mode: str, blob: str) -> str | None:
 
 
 def _moment(repository: Repository, commit: str, seconds: int) -> float:
-    """Git keeps whole seconds. The file of a commit made here tells where in that second it falls among changes."""
+    """A commit's time. Git keeps whole seconds, so for a local commit its object file's time gives the fraction."""
     try:
         written = os.stat(repository.common_dir / "objects" / commit[:2] / commit[2:]).st_mtime
     except OSError:

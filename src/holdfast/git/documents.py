@@ -1,4 +1,4 @@
-"""Files of some kinds in a commit. Git does the choosing, so other files cost little."""
+"""Listing a commit's files by suffix. Git does the filtering, so other files cost little."""
 
 from collections.abc import Iterable
 from hashlib import sha1, sha256
@@ -17,7 +17,7 @@ def committed(repository: Repository, commit: str, suffixes: Iterable[str]) -> d
 
 
 def blob_id(data: bytes, *, like: str | None) -> str:
-    """The name that git would give this content, in a repository that has the commit `like`."""
+    """The object id that git would give this content, with the same hash algorithm as the commit id `like`."""
     return _object_id(b"blob %d\0%b" % (len(data), data), like)
 
 

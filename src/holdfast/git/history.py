@@ -50,7 +50,7 @@ def branches(repository: Repository) -> set[str]:
 
 
 def touched_at(path: str) -> float:
-    """When a file last changed. For a deleted one, its folder tells."""
+    """A file's modification time, or for a deleted file its folder's."""
     while not os.path.lexists(path):
         path = os.path.dirname(path)
     return os.lstat(path).st_mtime

@@ -17,7 +17,7 @@ _READY = "ready"
 
 
 class Mirror(Repository):
-    """Nothing that is done here reaches the user's index, refs, objects or hooks. The caller holds a lock on it."""
+    """A bare repository, separate from the user's index, refs, objects and hooks. The caller holds its lock."""
 
     def __init__(self, folder: Path, algorithm: str) -> None:
         super().__init__(folder / algorithm, folder / algorithm / ".git")
@@ -32,7 +32,7 @@ class Mirror(Repository):
         return f"--git-dir={self.git_dir}", *OWN_OPTIONS
 
     def prepare(self) -> None:
-        """Make it, or clear up after a run that was killed."""
+        """Create the mirror, or clean up after a run that was killed."""
         if (self.root / _READY).exists():
             clear_stale_locks(self.root)
             return

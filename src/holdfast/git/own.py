@@ -55,7 +55,7 @@ def commit_paths(root: Path, paths: Iterable[str], message: str, author: tuple[s
 
 
 def clear_stale_locks(root: Path) -> None:
-    """Remove the lock files that a killed git left. A live git lets go of its own in the meantime."""
+    """Remove the lock files that a killed git left, after giving a running git time to release its own."""
     git_dir = root / ".git"
     locks = [*git_dir.glob("*.lock"), *git_dir.glob("refs/**/*.lock")]
     deadline = time.monotonic() + _STALE_LOCK_SECONDS

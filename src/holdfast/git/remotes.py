@@ -22,7 +22,7 @@ def remote_url(root: Path, name: str) -> str | None:
 
 
 def absolute(url: str, folder: Path) -> str:
-    """An address that means the same from any folder."""
+    """The address, with a relative path made absolute."""
     return os.path.realpath(folder / os.path.expanduser(url)) if _is_path(url) else url
 
 
@@ -57,5 +57,5 @@ def _place(url: str) -> str:
 
 
 def _is_path(url: str) -> bool:
-    """Git takes a colon before the first slash for a host, unless it follows a drive letter."""
+    """Whether git reads this as a local path. A colon before the first slash means a host, except in `C:`."""
     return ":" not in url.partition("/")[0] or bool(os.path.splitdrive(url)[0])

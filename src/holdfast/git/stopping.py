@@ -1,6 +1,7 @@
-"""End a git that has not answered, with the helpers that it started.
+"""Killing a git that does not answer, with its child processes.
 
-Git stays in our process group, because ssh needs the terminal to ask for a passphrase. So they are found by descent.
+Git stays in our process group, because ssh needs the terminal to ask for a passphrase. So the children are found by
+their parent ids.
 """
 
 import os

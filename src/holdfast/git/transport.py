@@ -23,7 +23,7 @@ _ACCESS_SETTINGS = r"^(credential|http|ssh|protocol)\.|^core\.(sshcommand|askpas
 
 
 class Transport:
-    """`home` is the repository whose settings say how to reach the remote. `folder` holds the mirror."""
+    """Fetches and pushes one ref. `home` is the repository whose git config applies, and `folder` holds the mirror."""
 
     def __init__(self, url: str, ref: str, home: Path, folder: Path) -> None:
         self._url = url
@@ -92,7 +92,7 @@ class Transport:
         return False
 
     def _clear_stale_lock(self) -> None:
-        """A remote on this machine is written by our own child process, which a kill can stop in mid-update."""
+        """Remove the ref's lock file in a local remote, which a killed push of ours may have left."""
         if folder := local_folder(self._url):
             for lock in (folder / f"{self._ref}.lock", folder / ".git" / f"{self._ref}.lock"):
                 with suppress(OSError):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from holdfast.formats.front_matter import read_front_matter
 from holdfast.formats.index_block import INDEX, is_index
-from holdfast.interop.import_batch import Cargo, IncomingPage, IncomingRecord
+from holdfast.interop.import_batch import ImportBatch, IncomingPage, IncomingRecord
 from holdfast.interop.markdown import index_prose, loose_note, note_if_hidden, whole_record
 from holdfast.interop.source import SourceFolder
 from holdfast.model.limits import PAYLOAD_BYTES
@@ -20,31 +20,31 @@ _OLD_CORE = "system/"
 
 
 def is_folder(folder: Path) -> bool:
-    """Whether a folder has the mark of either layout."""
+    """Whether a folder has a `MEMORY.md`, or the `system/` of Letta's first layout."""
     return (folder / INDEX).is_file() or bool(markdown_in(folder / _OLD_CORE))
 
 
-def read_folder(folder: Path) -> Cargo:
-    """Core files and notes, none of them reviewed, but for the records of a Holdfast store."""
-    cargo = Cargo()
-    source = SourceFolder(folder, cargo)
+def read_folder(folder: Path) -> ImportBatch:
+    """A folder's core files and notes. All count as unreviewed, except the records of a Holdfast store."""
+    batch = ImportBatch()
+    source = SourceFolder(folder, batch)
     names = source.names("", ".md", leave=lambda name: name.startswith(SKILLS))
     if (folder / SKILLS).is_dir():
-        cargo.omissions.add(SKILLS, "skills belong in the agent host's own folder, such as .agents/skills/")
+        batch.omissions.add(SKILLS, "skills belong in the agent host's own folder, such as .agents/skills/")
     is_old = not any(is_index(name) and "/" not in name for name in names) and (folder / _OLD_CORE).is_dir()
     for name in names:
-        with cargo.omissions.trying(name):
+        with batch.omissions.trying(name):
             data = source.read(name, PAYLOAD_BYTES) or b""
             text = index_prose(decode(data)) if is_index(name) else decode(data)
             if is_index(name) and not text:
                 continue
             if name.startswith(_OLD_CORE) if is_old else "/" not in name:
-                note_if_hidden(cargo, name, text)
+                note_if_hidden(batch, name, text)
                 flat = name.removeprefix(_OLD_CORE).replace("/", "-")
-                cargo.pages.append(IncomingPage(name, "project", INDEX_NOTES if is_index(flat) else flat, text, False))
+                batch.pages.append(IncomingPage(name, "project", INDEX_NOTES if is_index(flat) else flat, text, False))
             elif "/" in name and {"format", "id", "status"} <= read_front_matter(text).fields.keys():
-                record = whole_record(cargo, name, data, name)
-                cargo.records.append(IncomingRecord(name, record, record.status != "candidate", data, name, exact=True))
+                record = whole_record(batch, name, data, name)
+                batch.records.append(IncomingRecord(name, record, record.status != "candidate", data, name, exact=True))
             else:
-                cargo.records.append(loose_note(cargo, name, text, "Agent Memory", source.modified(name)))
-    return cargo
+                batch.records.append(loose_note(batch, name, text, "Agent Memory", source.modified(name)))
+    return batch

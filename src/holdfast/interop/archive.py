@@ -4,7 +4,7 @@ import base64
 from typing import Annotated, Any
 
 from holdfast.formats.payload import check_format, dump_json
-from holdfast.interop.import_batch import Cargo, IncomingPage, IncomingRecord, invalid
+from holdfast.interop.import_batch import ImportBatch, IncomingPage, IncomingRecord, invalid
 from holdfast.interop.markdown import note_if_hidden, whole_record
 from holdfast.interop.source import check_count
 from holdfast.model.paths import inside
@@ -30,8 +30,8 @@ class StoreFile(Shape):
     data: bytes
 
 
-class Holdings(Shape):
-    """All that an export is made of."""
+class ExportContents(Shape):
+    """The files, sessions and inbox entries that go into an archive."""
 
     files: list[StoreFile]
     sessions: list[Session]
@@ -45,15 +45,15 @@ class _StoredFile(Shape):
     base64: str | None = None
 
 
-def write_archive(holdings: Holdings) -> bytes:
-    """The archive. The same holdings give the same bytes."""
+def write_archive(contents: ExportContents) -> bytes:
+    """The archive's JSON. The same contents always give the same bytes."""
     return dump_json(
         {
             "type": _TYPE,
             "format": FORMAT,
-            "files": [_stored(file).to_json() for file in holdings.files],
-            "sessions": [session.to_json() for session in holdings.sessions],
-            "inbox": [candidate.to_json() for candidate in holdings.inbox],
+            "files": [_stored(file).to_json() for file in contents.files],
+            "sessions": [session.to_json() for session in contents.sessions],
+            "inbox": [candidate.to_json() for candidate in contents.inbox],
         }
     )
 
@@ -63,7 +63,7 @@ def is_archive(value: object) -> bool:
     return isinstance(value, dict) and value.get("type") == _TYPE
 
 
-def read_archive(value: Any) -> Cargo:
+def read_archive(value: Any) -> ImportBatch:
     """What an archive holds. It may have been edited, so each entry is checked on its own."""
     if not is_archive(value):
         raise invalid(f'it is not a Holdfast archive: its type is not "{_TYPE}"')
@@ -72,19 +72,19 @@ def read_archive(value: Any) -> Cargo:
         if not isinstance(value.get(key, []), list):
             raise invalid(f"the archive's {key} is not a list")
     check_count(sum(len(value.get(key, [])) for key in _LISTS))
-    cargo = Cargo()
+    batch = ImportBatch()
     for number, item in enumerate(value.get("files", [])):
-        with cargo.omissions.trying(f"files[{number}]"):
+        with batch.omissions.trying(f"files[{number}]"):
             stored = parse(_StoredFile, item)
-            with cargo.omissions.trying(origin := f"{stored.scope}:{stored.path}"):
-                _add_file(cargo, origin, stored)
+            with batch.omissions.trying(origin := f"{stored.scope}:{stored.path}"):
+                _add_file(batch, origin, stored)
     for number, item in enumerate(value.get("sessions", [])):
-        with cargo.omissions.trying(origin := f"sessions[{number}]"):
-            cargo.sessions.append((origin, decode_session(dump_json(item), "it")))
+        with batch.omissions.trying(origin := f"sessions[{number}]"):
+            batch.sessions.append((origin, decode_session(dump_json(item), "it")))
     for number, item in enumerate(value.get("inbox", [])):
-        with cargo.omissions.trying(origin := f"inbox[{number}]"):
-            cargo.inbox.append((origin, parse(Candidate, item)))
-    return cargo
+        with batch.omissions.trying(origin := f"inbox[{number}]"):
+            batch.inbox.append((origin, parse(Candidate, item)))
+    return batch
 
 
 def _stored(file: StoreFile) -> _StoredFile:
@@ -95,7 +95,7 @@ def _stored(file: StoreFile) -> _StoredFile:
         return entry.replace(base64=base64.b64encode(file.data).decode())
 
 
-def _add_file(cargo: Cargo, origin: str, stored: _StoredFile) -> None:
+def _add_file(batch: ImportBatch, origin: str, stored: _StoredFile) -> None:
     if (stored.text is None) == (stored.base64 is None):
         raise invalid("it needs either text or base64")
     try:
@@ -104,8 +104,8 @@ def _add_file(cargo: Cargo, origin: str, stored: _StoredFile) -> None:
         raise invalid("its content is neither valid text nor valid base64") from None
     name = inside(stored.path, "its path")
     if is_record_path(name):
-        record = whole_record(cargo, origin, data, name, stored.scope)
-        cargo.records.append(IncomingRecord(origin, record, True, data, name, exact=True))
+        record = whole_record(batch, origin, data, name, stored.scope)
+        batch.records.append(IncomingRecord(origin, record, True, data, name, exact=True))
     else:
-        note_if_hidden(cargo, origin, decode(data))
-        cargo.pages.append(IncomingPage(origin, stored.scope, name, decode(data), True))
+        note_if_hidden(batch, origin, decode(data))
+        batch.pages.append(IncomingPage(origin, stored.scope, name, decode(data), True))

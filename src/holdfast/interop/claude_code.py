@@ -9,7 +9,7 @@ from pathlib import Path
 from holdfast.formats.front_matter import read_front_matter
 from holdfast.formats.index_block import is_index
 from holdfast.formats.record_file import LARGEST_FILE
-from holdfast.interop.import_batch import Cargo, IncomingRecord
+from holdfast.interop.import_batch import ImportBatch, IncomingRecord
 from holdfast.interop.markdown import index_prose, loose_note
 from holdfast.interop.source import SourceFolder
 from holdfast.model.errors import HoldfastError
@@ -58,19 +58,19 @@ def is_auto_memory(folder: Path) -> bool:
     return False
 
 
-def read_folder(folder: Path) -> Cargo:
-    """Each note as a candidate. What the index says in its own words is one too."""
-    cargo = Cargo()
-    cargo.is_private = True
-    source = SourceFolder(folder, cargo)
+def read_folder(folder: Path) -> ImportBatch:
+    """Each note as a candidate. Any prose in `MEMORY.md` becomes one more."""
+    batch = ImportBatch()
+    batch.is_private = True
+    source = SourceFolder(folder, batch)
     for name in source.names("", ".md"):
-        with cargo.omissions.trying(name):
+        with batch.omissions.trying(name):
             text = decode(source.read(name, LARGEST_FILE) or b"")
             if is_index(name) and not (text := index_prose(text)):
                 continue
-            note = loose_note(cargo, name, text, "Claude Code auto memory", source.modified(name), _OWN_KEYS)
-            cargo.records.append(_typed(note, _facts(text)))
-    return cargo
+            note = loose_note(batch, name, text, "Claude Code auto memory", source.modified(name), _OWN_KEYS)
+            batch.records.append(_typed(note, _facts(text)))
+    return batch
 
 
 def _facts(text: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from holdfast.formats.payload import load_json
 from holdfast.interop import agent_memory, archive, claude_code, ragit, stormbuffer
-from holdfast.interop.import_batch import Cargo
+from holdfast.interop.import_batch import ImportBatch
 from holdfast.interop.user_paths import real_path
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES
@@ -21,8 +21,8 @@ _EXPECTED = (
 )
 
 
-def read_source(path: Path, chosen: Format | None) -> tuple[Format, Cargo]:
-    """The format of what is at a real path, unless one is chosen, and what it holds."""
+def read_source(path: Path, chosen: Format | None) -> tuple[Format, ImportBatch]:
+    """Read a file or folder in the chosen format, or else the detected one. Returns the format and the contents."""
     if path.is_dir():
         path = _folder_meant(path, chosen)
         name = chosen or only_format(formats_in(path), path)
@@ -68,7 +68,7 @@ def only_format(found: list[Format], folder: Path) -> Format:
 
 
 def _folder_meant(folder: Path, chosen: Format | None) -> Path:
-    """People also name the folder just above or below the one that a tool calls its own."""
+    """The tool's own folder, when the user named the one just above or below it."""
     if chosen in (None, "stormbuffer") and (store := stormbuffer.store_around(folder)):
         return store
     if chosen in (None, "claude-code") and (notes := claude_code.notes_below(folder)):
@@ -76,7 +76,7 @@ def _folder_meant(folder: Path, chosen: Format | None) -> Path:
     return folder
 
 
-def _read_folder(folder: Path, name: Format) -> Cargo:
+def _read_folder(folder: Path, name: Format) -> ImportBatch:
     if name == "agent-memory":
         return agent_memory.read_folder(folder)
     if name == "claude-code":

@@ -1,4 +1,4 @@
-"""Gathering what an export holds. No secret leaves, and an agent gets only what it could be shown."""
+"""ExportCollector what an export holds. No secret leaves, and an agent gets only what it could be shown."""
 
 import time
 from collections.abc import Collection, Iterator
@@ -11,7 +11,7 @@ from holdfast.formats.record_file import read_record
 from holdfast.formats.record_rewrite import rewrite_fields
 from holdfast.interop.agent_memory import SKILLS
 from holdfast.interop.agent_memory_export import Note, note_of, opening_line
-from holdfast.interop.archive import Holdings, StoreFile
+from holdfast.interop.archive import ExportContents, StoreFile
 from holdfast.interop.import_batch import Omissions
 from holdfast.model import lifecycle
 from holdfast.model.access import is_private, may_retrieve
@@ -34,7 +34,7 @@ from holdfast.workspace import Workspace
 _Entry = TypeVar("_Entry", Session, Candidate)
 
 
-class Gathering:
+class ExportCollector:
     """The contents of some scopes. With `for_agents`, only what has been reviewed and is open to them."""
 
     def __init__(self, workspace: Workspace, scopes: Collection[str], *, for_agents: bool) -> None:
@@ -45,14 +45,14 @@ class Gathering:
         self._scopes = scopes
         self._for_agents = for_agents
 
-    def holdings(self) -> Holdings:
+    def contents(self) -> ExportContents:
         """Everything, for an archive."""
         # The inbox first: what is approved meanwhile is then found twice, and never in neither place.
         inbox, files = list(self._inbox()), []
         for file, record in self._files():
             files.append(file)
             self._count(file.scope, record)
-        return Holdings(files, list(self._sessions()), inbox)
+        return ExportContents(files, list(self._sessions()), inbox)
 
     def notes(self) -> list[Note]:
         """What an agent would be served now."""

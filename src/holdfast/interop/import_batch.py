@@ -1,4 +1,4 @@
-"""What an import carries, whichever tool it came from. Nothing in it has been checked against this workspace yet."""
+"""What was read from an import's source, whichever tool wrote it, before it is checked against this workspace."""
 
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
@@ -26,7 +26,7 @@ class Skipped(Shape):
 
 
 class Omissions:
-    """The list of what stays behind. Whatever goes into it is safe to print."""
+    """The items that were skipped, with reasons. Secrets and control characters are masked as they are added."""
 
     def __init__(self) -> None:
         self._items: list[tuple[str, Skipped]] = []
@@ -35,7 +35,7 @@ class Omissions:
         self._items.append((origin, Skipped(_safe(origin), code, _safe(reason))))
 
     def listed(self, without: Container[str] = ()) -> list[Skipped]:
-        """The list, less what it says of some origins."""
+        """The skipped items, except those from the origins in `without`."""
         return [item for origin, item in self._items if origin not in without]
 
     def partly(self, origin: str, reason: str) -> None:
@@ -43,7 +43,7 @@ class Omissions:
 
     @contextmanager
     def trying(self, origin: str) -> Iterator[None]:
-        """A refusal of one item costs a line in the list, and not the others."""
+        """Record an error in the block as a skipped item, so that the other items go on."""
         try:
             yield
         except HoldfastError as error:
@@ -79,8 +79,12 @@ class IncomingPage(Shape):
     reviewed: bool
 
 
-class Cargo:
-    """Sessions are in order. One with no author is seated where it is imported. `inbox` is pending or rejected."""
+class ImportBatch:
+    """Everything read from one source.
+
+    Sessions are in order, and one with no author gets the importer's name and branch. `inbox` holds pending and
+    rejected proposals.
+    """
 
     def __init__(self) -> None:
         self.records: list[IncomingRecord] = []
@@ -97,7 +101,7 @@ class Cargo:
 
 
 def invalid(message: str) -> HoldfastError:
-    """The refusal of a source, or of one file in it, that is not in its tool's format."""
+    """The error for a source, or a file in it, that is not in its tool's format."""
     return HoldfastError("INVALID_INPUT", message, "mend it, or export it again from the tool that wrote it.")
 
 

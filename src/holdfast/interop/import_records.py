@@ -1,8 +1,8 @@
-"""Imported records and proposals. Each passes the gate on its own, and nothing that is here is overwritten."""
+"""Importing records and proposals. Each is checked on its own, and nothing is overwritten."""
 
 from holdfast.interop.import_batch import IncomingRecord, invalid
 from holdfast.interop.import_files import RecordWriter
-from holdfast.interop.import_run import Arrival
+from holdfast.interop.import_run import ImportRun
 from holdfast.model import lifecycle
 from holdfast.model.errors import HoldfastError
 from holdfast.model.proposals import Candidate, Proposal
@@ -15,63 +15,63 @@ from holdfast.records.candidates import branch_of, review_by, signature
 from holdfast.records.results import ShownRecord, shown_candidate
 
 
-def land_records(arrival: Arrival) -> None:
+def stage_records(run: ImportRun) -> None:
     """Stage the source's records, then its inbox."""
-    landing, items = _Landing(arrival), arrival.cargo.records
-    for item in arrival.open_items(items):
-        with arrival.omissions.trying(item.origin):
-            landing.take(item)
-    for origin, candidate in arrival.cargo.inbox:
-        if not arrival.withholds(origin, candidate.proposal.record.access):
-            with arrival.omissions.trying(origin):
-                landing.restore(origin, candidate)
-    landing.finish()
+    importer, items = _RecordImporter(run), run.batch.records
+    for item in run.open_items(items):
+        with run.omissions.trying(item.origin):
+            importer.take(item)
+    for origin, candidate in run.batch.inbox:
+        if not run.withholds(origin, candidate.proposal.record.access):
+            with run.omissions.trying(origin):
+                importer.restore(origin, candidate)
+    importer.finish()
 
 
-class _Landing:
-    def __init__(self, arrival: Arrival) -> None:
-        self._arrival = arrival
-        self._workspace = arrival.workspace
-        self._inbox = arrival.lookup.inbox
-        self._repeats = gate.Repeats(arrival.lookup)
-        self._writer = RecordWriter(arrival)
+class _RecordImporter:
+    def __init__(self, run: ImportRun) -> None:
+        self._run = run
+        self._workspace = run.workspace
+        self._inbox = run.lookup.inbox
+        self._repeats = gate.Repeats(run.lookup)
+        self._writer = RecordWriter(run)
         self._texts: set[str] = set()
         self._new: dict[str, Record] = {}
         self._waiting: list[tuple[str, Candidate]] = []
         self._retired = {
             (each.record.scope, old)
-            for each in arrival.cargo.records
+            for each in run.batch.records
             for old in lifecycle.retired_by(each.record.id, each.record.status, each.record.supersedes)
         }
 
     def take(self, item: IncomingRecord) -> None:
-        """Write a record, propose it, or find that it is here."""
-        arrival = self._arrival
-        record = item.record.replace(scope=arrival.scope or item.record.scope)
+        """Write a record, or propose it, or count it as already present."""
+        run = self._run
+        record = item.record.replace(scope=run.scope or item.record.scope)
         is_retired = (item.record.scope, record.id) in self._retired
         status = lifecycle.settled_status(record.status, has_successor=is_retired)
-        waits = not arrival.is_vouched_for(reviewed=item.reviewed)
+        waits = not run.may_skip_review(reviewed=item.reviewed)
         waits = waits or (status == "candidate" and not item.name) or (not item.reviewed and self._is_edited(record))
         refuse_secrets(record)
         refuse_secrets(decode(item.data or b""), "its file")
         if self._is_stored(item, record, waits) or self._is_settled(record.id, waits):
             return
         if waits and status not in ("active", "candidate"):
-            arrival.omissions.add(item.origin, f"it is {status}, so there is nothing to review")
+            run.omissions.add(item.origin, f"it is {status}, so there is nothing to review")
             return
         if waits or item.name is None:
             record = _checked(record)
         if not item.exact and status in ("active", "candidate") and self._is_repeat(record, waits):
-            arrival.known += 1
+            run.known += 1
         elif waits:
             self._waiting.append((item.origin, Candidate(Proposal("add", record, branch_of(self._workspace)))))
             if item.data and not item.name:
-                arrival.omissions.partly(item.origin, "a candidate keeps only the kind and reference of each source")
+                run.omissions.partly(item.origin, "a candidate keeps only the kind and reference of each source")
         else:
             self._publish(item, record if item.exact else record.replace(status=status))
 
     def restore(self, origin: str, candidate: Candidate) -> None:
-        """Put back what waited in an archive's inbox, or was rejected there."""
+        """Restore a pending or rejected proposal from an archive's inbox."""
         proposal, verdict = candidate.proposal, candidate.verdict
         record = proposal.record
         if not is_id(record.id) or record.scope not in ("project", "global", "local"):
@@ -81,18 +81,18 @@ class _Landing:
         refuse_secrets(candidate)
         if self._workspace.actor.is_agent and (verdict or not proposal.is_record):
             raise HoldfastError("NOT_PERMITTED", "only a person may import a verdict or a change", "ask a person.")
-        if self._arrival.lookup.records.with_id(record.id):
-            self._arrival.known += 1
+        if self._run.lookup.records.with_id(record.id):
+            self._run.known += 1
         elif not self._is_settled(record.id, waits=True):
             if proposal.is_record:
-                record = _checked(record.replace(scope=self._arrival.scope or record.scope))
+                record = _checked(record.replace(scope=self._run.scope or record.scope))
             self._waiting.append((origin, candidate.replace(proposal=proposal.replace(record=record))))
 
     def finish(self) -> None:
-        """Retire what the new records replace, and propose the rest, now that all that they could replace is known."""
+        """Retire the superseded records, then propose the unreviewed ones, whose links can now be resolved."""
         self._writer.finish(self._new.values())
         for origin, candidate in self._waiting:
-            with self._arrival.omissions.trying(origin):
+            with self._run.omissions.trying(origin):
                 self._propose(origin, candidate)
 
     def _is_edited(self, record: Record) -> bool:
@@ -101,34 +101,34 @@ class _Landing:
         return candidate is not None and candidate.proposal.record.draft() != _checked(record).draft()
 
     def _is_stored(self, item: IncomingRecord, record: Record, waits: bool) -> bool:
-        arrival = self._arrival
-        stored = [each for each in arrival.lookup.records.with_id(record.id) if each.scope != "attached"]
+        run = self._run
+        stored = [each for each in run.lookup.records.with_id(record.id) if each.scope != "attached"]
         if not stored:
             return False
-        contents = [arrival.lookup.records.content_of(each) for each in stored]
+        contents = [run.lookup.records.content_of(each) for each in stored]
         if item.data and item.data != item.original and item.original in contents:
             if not waits:
                 converted = self._writer.convert(stored[contents.index(item.original)], record, item.data)
-                arrival.records.append(ShownRecord.of(converted))
+                run.records.append(ShownRecord.of(converted))
                 return True
         elif item.reviewed and item.data not in contents and all(_differs(each, record) for each in stored):
-            arrival.omissions.add(item.origin, f"{record.id} is here and differs; the one here is kept", "CONFLICT")
+            run.omissions.add(item.origin, f"{record.id} is here and differs; the one here is kept", "CONFLICT")
             return True
-        arrival.known += 1
+        run.known += 1
         return True
 
     def _is_settled(self, record_id: str, waits: bool) -> bool:
-        """Whether the inbox has dealt with an id, so that it must not come again."""
-        record_id = self._free_of_undo(record_id) if waits else record_id
+        """Whether the inbox already has an outcome for this id, so that it must not be imported again."""
+        record_id = self._unused_id(record_id) if waits else record_id
         verdicts = self._inbox.verdicts(record_id)
         if "forgotten" in verdicts:
             raise HoldfastError("CONFLICT", "it was forgotten here, and nothing brings that back", "add it anew.")
         settled = verdicts == {"rejected"} or (waits and bool(verdicts or record_id in self._inbox.ids))
-        self._arrival.known += settled
+        self._run.known += settled
         return settled
 
-    def _free_of_undo(self, record_id: str) -> str:
-        """A proposal that `undo` withdrew keeps its id for good, so the next import of it takes the next in line."""
+    def _unused_id(self, record_id: str) -> str:
+        """The id to propose under. A proposal that `undo` withdrew keeps its id, so a new import derives another."""
         while self._inbox.verdicts(record_id) == {"withdrawn"}:
             record_id = derived_id(f"again:{record_id}")
         return record_id
@@ -142,23 +142,23 @@ class _Landing:
         return known is not None and (waits or (known.status != "candidate" and not record.supersedes))
 
     def _publish(self, item: IncomingRecord, record: Record) -> None:
-        arrival, workspace = self._arrival, self._workspace
+        run, workspace = self._run, self._workspace
         if record.id in self._new and not item.exact:
-            raise _twice(record)
+            raise _repeated_id(record)
         if not item.reviewed and record.status != "candidate":
             record = record.replace(approved_by=workspace.author)
         record = self._writer.write(item, record)
         if record.id in self._inbox.ids and not self._inbox.verdicts(record.id) and record.status in APPROVED:
-            self._inbox.review(arrival.change, review_by(workspace, "approved", record))
+            self._inbox.review(run.change, review_by(workspace, "approved", record))
         self._new[record.id] = record
-        arrival.records.append(ShownRecord.of(record))
+        run.records.append(ShownRecord.of(record))
 
     def _propose(self, origin: str, candidate: Candidate) -> None:
-        arrival, workspace, proposal = self._arrival, self._workspace, candidate.proposal
+        run, workspace, proposal = self._run, self._workspace, candidate.proposal
         record = proposal.record
         if record.id in self._new:
-            raise _twice(record)
-        arrival.lookup.records.files_in(record.scope)
+            raise _repeated_id(record)
+        run.lookup.records.files_in(record.scope)
         proposed_by = signature(workspace) if workspace.actor.is_agent else record.proposed_by or signature(workspace)
         record = record.replace(status="candidate", path="", proposed_by=proposed_by, approved_by=None)
         if proposal.is_record:
@@ -166,17 +166,17 @@ class _Landing:
             replaced = [old for old in record.supersedes if candidate.verdict or self._is_active(old, record.scope)]
             record = record.replace(supersedes=replaced)
             proposal = proposal.replace(action="replace" if replaced else "add")
-        proposal = proposal.replace(record=record.replace(id=self._free_of_undo(record.id)))
-        self._inbox.propose(arrival.change, proposal)
+        proposal = proposal.replace(record=record.replace(id=self._unused_id(record.id)))
+        self._inbox.propose(run.change, proposal)
         if verdict := candidate.verdict and candidate.verdict.replace(proposal=proposal.id, record=None):
-            self._inbox.review(arrival.change, verdict)
+            self._inbox.review(run.change, verdict)
         self._new[record.id] = record
-        arrival.records.append(shown_candidate(workspace, Candidate(proposal, verdict)))
+        run.records.append(shown_candidate(workspace, Candidate(proposal, verdict)))
         if record.supersedes != candidate.proposal.record.supersedes:
-            arrival.omissions.partly(origin, "what it replaces is not active here, so that link is left out")
+            run.omissions.partly(origin, "what it replaces is not active here, so that link is left out")
 
     def _is_active(self, record_id: str, scope: str) -> bool:
-        found = [self._new[record_id]] if record_id in self._new else self._arrival.lookup.records.with_id(record_id)
+        found = [self._new[record_id]] if record_id in self._new else self._run.lookup.records.with_id(record_id)
         return any(each.status == "active" and each.scope == scope for each in found)
 
 
@@ -188,7 +188,7 @@ def _checked(record: Record) -> Record:
     return record
 
 
-def _twice(record: Record) -> HoldfastError:
+def _repeated_id(record: Record) -> HoldfastError:
     return HoldfastError("CONFLICT", f"the source has the id {record.id} twice", "remove one.")
 
 

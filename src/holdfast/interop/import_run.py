@@ -1,10 +1,10 @@
-"""One import under way: what was asked for, and what has become of each item so far."""
+"""The state of one import: its options, and what has become of each item so far."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
-from holdfast.interop.import_batch import Cargo, IncomingPage, IncomingRecord, Skipped
-from holdfast.interop.taken_paths import Names
+from holdfast.interop.import_batch import ImportBatch, IncomingPage, IncomingRecord, Skipped
+from holdfast.interop.taken_paths import TakenPaths
 from holdfast.interop.user_paths import is_in_memory
 from holdfast.model.text import counted
 from holdfast.records.lookup import Lookup
@@ -16,29 +16,29 @@ if TYPE_CHECKING:
 _Item = TypeVar("_Item", IncomingRecord, IncomingPage)
 
 
-class Arrival:
-    """Everything is staged in one change, so an import is all there or not at all, and one `undo` takes it back."""
+class ImportRun:
+    """One import. It is staged as one change, so it is written whole or not at all, and one `undo` reverts it."""
 
     def __init__(
-        self, lookup: Lookup, change: "Change", cargo: Cargo, scope: str | None, review: bool, approve: bool
+        self, lookup: Lookup, change: "Change", batch: ImportBatch, scope: str | None, review: bool, approve: bool
     ) -> None:
         self.workspace = lookup.workspace
         self.lookup = lookup
         self.change = change
-        self.cargo = cargo
-        self.omissions = cargo.omissions
+        self.batch = batch
+        self.omissions = batch.omissions
         self.scope = scope
         self.records: list[ShownRecord] = []
         self.files: list[str] = []
         self.sessions: list[str] = []
         self.known = 0
-        self.names = Names()
+        self.names = TakenPaths()
         self._review = review
         self._approve = approve
-        self._withheld = set(cargo.for_people) if self.workspace.actor.is_agent else set()
+        self._withheld = set(batch.for_people) if self.workspace.actor.is_agent else set()
 
-    def is_vouched_for(self, *, reviewed: bool) -> bool:
-        """Whether something may skip the inbox. An agent could have written any source, approvals and all."""
+    def may_skip_review(self, *, reviewed: bool) -> bool:
+        """Whether an item may skip the inbox. Never for an agent, which could have forged the source's approvals."""
         return not self.workspace.actor.is_agent and (self._approve or (reviewed and not self._review))
 
     def withholds(self, origin: str, access: str = "all") -> bool:
@@ -54,7 +54,7 @@ class Arrival:
                 yield item
 
     def skipped(self) -> list[Skipped]:
-        """What stayed behind. A file's name gives its title away, so an agent gets only a count of what is withheld."""
+        """The skipped items. An agent gets only a count of the human-only ones, as a file name reveals a title."""
         is_agent = self.workspace.actor.is_agent
         items = [
             each
@@ -67,4 +67,4 @@ class Arrival:
 
     def _is_ours(self, origin: str) -> bool:
         """Whether a file of the source is in a store already, as when RAGit shares `docs/memory`."""
-        return self.cargo.root is not None and is_in_memory(self.workspace, self.cargo.root / origin)
+        return self.batch.root is not None and is_in_memory(self.workspace, self.batch.root / origin)

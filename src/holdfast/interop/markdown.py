@@ -1,4 +1,4 @@
-"""Markdown files as records: those that say all about themselves, and the loose notes that agents keep."""
+"""Reading Markdown files as records: complete Holdfast records, and the loose notes that agents keep."""
 
 import re
 import time
@@ -8,7 +8,7 @@ from holdfast.formats.front_matter import read_front_matter
 from holdfast.formats.index_block import authored
 from holdfast.formats.links import relative_links
 from holdfast.formats.record_file import read_record
-from holdfast.interop.import_batch import Cargo, IncomingRecord, invalid
+from holdfast.interop.import_batch import ImportBatch, IncomingRecord, invalid
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Record, Source, derived_id, text_digest
 from holdfast.model.text import decode, folded
@@ -21,15 +21,15 @@ _POINTER = re.compile(r"[ \t]*+(?:[-*+]|\d++\.)[ \t]++[*_]{0,2}\[(?:[^\]\\\n]|\\
 _YEAR_9000 = 221_845_392_000
 
 
-def note_if_hidden(cargo: Cargo, origin: str, text: str) -> None:
+def note_if_hidden(batch: ImportBatch, origin: str, text: str) -> None:
     """Remember a file that is for people only."""
     if read_page(text, "", time.time()).hidden:
-        cargo.for_people.add(origin)
+        batch.for_people.add(origin)
 
 
-def whole_record(cargo: Cargo, origin: str, data: bytes, name: str, scope: str = "project") -> Record:
-    """The record that a store would find in this file, under this name. A file that holds none is refused."""
-    note_if_hidden(cargo, origin, decode(data))
+def whole_record(batch: ImportBatch, origin: str, data: bytes, name: str, scope: str = "project") -> Record:
+    """Read the file as a store would under this name. Raises if it holds no record."""
+    note_if_hidden(batch, origin, decode(data))
     reading = read_record(data, name, scope)
     if reading.record:
         return reading.record
@@ -42,10 +42,10 @@ def whole_record(cargo: Cargo, origin: str, data: bytes, name: str, scope: str =
 
 
 def loose_note(
-    cargo: Cargo, name: str, text: str, tool: str, modified: float, known_keys: frozenset[str] = frozenset()
+    batch: ImportBatch, name: str, text: str, tool: str, modified: float, known_keys: frozenset[str] = frozenset()
 ) -> IncomingRecord:
     """A note that nobody has reviewed. Its id follows its text, so a note that has changed arrives as a new one."""
-    record = whole_record(cargo, name, text.encode(), name)
+    record = whole_record(batch, name, text.encode(), name)
     matter = read_front_matter(text)
     description, stated = matter.fields.get("description"), matter.fields.get("modified")
     body = record.body
@@ -54,11 +54,11 @@ def loose_note(
     if not body:
         raise invalid("it is empty")
     if unknown := sorted(matter.fields.keys() - _CARRIED_KEYS - known_keys):
-        cargo.omissions.partly(name, f"its front matter's {', '.join(unknown)} is left out")
+        batch.omissions.partly(name, f"its front matter's {', '.join(unknown)} is left out")
     if matter.flaws:
-        cargo.omissions.partly(name, f"line {matter.flaws[0].line}: {matter.flaws[0].reason}")
+        batch.omissions.partly(name, f"line {matter.flaws[0].line}: {matter.flaws[0].reason}")
     if any(relative_links(body)):
-        cargo.omissions.partly(name, "its relative links are kept as written, though the record has a new path")
+        batch.omissions.partly(name, "its relative links are kept as written, though the record has a new path")
     on_disk = to_the_second(timestamp(min(max(modified, 0), _YEAR_9000)))
     record = record.replace(
         id=derived_id(f"{name}:{text_digest(record.title, body)}"),

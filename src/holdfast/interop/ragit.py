@@ -8,7 +8,7 @@ from holdfast.formats.front_matter import read_front_matter
 from holdfast.formats.index_block import is_index
 from holdfast.formats.record_file import LARGEST_FILE, stored_fields
 from holdfast.formats.record_rewrite import rewrite_fields
-from holdfast.interop.import_batch import Cargo, IncomingRecord, invalid
+from holdfast.interop.import_batch import ImportBatch, IncomingRecord, invalid
 from holdfast.interop.markdown import whole_record
 from holdfast.interop.ragit_sessions import Wrap, as_sessions, read_wrap, with_current
 from holdfast.interop.source import SourceFolder
@@ -32,7 +32,7 @@ _ALIASES = re.compile(r"(?m)^- \*\*Aliases\*\*: (.+)")
 
 
 def project_of(folder: Path) -> Path | None:
-    """The project that a folder is, or whose `.ragit` or `.ragit/memory` it is."""
+    """The project's root, given that folder, its `.ragit` or its `.ragit/memory`."""
     if folder.name == "memory" and folder.parent.name == HOME:
         return folder.parent.parent
     if folder.name == HOME:
@@ -40,27 +40,27 @@ def project_of(folder: Path) -> Path | None:
     return folder if (folder / HOME).exists() else None
 
 
-def read_project(project: Path) -> Cargo:
+def read_project(project: Path) -> ImportBatch:
     """Promoted documents as records, sessions as threads, and what was never promoted as candidates."""
-    cargo = Cargo()
-    source = SourceFolder(project, cargo)
+    batch = ImportBatch()
+    source = SourceFolder(project, batch)
     places = _places(source)
     documents = source.names(places["corpus_dir"], ".md", leave=is_index)
     session_files = source.names(places["session_dir"], ".json")
     for origin in documents:
-        with cargo.omissions.trying(origin):
-            _add_document(cargo, origin, origin[len(places["corpus_dir"]) + 1 :], source)
+        with batch.omissions.trying(origin):
+            _add_document(batch, origin, origin[len(places["corpus_dir"]) + 1 :], source)
     wraps = []
     for origin in session_files:
-        with cargo.omissions.trying(origin):
-            wraps.append(read_wrap(source.read(origin, PAYLOAD_BYTES) or b"", origin, cargo.omissions))
+        with batch.omissions.trying(origin):
+            wraps.append(read_wrap(source.read(origin, PAYLOAD_BYTES) or b"", origin, batch.omissions))
     wraps.sort(key=lambda wrap: (wrap.created_at, wrap.session_id))
-    with cargo.omissions.trying(origin := f"{places['working_dir']}/current.json"):
+    with batch.omissions.trying(origin := f"{places['working_dir']}/current.json"):
         if (current := source.read(origin, PAYLOAD_BYTES)) is not None:
-            wraps = with_current(wraps, read_wrap(current, origin, cargo.omissions))
-    cargo.sessions = as_sessions(wraps)
-    cargo.records += list(_never_promoted(wraps, [each.record for each in cargo.records]))
-    return cargo
+            wraps = with_current(wraps, read_wrap(current, origin, batch.omissions))
+    batch.sessions = as_sessions(wraps)
+    batch.records += list(_never_promoted(wraps, [each.record for each in batch.records]))
+    return batch
 
 
 def _places(source: SourceFolder) -> dict[str, str]:
@@ -73,12 +73,12 @@ def _places(source: SourceFolder) -> dict[str, str]:
     return {key: inside(str(place), f"memory.{key} in {settings}") for key, place in places.items()}
 
 
-def _add_document(cargo: Cargo, origin: str, name: str, source: SourceFolder) -> None:
+def _add_document(batch: ImportBatch, origin: str, name: str, source: SourceFolder) -> None:
     if not is_record_path(name):
-        cargo.omissions.add(origin, "it is not a promoted document")
+        batch.omissions.add(origin, "it is not a promoted document")
         return
     original = data = source.read(origin, LARGEST_FILE) or b""
-    record = whole_record(cargo, origin, original, name)
+    record = whole_record(batch, origin, original, name)
     fields = read_front_matter(decode(original)).fields
     if "promoted_at" in fields and "id" not in fields:
         record = _promoted(record, fields.get("source_session"))
@@ -86,7 +86,7 @@ def _add_document(cargo: Cargo, origin: str, name: str, source: SourceFolder) ->
         data = rewrite_fields(
             original, {key: value for key, value in stored_fields(record).items() if key not in fields}
         )
-    cargo.records.append(IncomingRecord(origin, record, True, data, name, original, exact=True))
+    batch.records.append(IncomingRecord(origin, record, True, data, name, original, exact=True))
 
 
 def _promoted(record: Record, session: object) -> Record:

@@ -42,12 +42,12 @@ class Wrap(Shape):
         return [loop.replace(source_session_id=None) for loop in self.open_loops if loop.status != "closed"]
 
     def state(self) -> tuple[object, ...]:
-        """What `recall` gave after it."""
+        """The working state that RAGit's `recall` returned after this wrap."""
         return self.goal, self.summary, self.constraints, self.decisions, self.unfinished, self.next_actions
 
 
 def read_wrap(data: bytes, origin: str, omissions: Omissions) -> Wrap:
-    """The wrap in a file. Keys that a later RAGit added are listed, and passed over."""
+    """The wrap in a file. Unknown keys are ignored, and listed as skipped."""
     given = load_json(data, "it")
     if not isinstance(given, dict):
         raise invalid("it is not a RAGit session")
@@ -101,7 +101,7 @@ def as_sessions(wraps: list[Wrap]) -> list[tuple[str, Session]]:
 
 
 def _following(session: Session, earlier: Wrap) -> Session:
-    """The session, saying outright what it ended by leaving it out."""
+    """The session, with the loops and constraints that RAGit's wrap left out closed or dropped explicitly."""
     kept = {folded(text) for text in session.constraints}
     mentioned = {folded(loop.title) for loop in session.open_loops} | {loop.id for loop in session.open_loops}
     ended = [loop for loop in earlier.unfinished if mentioned.isdisjoint((folded(loop.title), loop.id))]
@@ -121,7 +121,7 @@ def _known(value: Any, shape: type[Shape], prefix: str, unknown: set[str]) -> An
 
 
 def _moment(given: object, session_id: object) -> str:
-    """RAGit took any text for `createdAt`, so the time in the id may have to do."""
+    """The time of a wrap. RAGit allowed any text in `createdAt`, so the time in the id is the fallback."""
     stamp = re.match(r"\d{8}T\d{6}Z", session_id) if isinstance(session_id, str) else None
     for text in (given, stamp and stamp[0]):
         with suppress(HoldfastError):

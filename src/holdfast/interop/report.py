@@ -12,6 +12,6 @@ def capped(lines: list[str]) -> list[str]:
 
 
 def skipped_lines(skipped: list[Skipped]) -> list[str]:
-    """The section on what stayed behind, whole items first."""
+    """The "Not carried over" section. Items skipped whole come before those skipped in part."""
     ordered = sorted(skipped, key=lambda each: each.code == "PARTLY_CARRIED")
     return ["", "## Not carried over", "", *capped([each.line() for each in ordered])] if skipped else []

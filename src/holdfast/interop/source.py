@@ -1,11 +1,11 @@
-"""A folder that is being imported. No link in it is followed, and it is measured before it is read."""
+"""A folder that is being imported. Links in it are not followed, and its size is checked before it is read."""
 
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from holdfast.formats.payload import check_size
-from holdfast.interop.import_batch import Cargo
+from holdfast.interop.import_batch import ImportBatch
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES, NESTING
 from holdfast.store.places import is_link, read_file, safe_path
@@ -16,14 +16,14 @@ MOST_ITEMS = 100_000
 class SourceFolder:
     """Every name is a path from `root`, written with `/`."""
 
-    def __init__(self, root: Path, cargo: Cargo) -> None:
-        self.root = cargo.root = root
-        self._omissions = cargo.omissions
+    def __init__(self, root: Path, batch: ImportBatch) -> None:
+        self.root = batch.root = root
+        self._omissions = batch.omissions
         self._bytes = 0
         self._entries = 0
 
     def names(self, folder: str, suffix: str, leave: Callable[[str], bool] = lambda _name: False) -> list[str]:
-        """The files with a suffix, at any depth in a folder. Others are listed as left, unless hidden or to `leave`."""
+        """The files with a suffix, at any depth. Other files are listed as skipped, unless hidden or in `leave`."""
         found = []
         for name, entry in self._walk(folder):
             if leave(name):

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from holdfast.formats.payload import check_size
 from holdfast.formats.record_file import LARGEST_FILE, render_record
 from holdfast.formats.record_rewrite import rewrite_fields
-from holdfast.interop.import_batch import Cargo, IncomingRecord, invalid
+from holdfast.interop.import_batch import ImportBatch, IncomingRecord, invalid
 from holdfast.interop.source import SourceFolder, check_count
 from holdfast.interop.toml_text import load_toml
 from holdfast.model.errors import HoldfastError
@@ -67,7 +67,7 @@ def is_store(folder: Path) -> bool:
 
 
 def store_around(folder: Path) -> Path | None:
-    """The store whose `records` a folder is."""
+    """The store's root, given its `records` folder."""
     return folder.parent if folder.name == "records" and is_store(folder.parent) else None
 
 
@@ -76,43 +76,43 @@ def is_export(value: object) -> bool:
     return isinstance(value, dict) and "format_version" in value and "records" in value
 
 
-def read_store(folder: Path) -> Cargo:
+def read_store(folder: Path) -> ImportBatch:
     """The records of a store, or of the project's store below this folder."""
-    cargo = Cargo()
-    source = SourceFolder(folder, cargo)
+    batch = ImportBatch()
+    source = SourceFolder(folder, batch)
     prefix = f"{PROJECT_STORE}/" if (folder / PROJECT_STORE).exists() else ""
     settings = load_toml(decode(source.read(prefix + _SETTINGS, RECORD_BYTES) or b""), _SETTINGS)
     _check_version(settings.get("format_version", _VERSION), "the store")
     # A project's store may have come with a clone, and must not reach the global one.
     may_be_global = not prefix and folder.name != PROJECT_STORE
-    cargo.is_private = settings.get("visibility") == "private"
+    batch.is_private = settings.get("visibility") == "private"
     for name in source.names(f"{prefix}records", ".md"):
-        with cargo.omissions.trying(name):
-            _add(cargo, name, decode(source.read(name, LARGEST_FILE) or b""), may_be_global)
-    return _without_refused_links(cargo)
+        with batch.omissions.trying(name):
+            _add(batch, name, decode(source.read(name, LARGEST_FILE) or b""), may_be_global)
+    return _without_refused_links(batch)
 
 
-def read_export(value: Any) -> Cargo:
+def read_export(value: Any) -> ImportBatch:
     """The records of an export. Their `path` is never used."""
     if not is_export(value) or not isinstance(value["records"], list):
         raise invalid("it is not a Stormbuffer export: it has no format_version, or no list of records")
     _check_version(value["format_version"], "the export")
     check_count(len(value["records"]))
-    cargo = Cargo()
+    batch = ImportBatch()
     for number, item in enumerate(value["records"]):
-        with cargo.omissions.trying(origin := f"records[{number}]"):
+        with batch.omissions.trying(origin := f"records[{number}]"):
             if not isinstance(item, dict) or not isinstance(item.get("markdown"), str):
                 raise invalid("it has no markdown")
-            _add(cargo, origin, unix_lines(item["markdown"].encode("utf-8", "replace").decode()), True)
-    return _without_refused_links(cargo)
+            _add(batch, origin, unix_lines(item["markdown"].encode("utf-8", "replace").decode()), True)
+    return _without_refused_links(batch)
 
 
-def _add(cargo: Cargo, origin: str, text: str, may_be_global: bool) -> None:
+def _add(batch: ImportBatch, origin: str, text: str, may_be_global: bool) -> None:
     check_size(len(text), "it", RECORD_BYTES)
     if not (parts := _RECORD.match(text)):
         raise invalid("it does not open with TOML between +++ lines")
     if not _OPEN_TO_AGENTS.search(parts[1]):
-        cargo.for_people.add(origin)
+        batch.for_people.add(origin)
     table = load_toml(parts[1], "its front matter")
     _check_version(table.pop("format_version", None), "it")
     unknown = sorted(table.keys() - _Header.defaults.keys())
@@ -121,20 +121,20 @@ def _add(cargo: Cargo, origin: str, text: str, may_be_global: bool) -> None:
     # Holdfast has no use for these keys, but a record's file keeps them.
     sources = [{key: text for key, text in source.values().items() if text} for source in header.sources]
     data = rewrite_fields(render_record(record).encode(), {"sources": list(sources), "updated": header.updated_at})
-    cargo.records.append(IncomingRecord(origin, record, reviewed=header.status != "candidate", data=data))
+    batch.records.append(IncomingRecord(origin, record, reviewed=header.status != "candidate", data=data))
     if unknown:
-        cargo.omissions.partly(origin, f"Holdfast does not know its {', '.join(unknown)}")
+        batch.omissions.partly(origin, f"Holdfast does not know its {', '.join(unknown)}")
 
 
-def _without_refused_links(cargo: Cargo) -> Cargo:
+def _without_refused_links(batch: ImportBatch) -> ImportBatch:
     """Stormbuffer archives a rejected candidate. Here an archived record would still retire what it names."""
-    retired = {each.record.id for each in cargo.records if each.record.status == "superseded"}
-    for number, item in enumerate(cargo.records):
+    retired = {each.record.id for each in batch.records if each.record.status == "superseded"}
+    for number, item in enumerate(batch.records):
         links = [old for old in item.record.supersedes if old in retired]
         if item.record.status == "archived" and links != item.record.supersedes:
-            cargo.records[number] = item.replace(record=item.record.replace(supersedes=links))
-            cargo.omissions.partly(item.origin, "it never replaced what it names, so that link is left out")
-    return cargo
+            batch.records[number] = item.replace(record=item.record.replace(supersedes=links))
+            batch.omissions.partly(item.origin, "it never replaced what it names, so that link is left out")
+    return batch
 
 
 def _record(header: _Header, body: str, scope: str) -> Record:

@@ -3,8 +3,8 @@
 from holdfast.formats.index_block import is_index
 
 
-class Names:
-    """No path can be both a file and a folder, and none can be had twice."""
+class TakenPaths:
+    """Reserved paths. None is reserved twice, or as both a file and a folder."""
 
     def __init__(self) -> None:
         self._files: set[tuple[str, str]] = set()

@@ -12,7 +12,7 @@ from holdfast.model.limits import NESTING
 
 
 def load_toml(text: str, what: str) -> dict[str, Any]:
-    """The table that a text spells."""
+    """Parse TOML. `what` names the file in errors."""
     too_deep = HoldfastError("LIMIT_EXCEEDED", f"{what} nests more than {NESTING} levels deep", "flatten it.")
     if has_deep_key(text):
         raise too_deep

@@ -78,7 +78,7 @@ def _line_range(text: str) -> tuple[int, int] | None:
 
 
 class AnchorState(Shape):
-    """How one anchor stands. `now` is where its code went, and `first_line` where changed code begins."""
+    """The state of one anchor. `now` is where its code went, and `first_line` where changed code begins."""
 
     target: str
     state: State
@@ -103,7 +103,7 @@ class Evidence(AnchorState):
 
 
 class Freshness(Shape):
-    """How a record stands: as its worst anchor does. `notice` is there unless all is well."""
+    """A record's freshness, which is the state of its worst anchor. `notice` explains any problem."""
 
     state: FreshnessState
     anchors: list[AnchorState]
@@ -116,7 +116,7 @@ class Freshness(Shape):
 
 
 def freshness_of(anchors: Iterable[AnchorState], record_id: str | None = None) -> Freshness:
-    """The freshness of a record whose anchors stand so."""
+    """A record's freshness, given the states of its anchors."""
     states = list(anchors)
     if not states:
         return Freshness("unanchored", [])

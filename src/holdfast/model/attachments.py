@@ -26,7 +26,7 @@ class Attachment(Shape):
 
 
 class Attachments(Shape):
-    """The user's word on sources. `declined` are those that a project names and the user does not want."""
+    """The sources that the user has accepted, and those that a project suggests and the user has declined."""
 
     accepted: list[Attachment] = []
     declined: list[str] = []
@@ -51,7 +51,7 @@ def check_url(url: str) -> None:
 
 
 def default_name(source: str, taken: set[str]) -> str:
-    """A free name, made from the last part of a source that tells something."""
+    """An unused name, made from the last meaningful part of a source's path."""
     parts = [part.removesuffix(".git") for part in re.split(r"[/\\:]", source.lower())]
     telling = [part for part in parts if part not in ("", "docs", "memory")] or ["memory"]
     stem = re.sub(r"[^a-z0-9]+", "-", telling[-1]).strip("-")[:40] or "memory"

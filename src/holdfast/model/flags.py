@@ -1,4 +1,4 @@
-"""What the gate tells a reviewer about a candidate. A flag is advice: it refuses nothing."""
+"""Review flags: advice to the reviewer of a candidate. A flag never blocks a write."""
 
 from typing import Annotated, Literal
 

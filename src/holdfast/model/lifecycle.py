@@ -74,7 +74,7 @@ def moved_to(status: Status, record: Record) -> Record:
 
 
 def wrong_status(record: Record, attempt: str) -> HoldfastError:
-    """The error for a step that the record's status rules out."""
+    """The error for an action that the record's status does not allow."""
     state = "a candidate" if record.status == "candidate" else record.status
     hint = _WAY_OUT[record.status].format(id=record.id)
     return HoldfastError("CONFLICT", f"{record.id} is {state}, so it cannot {attempt}", hint)

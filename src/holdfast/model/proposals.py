@@ -1,4 +1,4 @@
-"""What waits in the inbox, and what reviewers say of it. Neither ever changes, so two inboxes merge by union."""
+"""Proposals and their reviews. Both are immutable, so two inboxes merge by union."""
 
 from typing import Annotated, Literal
 

@@ -60,7 +60,7 @@ def compiled(pattern: str) -> "Pattern[str]":
 
 
 def is_issued_token(text: str, _name: int, start: int, end: int) -> bool:
-    """It has a provider's form, so only a plain placeholder passes."""
+    """Whether a value with a provider's prefix is a secret. It is, unless it is plainly a placeholder."""
     value = text[start : min(end, start + _JUDGED)]
     if len(value) > 80:  # A long random text holds a stand-in's letters by chance.
         return len(set(value[20:])) > 3 or not _has(_STAND_IN, value)
@@ -75,7 +75,7 @@ def is_key_body(text: str, name: int, start: int, end: int) -> bool:
 
 
 def is_random(text: str, _name: int, start: int, end: int) -> bool:
-    """The value is long, and made by a machine."""
+    """Whether the value is long and looks machine-generated."""
     value = _value(text, start, end)
     return (
         len(value) >= _SHORTEST_TOKEN
@@ -93,7 +93,7 @@ def is_url_token(text: str, name: int, start: int, end: int) -> bool:
 
 
 def is_login(text: str, _name: int, start: int, end: int) -> bool:
-    """The value stands where only a password can, after `user:`."""
+    """Whether the value after `user:` is a real password."""
     value = text[start : min(end, start + _JUDGED)]
     user = compiled(r"[\w.-]*$").findall(text[max(0, start - 60) : start - 1])[0]
     is_short = len(value) - 2 * value.count("%") < _SHORTEST_LOGIN
@@ -103,7 +103,7 @@ def is_login(text: str, _name: int, start: int, end: int) -> bool:
 
 
 def is_typed(text: str, _name: int, start: int, end: int) -> bool:
-    """The value stands where a command takes its password, and is more than a word of the sentence around it."""
+    """Whether a command's password argument is a real password, and not a word of the sentence around it."""
     value = _value(text, start, end)
     return _has("[A-Za-z]", value) and _has(r"\d|[a-z][A-Z]", value) and _is_chosen(value)
 
@@ -120,7 +120,7 @@ def is_encoded_login(text: str, _name: int, start: int, end: int) -> bool:
 
 
 def is_password(text: str, name: int, start: int, end: int) -> bool:
-    """People choose passwords, so one need not look random. The plainer the assignment, the less it takes."""
+    """Whether the value is a password. It need not look random, least of all in a plain assignment."""
     value, form = _value(text, start, end), _form(text, name, start, end)
     if len(value) < _SHORTEST_PASSWORD or not _is_chosen(value) or _is_code(value, form):
         return False
@@ -135,14 +135,14 @@ def is_password(text: str, name: int, start: int, end: int) -> bool:
 
 
 def is_named_secret(text: str, name: int, start: int, end: int) -> bool:
-    """As a password, but words alone pass: they are usually the name of a secret that is kept elsewhere."""
+    """Like `is_password`, but plain words are allowed: they usually name a secret that is kept elsewhere."""
     value = _value(text, start, end)
     is_name = _has(r"^[\w./:-]+$", value) and _is_wordy(value, share=0.6) and _has(r"[_./:-]|^\D+$", value)
     return not is_name and is_password(text, name, start, end)
 
 
 def is_named_token(text: str, name: int, start: int, end: int) -> bool:
-    """A random value. One that could be a hash or an id counts only under a name that grants access."""
+    """Whether the value is random. One that could be a hash or an id counts only if its name implies access."""
     before, value = _before(text, name), _value(text, start, end)
     if _form(text, name, start, end) == "mention" or _has(_PUBLIC, before.lower()):
         return False
@@ -152,7 +152,7 @@ def is_named_token(text: str, name: int, start: int, end: int) -> bool:
 
 
 def is_named_key(text: str, name: int, start: int, end: int) -> bool:
-    """Most keys open nothing, so the name must say that this one does: `apiKey`, `MAILGUN_KEY`."""
+    """Whether the value is a credential. Most keys are not, so the name must say so: `apiKey`, `MAILGUN_KEY`."""
     before = _before(text, name)
     is_variable = text.startswith("KEY", name) and before.endswith("_")
     return (is_variable or _has(_GRANTS_ACCESS, before.lower())) and is_named_token(text, name, start, end)
@@ -183,12 +183,12 @@ def _form(text: str, name: int, start: int, end: int) -> str:
 
 
 def _is_chosen(value: str) -> bool:
-    """Somebody chose this value: it is no placeholder, and not the stock password of a manual."""
+    """Whether the value is neither a placeholder nor a stock example password."""
     return not (len(set(value)) < 3 or _stands_in(value) or _is_stock(value.lower()))
 
 
 def _is_stock(value: str) -> bool:
-    """The value is made of a manual's words alone: `mysecretpassword`, `test-pass-123`."""
+    """Whether the value has only stock example words: `mysecretpassword`, `test-pass-123`."""
     pieces = (*_STOCK_WORDS.split(), *"_.-", *("1234567890"[:length] for length in range(1, 11)), "2", "%40")
     reached = {0}
     for position in range(len(value)):

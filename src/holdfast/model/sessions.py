@@ -63,7 +63,7 @@ class OpenLoop(Shape, kw_only=True):
 
 
 class Session(Shape, kw_only=True):
-    """One wrap. `parents` and `recorded_at` order it; `created_at` is the caller's word, and is only shown."""
+    """One wrap. `parents` and `recorded_at` order it; `created_at` comes from the caller, and is only shown."""
 
     session_id: str
     goal: str

@@ -12,7 +12,7 @@ _Item = TypeVar("_Item", Decision, OpenLoop)
 
 
 class Seat(Shape):
-    """Who wrapped, and where."""
+    """The author of a wrap, and the branch or worktree that it was made on."""
 
     author: str
     branch: str | None
@@ -20,7 +20,7 @@ class Seat(Shape):
 
 
 class ThreadState(Shape):
-    """One piece of work as its last wrap left it. It has several heads and seats after parallel wraps."""
+    """One piece of work as its last wrap left it. Parallel wraps give it several heads and authors."""
 
     id: str
     goal: str
@@ -60,7 +60,7 @@ def continued(thread: ThreadState | None, session: Session) -> ThreadState:
 
 
 def in_order(sessions: Iterable[Session]) -> list[Session]:
-    """Sessions by their parents, then the time of recording, then id. So no clock puts a child first."""
+    """Sessions sorted by parents, then recording time, then id, so that a wrong clock cannot put a child first."""
     by_id = {session.session_id: session for session in sessions}
     waiting = {name: {parent for parent in each.parents if parent in by_id} for name, each in by_id.items()}
     children: dict[str, list[str]] = {}
@@ -81,7 +81,7 @@ def in_order(sessions: Iterable[Session]) -> list[Session]:
 
 
 def undone(ordered: list[Session]) -> set[str]:
-    """The sessions that are taken back. An undoing that is itself undone takes nothing back."""
+    """The ids of the sessions that are undone. An undo that was itself undone has no effect."""
     found: set[str] = set()
     for session in reversed(ordered):
         if session.undoes and session.session_id not in found:

@@ -1,4 +1,4 @@
-"""Moments in time. They travel as UTC text, which sorts in time order at one precision."""
+"""Timestamps. They are stored as UTC text of one precision, which sorts in time order."""
 
 import time
 

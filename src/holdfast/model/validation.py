@@ -18,7 +18,7 @@ _NAMES = {str: "text", bool: "true or false", int: "a whole number", float: "a n
 
 
 def parse(shape: type[_S], value: object, where: str = "", *, python_names: bool = False, hint: str = "") -> _S:
-    """The Shape that `value` spells. With `python_names`, keys may also be in snake case."""
+    """Validate plain data and build a Shape from it. With `python_names`, keys may also be in snake case."""
     return cast(_S, parse_value(shape, value, where, python_names=python_names, hint=hint))
 
 

@@ -1,4 +1,4 @@
-"""Say that records are still true of the code as it is now, and renew their fingerprints.
+"""Mark records as still true of the code as it is now, and renew their fingerprints.
 
 From an agent it is a proposal.
 """

@@ -1,4 +1,4 @@
-"""Find folders with no `MEMORY.md`, links that lead nowhere, and core memory past its budget."""
+"""Find folders with no `MEMORY.md`, broken links, and core memory that is over its budget."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""Check that everything Holdfast relies on works, and say how to mend what does not."""
+"""Check that everything Holdfast relies on works, and say how to fix what does not."""
 
 from holdfast.health import Check, run_checks
 from holdfast.model.errors import HoldfastError

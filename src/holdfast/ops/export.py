@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from holdfast.interop.agent_memory_export import write_folder
 from holdfast.interop.archive import write_archive
-from holdfast.interop.export_contents import Gathering
+from holdfast.interop.export_contents import ExportCollector
 from holdfast.interop.export_files import check_folder, destination, write_files
 from holdfast.interop.import_batch import Skipped
 from holdfast.interop.report import skipped_lines
@@ -58,27 +58,27 @@ class Exported(Result):
 def export(workspace: Workspace, request: Export) -> Exported:
     path = destination(workspace, request.path, archive=request.to == "archive", force=request.force)
     scopes = _scopes(workspace, request)
-    gathering = Gathering(workspace, scopes, for_agents=workspace.actor.is_agent or request.to != "archive")
+    collector = ExportCollector(workspace, scopes, for_agents=workspace.actor.is_agent or request.to != "archive")
     if request.to == "archive":
-        holdings = gathering.holdings()
-        counts = len(holdings.files), len(holdings.sessions), len(holdings.inbox)
-        files = {path: write_archive(holdings)}
+        contents = collector.contents()
+        counts = len(contents.files), len(contents.sessions), len(contents.inbox)
+        files = {path: write_archive(contents)}
         if len(files[path]) > BATCH_BYTES or sum(counts) > MOST_ITEMS:
             message = f"the archive would be past what import reads: {size_text(BATCH_BYTES)} or {MOST_ITEMS:,} items"
             raise HoldfastError("LIMIT_EXCEEDED", message, "export one --scope at a time, or copy the store's folder.")
     else:
-        texts = write_folder(gathering.notes(), gathering.omissions)
+        texts = write_folder(collector.notes(), collector.omissions)
         counts = len(texts), 0, 0
         files = {path / name: text.encode("utf-8", "replace") for name, text in texts.items()}
         check_folder(path, files)
     if not workspace.dry_run:
         write_files(files)
-    skipped = gathering.omissions.listed()
+    skipped = collector.omissions.listed()
     if any(each.code == "SECRET_DETECTED" for each in skipped):
         workspace.warn("SECRET_DETECTED", "what looks like a secret is left out of the export, but is still here")
-    if gathering.has_private:
+    if collector.has_private:
         workspace.warn("PRIVATE_CONTENT", "it holds local, global or people-only memory, so do not commit or share it")
-    return Exported(workspace.shown(path), request.to, scopes, gathering.records, *counts, skipped, workspace.dry_run)
+    return Exported(workspace.shown(path), request.to, scopes, collector.records, *counts, skipped, workspace.dry_run)
 
 
 def _scopes(workspace: Workspace, request: Export) -> list[str]:

@@ -1,4 +1,4 @@
-"""Show how a record came to be: what it replaced, what replaced it, and who did what here."""
+"""Show a record's history: what it replaced, what replaced it, and who changed it in this clone."""
 
 from typing import Annotated
 

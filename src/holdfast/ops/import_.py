@@ -10,10 +10,10 @@ from typing import Annotated
 from holdfast.interop.archive import is_archive
 from holdfast.interop.detection import Format, locate_source, read_source
 from holdfast.interop.import_batch import Skipped
-from holdfast.interop.import_pages import land_pages
-from holdfast.interop.import_records import land_records
-from holdfast.interop.import_run import Arrival
-from holdfast.interop.import_sessions import land_sessions
+from holdfast.interop.import_pages import stage_pages
+from holdfast.interop.import_records import stage_records
+from holdfast.interop.import_run import ImportRun
+from holdfast.interop.import_sessions import stage_sessions
 from holdfast.interop.report import capped, skipped_lines
 from holdfast.interop.stormbuffer import is_export
 from holdfast.interop.user_paths import is_in_memory
@@ -84,16 +84,16 @@ def import_(workspace: Workspace, request: Import) -> Imported:
     path, chosen = locate_source(workspace, request.path, request.from_)
     if path.is_dir() and is_in_memory(workspace, path):
         raise HoldfastError("INVALID_INPUT", "that folder is part of this memory", "name another tool's folder.")
-    name, cargo = read_source(path, chosen)
+    name, batch = read_source(path, chosen)
     with changing(workspace, "import") as (lookup, change):
-        arrival = Arrival(lookup, change, cargo, request.scope, request.review, request.approve)
-        land_pages(arrival)
-        land_records(arrival)
-        land_sessions(arrival)
-    skipped = arrival.skipped()
+        run = ImportRun(lookup, change, batch, request.scope, request.review, request.approve)
+        stage_pages(run)
+        stage_records(run)
+        stage_sessions(run)
+    skipped = run.skipped()
     for code, number in Counter(each.code for each in skipped).items():
         workspace.warn(code, f"{counted(number, 'item')} of the source, listed under what was not carried over")
-    if cargo.is_private and any(record.scope == "project" for record in arrival.records):
+    if batch.is_private and any(record.scope == "project" for record in run.records):
         workspace.warn(
             "WAS_PRIVATE",
             "the source was yours alone, but project records get committed and `sync` shares project candidates. "
@@ -102,10 +102,10 @@ def import_(workspace: Workspace, request: Import) -> Imported:
     return Imported(
         source=workspace.shown(path),
         from_=name,
-        records=arrival.records,
-        files=arrival.files,
-        sessions=arrival.sessions,
-        known=arrival.known,
+        records=run.records,
+        files=run.files,
+        sessions=run.sessions,
+        known=run.known,
         skipped=skipped,
         dry_run=workspace.dry_run,
     )

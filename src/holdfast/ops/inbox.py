@@ -1,6 +1,6 @@
-"""List what awaits review, oldest first, with the reasons to look twice at each.
+"""List the proposals that await review, oldest first, with their review flags.
 
-An agent sees which proposals are waiting, and not their text.
+An agent sees which proposals are waiting, but not their text.
 """
 
 from holdfast.model.requests import Request

@@ -1,4 +1,4 @@
-"""Turn proposals down. An agent that proposes the same again is told the reason."""
+"""Reject proposals. An agent that proposes the same again is told the reason."""
 
 from typing import Annotated
 

@@ -27,7 +27,7 @@ class OwnThread(Shape):
     wrapped_at: str
 
 
-class Standing(Result):
+class StatusResult(Result):
     root: Annotated[str | None, Doc("The worktree, or null outside a repository.")]
     branch: str | None
     head: str | None
@@ -76,13 +76,13 @@ class Standing(Result):
 
 
 @operation(effect=Effect.READ, example="holdfast status")
-def status(workspace: Workspace, request: Status) -> Standing:
+def status(workspace: Workspace, request: Status) -> StatusResult:
     repository = workspace.found_repository
     threads = Working(workspace.control, workspace.warn).threads
     own = own_thread(threads, seat_of(workspace)) if repository else None
     active = StoredRecords(workspace).select()
     anchored = [record for record in active if record.anchors] if repository else []
-    return Standing(
+    return StatusResult(
         root=str(repository.root) if repository else None,
         branch=repository.branch() if repository else None,
         head=repository.head() if repository else None,

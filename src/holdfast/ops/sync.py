@@ -10,7 +10,7 @@ from holdfast.model.requests import Result, WriteRequest
 from holdfast.model.shape import Doc
 from holdfast.model.text import counted, one_line
 from holdfast.ops.operation import Effect, operation
-from holdfast.sync.plan import Conflict, Passed
+from holdfast.sync.plan import Conflict, SyncedFile
 from holdfast.sync.remotes import (
     REFS,
     Remote,
@@ -36,8 +36,8 @@ class SyncResult(Result):
     remote: Annotated[str, Doc("The remote's address.")]
     ref: str
     accepted: Annotated[bool, Doc("False until a person has agreed to this remote. `sent` is then what would leave.")]
-    sent: list[Passed]
-    received: list[Passed]
+    sent: list[SyncedFile]
+    received: list[SyncedFile]
     withheld: Annotated[int, Doc("Pending candidates that stay here: local, global or for people only.")]
     conflicts: list[Conflict]
     dry_run: bool
@@ -71,21 +71,21 @@ def sync(workspace: Workspace, request: Sync) -> SyncResult:
     if not accepted:
         workspace.warn("SYNC_EXPOSURE", _exposure(remote))
         accepted = request.yes and not workspace.actor.is_agent
-    traffic = plan_for(workspace, remote)
+    plan = plan_for(workspace, remote)
     if accepted:
-        exchange(traffic, remote)
+        exchange(plan, remote)
     else:
-        traffic.preview()
-    traffic.warn_of_skipped()
+        plan.preview()
+    plan.warn_of_skipped()
     return SyncResult(
         scope=remote.scope,
         remote=remote.address,
         ref=REFS[remote.scope],
         accepted=accepted,
-        sent=traffic.sent,
-        received=sorted(traffic.received.values(), key=lambda passed: passed.path),
-        withheld=traffic.withheld,
-        conflicts=traffic.conflicts(),
+        sent=plan.sent,
+        received=sorted(plan.received.values(), key=lambda passed: passed.path),
+        withheld=plan.withheld,
+        conflicts=plan.conflicts(),
         dry_run=workspace.dry_run,
     )
 
@@ -98,7 +98,7 @@ def _exposure(remote: Remote) -> str:
     )
 
 
-def _listed(heading: str, files: list[Passed]) -> str:
+def _listed(heading: str, files: list[SyncedFile]) -> str:
     if not files:
         return f"{heading}: nothing."
     kinds = [passed.kind for passed in files]

@@ -1,4 +1,4 @@
-"""Take a change back, as a new change that can itself be undone. With no id, the latest change that still stands."""
+"""Revert a change, as a new change that can itself be undone. With no id, the latest that is not undone."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Show the records that govern some code, or a whole change, the most specific first."""
+"""Show the records that apply to some code, or to a whole change, the most specific first."""
 
 from typing import Annotated
 

@@ -63,7 +63,7 @@ def propose_change(
 
 
 def _asks_the_same(earlier: Candidate, proposal: Proposal) -> bool:
-    """Whether a proposal repeats one that is waiting, or one that was rejected and gives no new reason."""
+    """Whether a proposal repeats a pending one, or repeats a rejected one without a new reason."""
 
     def demand(each: Proposal) -> tuple[object, ...]:
         prints = [(anchor.target, anchor.fingerprint) for anchor in each.record.anchors]

@@ -36,7 +36,7 @@ _FOLDER_NOTE = ["Each file here stands on its own, and is read on demand. `holdf
 
 
 def keep_indexes(workspace: Workspace, change: "Change", store: Store, folders: Iterable[str]) -> None:
-    """After files were staged in some folders: give those, and the ones above, a current index."""
+    """Update the indexes of the folders in which files were staged, and of their parents."""
     indexes = Indexes(workspace, change, store)
     if indexes.mode == "authored":
         return
@@ -74,7 +74,7 @@ def listed_title(title: str) -> str:
 
 
 class Indexes:
-    """The indexes of one store, as a change leaves it so far."""
+    """The indexes of one store, including what a change has staged so far."""
 
     def __init__(self, workspace: Workspace, change: "Change", store: Store, mode: IndexMode | None = None) -> None:
         self._workspace = workspace

@@ -1,4 +1,4 @@
-"""The way in for drafts: `add`, `propose`, `supersede`, `promote` and a wrap's candidates all pass through here."""
+"""Turning drafts into records or candidates, for `add`, `propose`, `supersede`, `promote` and `wrap`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
@@ -64,7 +64,7 @@ def submit_promotions(
     session_id: str | None,
     commit: str | None,
 ) -> list[str]:
-    """Put a wrap's candidates in the inbox, and give their ids. A link that leads nowhere never costs the wrap."""
+    """Put a wrap's candidates in the inbox, and return their ids. A broken link is dropped with a warning."""
     drafts = [candidate.draft(session_id=session_id, commit=commit) for candidate in candidates]
     new = submit(workspace, change, drafts, review=True, duplicates="skip", where="promotionCandidates", lenient=True)
     return [record.id for record in (*new.records, *new.known) if record.status == "candidate"]
@@ -85,7 +85,7 @@ def pinned(workspace: Workspace, targets: Sequence[str]) -> list[Anchor]:
 
 
 class _Intake:
-    """Takes the drafts of one batch. Nothing reaches the disk before the last has passed."""
+    """Checks and stages the drafts of one batch. Nothing is written unless all pass."""
 
     def __init__(
         self,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 KEPT = "kept"
 
 
-class Copy(Shape):
+class KeptCopy(Shape):
     """A record's file, and its path in the worktree."""
 
     path: Annotated[str, Verbatim]
@@ -24,7 +24,7 @@ class Copy(Shape):
 
 def keep_copy(change: "Change", record: Record, data: bytes) -> None:
     """Keep a copy of a project record's file."""
-    _set(change, record.id, encoded(Copy(record.path, decode(data))))
+    _set(change, record.id, encoded(KeptCopy(record.path, decode(data))))
 
 
 def refresh_copy(workspace: Workspace, change: "Change", record: Record, data: bytes) -> None:
@@ -48,12 +48,12 @@ def drop_committed_copies(workspace: Workspace, change: "Change") -> None:
                 drop_copy(change, record_id)
 
 
-def kept_copies(workspace: Workspace) -> dict[str, Copy]:
+def kept_copies(workspace: Workspace) -> dict[str, KeptCopy]:
     """Every copy, by record id."""
     return {
         path[len(KEPT) + 1 : -len(".json")]: copy
         for path in workspace.control.files(KEPT)
-        if path.endswith(".json") and (copy := read_stored(workspace.control, path, Copy, workspace.warn))
+        if path.endswith(".json") and (copy := read_stored(workspace.control, path, KeptCopy, workspace.warn))
     }
 
 

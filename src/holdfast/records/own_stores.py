@@ -20,7 +20,7 @@ def own_store(workspace: Workspace, scope: str) -> Store:
 
 
 def settings_for(workspace: Workspace, store: Store) -> CoreSettings:
-    """The `[core]` settings for a store. A cloned project has no say over the global one."""
+    """The `[core]` settings for a store. The project's settings do not apply to the global one."""
     settings = workspace.settings.core
     by_project = [key[5:] for key, layer in workspace.setting_origins.items() if layer == "project" and "core." in key]
     if store.scope != "global" or not by_project:
@@ -40,15 +40,15 @@ def is_agent_writable(settings: CoreSettings, name: str) -> bool:
 
 
 def place_of(store: Store) -> OwnScope:
-    """The place that a change to an own store names."""
+    """The `place` to give `Change.write` for a file of this store."""
     return "global" if store.scope == "global" else "project"
 
 
 def from_base(store: Store, name: str) -> str:
-    """A path in a store, as a change names it."""
+    """A path from the store's root, as a path from its base, which is how `Change` names files."""
     return f"{store.folder}/{name}" if store.folder else name
 
 
 def name_in(workspace: Workspace, store: Store, path: str) -> str:
-    """A path from the store's root, for one that was given so or as results show it."""
+    """A path from the store's root. It accepts that form, and the longer one that results show."""
     return path.replace("\\", "/").removeprefix(workspace.shown(store.root).replace("\\", "/") + "/")

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def replaced_by(lookup: Lookup, names: Iterable[str]) -> list[Record]:
-    """The records that `supersedes` names. Each must be active: of two rival replacements, the second is refused."""
+    """The records that `supersedes` names. Each must be active, so a second replacement of one is refused."""
     found = {(old := lookup.record(name, "be superseded")).path: old for name in names}
     for old in found.values():
         lookup.records.refuse_attached(old)
@@ -48,7 +48,7 @@ def mark_replaced(lookup: Lookup, change: "Change", record: Record) -> None:
 
 
 def move(lookup: Lookup, change: "Change", record: Record, scope: str) -> Record:
-    """Move a record's file to another scope. Its links count only in their own store, so they are settled first."""
+    """Move a record to another scope. What it supersedes is marked first, as links count only within a store."""
     from holdfast.formats.record_rewrite import rewrite_fields
     from holdfast.records.kept import drop_copy
 

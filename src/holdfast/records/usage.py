@@ -1,4 +1,4 @@
-"""What readers and `forget` tell the usage log."""
+"""Writing to the usage log: which records were served, and which were forgotten."""
 
 import time
 from collections.abc import Iterable

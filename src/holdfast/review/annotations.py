@@ -1,4 +1,4 @@
-"""What other parts of Holdfast know about a record: its freshness, the gate's flags, and code to anchor it to."""
+"""Adding to a record what is shown beside it: its freshness, review flags and suggested anchors."""
 
 from collections.abc import Sequence
 
@@ -39,7 +39,7 @@ def for_review(workspace: Workspace, candidates: Sequence[Candidate]) -> list[Sh
 
 
 def with_suggestions(workspace: Workspace, records: list[ShownRecord]) -> list[ShownRecord]:
-    """The records, each unanchored one with the code that its text, or the wrap that it came from, names."""
+    """The records, with anchors suggested for the unanchored ones from their text and their wrap."""
     if workspace.found_repository is None or len(records) > _MOST_TO_SUGGEST_FOR:
         return records
     return [_with_suggestion(workspace, record) for record in records]

@@ -35,7 +35,7 @@ def approve_one(lookup: Lookup, change: Change, name: str, chosen: Scope | None,
 
 
 def warn_of_stale(workspace: Workspace, records: list[Record]) -> None:
-    """An approval vouches for the code that the proposer saw, which may not be the code that is here."""
+    """Warn of each approved record whose anchored code has changed since it was proposed."""
     anchored = [record for record in records if record.anchors and record.status == "active"]
     if not anchored or workspace.found_repository is None:
         return

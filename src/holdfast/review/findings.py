@@ -28,7 +28,7 @@ FindingCode = Literal[
 
 
 class Finding(Shape):
-    """One thing that wants a person's attention."""
+    """One problem that an audit found, and how to fix it."""
 
     code: FindingCode
     message: str
@@ -38,12 +38,12 @@ class Finding(Shape):
 
 
 def about(record: Record, code: FindingCode, complaint: str, verb: str) -> Finding:
-    """A finding on one record, which `holdfast VERB ID` settles."""
+    """A finding on one record, which `holdfast VERB ID` fixes."""
     return Finding(code, f"{named(record)} {complaint}", command(verb, record.id), [record.id], record.path or None)
 
 
 def in_file(path: str, code: FindingCode, complaint: str, ids: list[str]) -> Finding:
-    """A finding that no command settles, because Holdfast does not rewrite that part of a file."""
+    """A finding that has to be fixed in an editor, because no command rewrites that part of a file."""
     return Finding(code, complaint, f"$EDITOR {shlex.quote('./' + path if path.startswith('-') else path)}", ids, path)
 
 

@@ -1,4 +1,4 @@
-"""The gate's advice: what a reviewer should know about a candidate before it becomes knowledge."""
+"""Review flags: what a reviewer should know about a candidate before approving it."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -71,7 +71,7 @@ class Gate:
 
     @cached_property
     def _local(self) -> tuple[list[Record], Neighbours]:
-        """Local records are in no index."""
+        """The local records, with an index of their own: the search index does not hold them."""
         records, neighbours = self.records.select(scopes=("local",)), Neighbours()
         for record in records:
             neighbours.add(Statement.of(record))

@@ -31,7 +31,7 @@ _MOST_FROM_USAGE = 10
 
 
 class Inspection:
-    """One audit. What it tells an agent never names or quotes a record for people, or one that nobody has reviewed."""
+    """One audit. For an agent, its findings never name or quote a human-only or unreviewed record."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace

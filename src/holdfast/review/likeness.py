@@ -36,7 +36,7 @@ _OPPOSITE_OF = {
 
 
 class Claim:
-    """One sentence: what it is about, the figures that it gives, and whether it denies."""
+    """One sentence: its content words, its numbers, and whether it is negated."""
 
     def __init__(self, text: str) -> None:
         self.text = text.strip()
@@ -54,7 +54,7 @@ class Claim:
         self.gist = (self.words, frozenset(self.figures), self.denies)
 
     def opposes(self, other: "Claim") -> bool:
-        """Both speak of the same thing, and give other figures or one denies what the other says."""
+        """Whether both are about the same thing, but their numbers differ or only one is negated."""
         if len(self.words & other.words) < 2:
             return False
         alike = overlap(self.words, other.words)
@@ -99,7 +99,9 @@ class Statement:
         ours, theirs = [self.title, *self.body], [other.title, *other.body]
         # Two sentences of long and otherwise unlike records are probably about two things.
         depth = None if overlap(self.words, other.words) >= 0.4 else 2
-        for (place, claim), (their_place, rival) in product(_own(ours[:depth], theirs), _own(theirs[:depth], ours)):
+        for (place, claim), (their_place, rival) in product(
+            _unshared_claims(ours[:depth], theirs), _unshared_claims(theirs[:depth], ours)
+        ):
             is_headline = place < 2 and their_place < 2
             if claim.opposes(rival) or (is_headline and claim.chooses_otherwise(rival)):
                 return claim, rival
@@ -107,7 +109,7 @@ class Statement:
 
 
 def claims_in(text: str) -> Iterator[Claim]:
-    """The sentences, list items and code blocks of some Markdown. Its headings claim nothing."""
+    """The sentences, list items and code blocks of some Markdown. Headings are left out."""
     for place, part in enumerate(_FENCED.split(text)):
         yield from map(Claim, filter(str.strip, [part] if place % 2 else _SENTENCE_END.split(_HEADING.sub("", part))))
 
@@ -122,8 +124,8 @@ def share_within(ours: Set[str], theirs: Set[str]) -> float:
     return len(ours & theirs) / len(ours) if ours else 0.0
 
 
-def _own(claims: list[Claim], others: list[Claim]) -> list[tuple[int, Claim]]:
-    """The claims in prose that the other side does not make too, each with its place."""
+def _unshared_claims(claims: list[Claim], others: list[Claim]) -> list[tuple[int, Claim]]:
+    """The prose claims that only this side makes, each with its position."""
     shared = {other.gist for other in others}
     return [
         (place, claim) for place, claim in enumerate(claims) if claim.gist not in shared and claim.text[:3] != "```"

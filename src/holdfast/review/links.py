@@ -37,7 +37,7 @@ def _broken(record: Record, complaint: str) -> Finding:
 
 
 def _latest(by_id: dict[str, Record], successors: dict[str, list[Record]]) -> dict[str, frozenset[str]]:
-    """The active records that each one's history ends in. A record whose history has no end is left out."""
+    """For each record, the active records at the end of its chain of replacements. One with none is left out."""
     unsettled = {record_id: len(successors.get(record_id, ())) for record_id in by_id}
     ready = [record_id for record_id, count in unsettled.items() if not count]
     latest: dict[str, frozenset[str]] = {}

@@ -9,7 +9,7 @@ _MOST_PER_KEY = 60
 
 
 class Neighbours:
-    """Statements by the words and phrases in them. A search follows the rarest first, for a fixed effort."""
+    """An inverted index of words and phrases. A search reads the rarest terms first, up to a fixed limit."""
 
     def __init__(self) -> None:
         self.statements: list[Statement] = []
@@ -21,7 +21,7 @@ class Neighbours:
         self.statements.append(statement)
 
     def nearest(self, statement: Statement, count: int) -> list[int]:
-        """The places of the statements that share most with this one, the best first."""
+        """The indexes of the statements that share most with this one, the best first."""
         shared: Counter[int] = Counter()
         visits = 0
         for holders in sorted(filter(None, map(self._holders.get, _keys(statement))), key=len):

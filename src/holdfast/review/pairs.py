@@ -14,7 +14,7 @@ _SHORTEST_SERIES = 6
 
 
 def paired(records: list[Record]) -> Iterator[Finding]:
-    """Each record with at most one older record, so that many alike give as many findings and not their square."""
+    """Pair each record with at most one older one, so that N similar records give N findings and not N squared."""
     records = sorted(records, key=lambda record: (record.created or "", record.path))
     statements = [Statement.of(record) for record in records]
     series = _series(statements)
@@ -33,7 +33,7 @@ def paired(records: list[Record]) -> Iterator[Finding]:
 
 
 def _series(statements: list[Statement]) -> set[frozenset[str]]:
-    """The words of titles that recur with many numbers, as "Error 4012" may. Such numbers name; they do not clash."""
+    """Title words that recur with many numbers, as in "Error 4012". Such numbers are labels, not contradictions."""
     numbered = {(statement.title.words, frozenset(statement.title.figures)) for statement in statements}
     return {words for words, count in Counter(words for words, _ in numbered).items() if count >= _SHORTEST_SERIES}
 

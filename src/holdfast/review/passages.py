@@ -16,7 +16,7 @@ def repeated_passage(statement: Statement, text: str, cosine: float | None = Non
     words = {word for claim in chosen for word in claim.terms}
     figures = {figure for claim in statement.body for figure in claim.figures}
     covered = share_within(said, words)
-    adds_little = len(said & words) >= _FEWEST_WORDS and covered >= _enough(cosine) and figures <= words
+    adds_little = len(said & words) >= _FEWEST_WORDS and covered >= _repeat_threshold(cosine) and figures <= words
     # A copy that is longer than one hit is never covered by it, but holds all of it.
     is_quoted = len(words) >= _LONG_QUOTATION_WORDS and share_within(words, said) >= 0.9
     if not (adds_little or is_quoted):
@@ -24,8 +24,8 @@ def repeated_passage(statement: Statement, text: str, cosine: float | None = Non
     return covered, one_line(" ".join(claim.text for claim in claims if claim in chosen), _SHOWN_CHARACTERS)
 
 
-def _enough(cosine: float | None) -> float:
-    """The share of words that makes a repeat. The closer the meanings are, the fewer it takes."""
+def _repeat_threshold(cosine: float | None) -> float:
+    """The share of words in common that counts as a repeat. It is lower when the meanings are closer."""
     if cosine is None:
         return 0.7
     return 0.5 if cosine >= 0.75 else 0.7 if cosine >= 0.6 else 0.85

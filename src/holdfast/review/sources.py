@@ -15,7 +15,7 @@ _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 
 
 def broken_sources(workspace: Workspace, records: list[Record]) -> Iterator[Finding]:
-    """A global or attached record's sources may be in any repository, so they are not checked."""
+    """Findings for cited files and commits that are missing. Global and attached records are not checked."""
     cited = [
         (record, source) for record in records if record.scope in ("project", "local") for source in record.sources
     ]
@@ -32,7 +32,7 @@ def broken_sources(workspace: Workspace, records: list[Record]) -> Iterator[Find
 
 
 def _is_lasting_commit(record: Record, source: Source) -> bool:
-    """The commit that a session happened to be on is not one: a squash merge drops it, and no harm is done."""
+    """Whether a source cites a commit that should still exist. A session's HEAD may be lost to a squash merge."""
     from_session = any(
         other.kind == "conversation" and other.reference.startswith("session ") for other in record.sources
     )

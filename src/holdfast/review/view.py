@@ -102,7 +102,7 @@ def _code(workspace: Workspace, record: Record) -> list[Evidence]:
 
 
 def _compared_text(record: Record) -> str:
-    """All that decides what an agent is told and when, so that a replacement can change none of it unseen."""
+    """The text to diff: every field that affects what an agent is told, so that the reviewer misses no change."""
     settings = {
         "kind": record.kind,
         "tags": ", ".join(record.tags),

@@ -1,4 +1,4 @@
-"""The flags that a candidate's own text earns. The phrases looked for are English."""
+"""The review flags that depend only on a candidate's wording. The phrases looked for are English."""
 
 import re
 from collections.abc import Iterator

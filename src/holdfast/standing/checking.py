@@ -37,7 +37,7 @@ def with_evidence(workspace: Workspace, record: Record, found: Freshness) -> Fre
 
 
 def fix_moved(workspace: Workspace, found: list[tuple[Record, Freshness]]) -> list[Fix]:
-    """Fingerprints are taken before the lock. A record that was edited meanwhile keeps the anchors it has gained."""
+    """Rewrite the anchors whose code moved. Records are reread under the lock, so a concurrent edit is kept."""
     repairs = {
         record.path: repaired
         for record, now in found

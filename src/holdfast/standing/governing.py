@@ -74,7 +74,7 @@ def _closeness_to_change(state: AnchorState, changed: set[str]) -> Closeness | N
 
 
 def _is_touched(workspace: Workspace, anchor: Anchor, state: AnchorState, base: str, end: str | None) -> bool:
-    """A symbol or a passage is not touched by a change to the rest of its file."""
+    """Whether the change touched the anchored code itself, and not just the rest of its file."""
     if parse_target(anchor.target).is_whole:
         return True
     before = code_of(workspace, base)

@@ -19,7 +19,7 @@ _WHAT_TO_DO = "`holdfast confirm ID` if a record still holds; otherwise supersed
 
 
 class CheckedRecord(Shape):
-    """A record, and how its anchors stand."""
+    """A record, with the state of each of its anchors."""
 
     id: str
     title: str
@@ -67,14 +67,14 @@ class CheckResult(Result):
         lines = [self._summary()]
         for record in self._notable():
             lines += ["", f"- `{record.id}` {one_line(record.title)} ({record.freshness})"]
-            for anchor in _unwell(record):
+            for anchor in _not_fresh(record):
                 lines.append(f"  - {one_line(anchor.line())}")
                 lines += _fenced(anchor) if isinstance(anchor, Evidence) else []
         return "\n".join([*lines, *self._advice()])
 
     def github(self) -> str:
         """Workflow commands, which put each finding on its line of the pull request."""
-        commands = [self._annotation(record, anchor) for record in self._notable() for anchor in _unwell(record)]
+        commands = [self._annotation(record, anchor) for record in self._notable() for anchor in _not_fresh(record)]
         return "\n".join([*commands, self._summary()])
 
     def markdown(self) -> str:
@@ -83,14 +83,14 @@ class CheckResult(Result):
             f"| {_cell(record.title)} ({_cell(record.id)}) | {_cell(anchor.target)} | {anchor.state} | "
             f"{_cell(f'now at {anchor.now}' if anchor.now else anchor.detail or '')} |"
             for record in self._notable()
-            for anchor in _unwell(record)
+            for anchor in _not_fresh(record)
         ]
         table = ["", "| Record | Anchor | State | What happened |", "|---|---|---|---|", *rows[:_MOST_ROWS]]
         more = ["", f"And {len(rows) - _MOST_ROWS:,} more."] if len(rows) > _MOST_ROWS else []
         return "\n".join(["### Holdfast", "", self._summary(), *(table if rows else []), *more, *self._advice()])
 
     def _notable(self) -> list[CheckedRecord]:
-        notable = (record for record in self.records if _unwell(record))
+        notable = (record for record in self.records if _not_fresh(record))
         return sorted(notable, key=lambda record: _ORDER.index(record.freshness))
 
     def _summary(self) -> str:
@@ -125,14 +125,14 @@ class CheckResult(Result):
 
 
 def _masked(anchor: AnchorState) -> AnchorState:
-    """A target that names no code may be anything that was typed into the record's file."""
+    """The anchor's state with secrets masked: a hand-written target may hold any text."""
     target = mask_secrets(anchor.target)
     if target == anchor.target:
         return anchor
     return AnchorState(target, anchor.state, None, None, None)
 
 
-def _unwell(record: CheckedRecord) -> list[AnchorState]:
+def _not_fresh(record: CheckedRecord) -> list[AnchorState]:
     return [anchor for anchor in record.anchors if anchor.state != "fresh"]
 
 
@@ -156,6 +156,6 @@ def _property(text: str) -> str:
 
 
 def _cell(text: str) -> str:
-    """Text that stays text in a table: no markup, no link and no mention of a person."""
+    """Text escaped for a Markdown table, so that it makes no markup, link or mention."""
     escaped = re.sub(r"[\\`*\[\]|~!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text, 200))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace("@", "@&#8203;")

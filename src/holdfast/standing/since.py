@@ -1,6 +1,6 @@
 """Which records one change made stale."""
 
-from holdfast.anchors.current import code_of, noticed
+from holdfast.anchors.current import code_of, masked_freshness
 from holdfast.git.code import changed_paths, merge_base
 from holdfast.model.anchors import STALE, Freshness, parse_target
 from holdfast.model.records import Anchor, Record
@@ -8,7 +8,7 @@ from holdfast.workspace import Workspace
 
 
 def start_of_change(workspace: Workspace, revision: str, end: str | None = None) -> str:
-    """Where the work left a revision. A shallow clone may not know, and then the revision itself has to do."""
+    """The merge base with a revision, or the revision itself when a shallow clone lacks the history."""
     repository = workspace.repository
     commit = repository.resolve(revision)
     return merge_base(repository, commit, end or "HEAD") or commit
@@ -17,7 +17,7 @@ def start_of_change(workspace: Workspace, revision: str, end: str | None = None)
 def made_stale(
     workspace: Workspace, found: list[tuple[Record, Freshness]], base: str
 ) -> list[tuple[Record, Freshness]]:
-    """The records with an anchor that is stale now and was not at `base`, each without those that already were."""
+    """The records that have become stale since `base`, each with only its newly stale anchors."""
     stale = [(record, now) for record, now in found if now.is_stale]
     if not stale:
         return []
@@ -33,13 +33,13 @@ def made_stale(
             or before[anchor].state not in STALE
             or _was_pinned_since(workspace, record, anchor, base, touched)
         ]
-        if (since := noticed(states, record.id)).is_stale:
+        if (since := masked_freshness(states, record.id)).is_stale:
             blamed.append((record, since))
     return blamed
 
 
 def _was_pinned_since(workspace: Workspace, record: Record, anchor: Anchor, base: str, touched: set[str]) -> bool:
-    """Whether the change itself brought the anchor. Then it says nothing that its code was not there before."""
+    """Whether the anchor was added after `base`. Its state at `base` is then irrelevant."""
     if record.path not in touched:
         return False
     earlier = code_of(workspace, base).tree.readable(record.path)

@@ -18,7 +18,7 @@ from holdfast.store.journal import (
     global_journal,
     has_intent,
 )
-from holdfast.store.locks import WAIT_SECONDS, LockBusyError, is_read_only, locked, unopposed
+from holdfast.store.locks import WAIT_SECONDS, LockBusyError, is_read_only, locked, locked_for_reading
 from holdfast.store.pending import move_home, pending_journal
 from holdfast.store.places import Place, read_file, safe_path
 
@@ -51,7 +51,7 @@ class Change:
         return safe_path(self._roots[place], relative)
 
     def read(self, place: Place, relative: str) -> bytes | None:
-        """A file's bytes as this change leaves them so far, or `None`."""
+        """A file's bytes, including what this change has staged, or `None`."""
         key = (place, relative)
         if key in self._after:
             return self._after[key]
@@ -124,7 +124,7 @@ def writing(control: Control, global_root: Path, entry: Entry, warn: Warn, *, dr
 
 
 def settle(control: Control, global_root: Path, warn: Warn, wait: float) -> None:
-    """Before a read: finish an interrupted change and move pending files home, as far as that is possible."""
+    """Before a read, try to finish an interrupted change and to move pending files into `.git`."""
     waiting = control.pending_worktrees()
     if waiting or has_intent(control.home):
         _settle_home(control, waiting, global_root, warn, wait)
@@ -141,7 +141,10 @@ def _settle_home(control: Control, waiting: list[Path], global_root: Path, warn:
         return
     except OSError as error:
         # A writer outside the sandbox may be at work this moment, and that needs no warning.
-        with suppress(OSError, LockBusyError), unopposed(control.home / LOCK, wait if has_intent(control.home) else 0):
+        with (
+            suppress(OSError, LockBusyError),
+            locked_for_reading(control.home / LOCK, wait if has_intent(control.home) else 0),
+        ):
             if has_intent(control.home):
                 cause = io_error(error).message
                 warn("CHANGE_UNFINISHED", f"a change may show only in part until it can be completed: {cause}")

@@ -20,7 +20,7 @@ class Consent(Shape):
 
 
 def read_consent(folder: Path) -> Consent:
-    """What has been agreed. A damaged file agrees to nothing."""
+    """The saved consent. A damaged file counts as none."""
     try:
         fields = check_format(load_json(read_file(folder / _FILE) or b"{}"), str(folder / _FILE))
         return parse(Consent, {key: value for key, value in fields.items() if key != "format"})
@@ -31,5 +31,5 @@ def read_consent(folder: Path) -> Consent:
 
 
 def save_consent(folder: Path, consent: Consent) -> None:
-    """Keep what has been agreed. The caller holds the folder's lock."""
+    """Save the consent. The caller holds the folder's lock."""
     durable.write(folder / _FILE, dump_json({"format": 1} | consent.to_json()))

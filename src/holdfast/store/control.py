@@ -31,7 +31,7 @@ class Control:
         return sorted(name for name in found if not is_temporary(name.rpartition("/")[2]))
 
     def path(self, relative: str) -> Path:
-        """Where a file is, or will be once it is home."""
+        """Where a file is now: in `.git`, or in the pending folder. A missing file gets its path in `.git`."""
         waiting = self._pending_files().get(relative)
         return waiting if waiting and not (self.home / relative).exists() else self.home / relative
 
@@ -48,7 +48,7 @@ class Control:
         return [root for root in roots if os.path.isdir(root / PENDING)]
 
     def refresh(self) -> None:
-        """Forget what is known of pending files, after something may have changed them."""
+        """Drop the cached list of pending files."""
         self._pending = None
 
     def _pending_files(self) -> dict[str, Path]:

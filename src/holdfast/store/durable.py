@@ -58,7 +58,7 @@ def move(source: Path, target: Path) -> None:
 
 
 def append_line(path: Path, line: bytes) -> None:
-    """Add a line to a log. A line that a crash cut short does not spoil the next one."""
+    """Append a line to a log, on a new line even if a crash cut the last one short."""
     make_folder(path.parent)
     with open(path, "a+b") as file:
         if file.seek(0, os.SEEK_END):

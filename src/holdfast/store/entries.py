@@ -1,4 +1,4 @@
-"""The control plane's files that can travel: sessions, proposals and reviews. One from elsewhere is checked here."""
+"""Naming, encoding and checking the control plane's files that `sync` shares: sessions, proposals and reviews."""
 
 import re
 from typing import get_args
@@ -32,7 +32,7 @@ class Name(Shape):
 
 
 def name_of(path: str) -> Name | None:
-    """What a path in the control plane names, if it is one that can travel."""
+    """Parse a path in the control plane. `None` if it is not a file that `sync` shares."""
     if found := _SESSION.fullmatch(path):
         return Name(SESSIONS, found[1])
     if (found := _PROPOSAL.fullmatch(path)) and is_id(found[1]):

@@ -1,4 +1,4 @@
-"""Why hooks last stayed silent. A hook may not complain to its host, so it leaves the reason here for `doctor`."""
+"""Recent hook errors. A hook must not report an error to its host, so it saves it here for `doctor`."""
 
 import json
 import time

@@ -53,7 +53,7 @@ def read_stored(control: Control, path: str, shape: type[_Stored], warn: Callabl
 
 
 class Inbox:
-    """One view of the proposals and their reviews. It follows what is written through it."""
+    """The proposals and their reviews. Writes made through this object show in its later reads."""
 
     def __init__(self, control: Control, warn: Callable[[str, str], None]) -> None:
         self._control = control
@@ -78,7 +78,7 @@ class Inbox:
         return found
 
     def _standing(self, proposal_id: str) -> dict[str, Decision]:
-        """The reviews that count. `ID.undone.TOKEN.json` cancels the one with the same token."""
+        """The reviews that are not undone. `ID.undone.TOKEN.json` cancels the one with the same token."""
         files = self._review_files.get(proposal_id, {})
         undone = {path.split(".")[-2] for path, decision in files.items() if decision == "undone"}
         return {path: decision for path, decision in files.items() if path.split(".")[-2] not in undone}

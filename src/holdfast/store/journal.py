@@ -179,7 +179,7 @@ class Journal:
             self._warn("GLOBAL_NOT_COMMITTED", f"saved in the global store, but {error.message}")
 
     def _enter_global(self, intent: Intent, held: ExitStack) -> Path | None:
-        """Lock and mend the global store if the change touches it, and give its journal's folder, if another."""
+        """If the change touches the global store, lock and recover it, and return its journal's folder if separate."""
         if "global" not in self._roots or not any(edit.place == "global" for edit in intent.edits):
             return None
         folder = global_folder(self._roots["global"])
@@ -204,7 +204,7 @@ def global_journal(global_root: Path, warn: Warn, wait: float) -> Iterator[None]
 
 
 def conflict(path: str) -> HoldfastError:
-    """The refusal of an edit that was based on an older version of a file."""
+    """The error for an edit that was based on an older version of a file."""
     return HoldfastError("CONFLICT", f"{path} changed since it was read", "look at it again, then redo your change.")
 
 

@@ -1,4 +1,4 @@
-"""Locks between processes and threads. The system holds them, so a killed process leaves none behind."""
+"""Locks between processes and threads. They are OS file locks, so a killed process leaves none behind."""
 
 import errno
 import os
@@ -37,7 +37,7 @@ class LockBusyError(HoldfastError):
 
 @contextmanager
 def locked(path: Path, wait: float = WAIT_SECONDS) -> Iterator[None]:
-    """Hold the lock that a file stands for. Raises `OSError` where the file cannot be written."""
+    """Hold an exclusive lock on a file. Raises `OSError` where the file cannot be written."""
     descriptor = _acquire(path, time.monotonic() + wait)
     try:
         yield
@@ -46,8 +46,8 @@ def locked(path: Path, wait: float = WAIT_SECONDS) -> Iterator[None]:
 
 
 @contextmanager
-def unopposed(path: Path, wait: float) -> Iterator[None]:
-    """Hold a lock whose file exists and may only be read, to look at what its holders have left."""
+def locked_for_reading(path: Path, wait: float) -> Iterator[None]:
+    """Lock an existing file that may be read-only, to read while no writer is at work."""
     with open(path, "rb") as file:
         _wait_for(file.fileno(), path, time.monotonic() + wait)
         yield

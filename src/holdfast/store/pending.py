@@ -1,4 +1,4 @@
-"""Writes that wait in the worktree because `.git` is read-only, and their way home."""
+"""Writes that wait in the worktree because `.git` is read-only, and moving them into `.git` later."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -43,7 +43,7 @@ def move_home(control: Control, worktree: Path, warn: Warn, wait: float) -> None
         waiting = untracked_pending(worktree)
         kept = [name for name in waiting if "/" in name and not name.startswith(_LEFT_BEHIND)]
         for name in kept:
-            _bring(control, name, read_file(folder / name), warn)
+            _move_file(control, name, read_file(folder / name), warn)
         logged = set((read_file(control.home / LOG) or b"").splitlines())
         if lines := [line for line in (read_file(folder / LOG) or b"").splitlines() if line not in logged]:
             durable.append_line(control.home / LOG, b"\n".join(lines))
@@ -58,7 +58,7 @@ def move_home(control: Control, worktree: Path, warn: Warn, wait: float) -> None
     _remove_if_empty([folder, folder.parent])
 
 
-def _bring(control: Control, name: str, data: bytes | None, warn: Warn) -> None:
+def _move_file(control: Control, name: str, data: bytes | None, warn: Warn) -> None:
     if data is None or durable.is_temporary(name.rpartition("/")[2]):
         return
     present = read_file(control.home / name)

@@ -1,4 +1,4 @@
-"""Where memory lives, and how a path is kept from leading out of its place."""
+"""Where the stores are, and reading paths without leaving their folder."""
 
 import os
 import stat

@@ -1,4 +1,4 @@
-"""What `uninstall` cannot work out from a host's file: that an empty `{}` was there before, or no final newline."""
+"""What `uninstall` needs to restore a host's file byte for byte, such as an empty `{}` or no final newline."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ from holdfast.store.places import read_file
 
 
 class Receipts:
-    """Keeps only the pieces that differ, because a host's settings may hold keys. Without it, little is lost."""
+    """Stores only the differing pieces, because a host's settings may hold API keys. Losing it costs only layout."""
 
     def __init__(self, git_dir: Path) -> None:
         self._path = git_dir / "holdfast" / "installed.json"

@@ -25,7 +25,7 @@ _S = TypeVar("_S", bound=Shape)
 
 
 class Working:
-    """Every thread, the most recently wrapped first. They are derived anew whenever the session files differ."""
+    """The cached state of every thread, latest first. It is rebuilt whenever the session files change."""
 
     def __init__(self, control: Control, warn: Warn, *, keep: bool = True) -> None:
         self._control = control
@@ -72,7 +72,7 @@ class Working:
 
 
 def write_current(root: Path, thread: ThreadState | None) -> None:
-    """Write the files in which RAGit's users look for the thread that was wrapped last, or remove them."""
+    """Write, or remove, `current.json` and `open-loops.json`: the latest thread, where RAGit's users look for it."""
     if thread is None:
         durable.write_all([(root / CURRENT, None), (root / OPEN_LOOPS, None)])
         return

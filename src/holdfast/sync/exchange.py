@@ -13,9 +13,9 @@ from holdfast.git.transport import Transport
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import derived_id
 from holdfast.store.locks import is_read_only, locked
-from holdfast.sync.global_store import GlobalTraffic
-from holdfast.sync.plan import MARKER, MARKER_TEXT, Traffic, check_marker
-from holdfast.sync.project import ProjectTraffic
+from holdfast.sync.global_store import GlobalPlan
+from holdfast.sync.plan import MARKER, MARKER_TEXT, SyncPlan, check_marker
+from holdfast.sync.project import ProjectPlan
 from holdfast.sync.remotes import (
     REFS,
     Remote,
@@ -29,22 +29,22 @@ from holdfast.workspace import Workspace
 _ATTEMPTS = 12
 
 
-def plan_for(workspace: Workspace, remote: Remote) -> Traffic:
+def plan_for(workspace: Workspace, remote: Remote) -> SyncPlan:
     """The empty plan for the remote's scope."""
     if remote.scope == "project":
-        return ProjectTraffic(workspace)
-    return GlobalTraffic(workspace, sync_folder(workspace, "global") / derived_id(remote.address))
+        return ProjectPlan(workspace)
+    return GlobalPlan(workspace, sync_folder(workspace, "global") / derived_id(remote.address))
 
 
-def exchange(traffic: Traffic, remote: Remote) -> None:
+def exchange(plan: SyncPlan, remote: Remote) -> None:
     """Send and receive what the plan says."""
-    with _working_folder(traffic.workspace, remote) as folder:
-        traffic.begin()
+    with _working_folder(plan.workspace, remote) as folder:
+        plan.begin()
         transport = Transport(remote.url, REFS[remote.scope], remote.home, folder)
-        _reach(traffic.workspace, remote, transport)
+        _connect(plan.workspace, remote, transport)
         for attempt in range(_ATTEMPTS):
             try:
-                if _attempt(traffic, transport):
+                if _attempt(plan, transport):
                     return
             except GitError:
                 if attempt:
@@ -73,8 +73,8 @@ def _working_folder(workspace: Workspace, remote: Remote) -> Iterator[Path]:
         raise HoldfastError("READ_ONLY", f"{error.filename} cannot be written", hint) from None
 
 
-def _reach(workspace: Workspace, remote: Remote, transport: Transport) -> None:
-    """Look at the remote, and remember the agreement to it. A mistyped address does not replace one that works."""
+def _connect(workspace: Workspace, remote: Remote, transport: Transport) -> None:
+    """List the remote's refs and save the consent to it. An unreachable address does not replace a working one."""
     try:
         transport.look()
     except HoldfastError:
@@ -86,21 +86,21 @@ def _reach(workspace: Workspace, remote: Remote, transport: Transport) -> None:
         accept(workspace, remote)
 
 
-def _attempt(traffic: Traffic, transport: Transport) -> bool:
-    """Fetch, take in and push. False when somebody else pushed in between."""
+def _attempt(plan: SyncPlan, transport: Transport) -> bool:
+    """Fetch, merge and push once. False when somebody else pushed in between."""
     tip, mirror = transport.fetch(), transport.mirror
     theirs = mirror.files(tip)
     check_marker(mirror, theirs)
-    changes = traffic.exchange(mirror, tip, {path: blob for path, blob in theirs.items() if path != MARKER})
-    if not changes or traffic.workspace.dry_run:
+    changes = plan.exchange(mirror, tip, {path: blob for path, blob in theirs.items() if path != MARKER})
+    if not changes or plan.workspace.dry_run:
         return True
-    commit = mirror.commit(tip, changes | {MARKER: MARKER_TEXT}, traffic.workspace.author)
-    traffic.before_push(mirror, commit)
+    commit = mirror.commit(tip, changes | {MARKER: MARKER_TEXT}, plan.workspace.author)
+    plan.before_push(mirror, commit)
     return transport.push(commit)
 
 
 def _refuse_the_other_scope(workspace: Workspace, remote: Remote, refs: dict[str, str]) -> None:
-    """Judge a remote by what it holds, since one repository can have many addresses."""
+    """Refuse a remote that holds the other scope's data. Refs decide, as one repository has many addresses."""
     if any(ref in refs for scope, ref in REFS.items() if scope != remote.scope):
         raise mixed_scopes(remote)
     project = workspace.found_repository

@@ -16,26 +16,26 @@ from holdfast.model.paths import inside
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.text import decode
 from holdfast.records.folder_indexes import is_generated, keep_indexes
-from holdfast.store.agreed import Agreed, read_agreed, save_agreed
 from holdfast.store.changes import Change
 from holdfast.store.journal import global_journal
 from holdfast.store.locks import WAIT_SECONDS
+from holdfast.store.merge_bases import MergeBase, read_merge_bases, save_merge_bases
 from holdfast.store.places import files_below, read_file, safe_path
-from holdfast.sync.plan import Conflict, Passed, Traffic, refuse_to_send_secrets
+from holdfast.sync.plan import Conflict, SyncedFile, SyncPlan, refuse_to_send_secrets
 from holdfast.workspace import Workspace
 
 CONFLICTS = ".conflicts/"
 _LONGEST_NAME = 240
 
 
-class GlobalTraffic(Traffic):
-    """`folder` keeps what this store and the remote last agreed on."""
+class GlobalPlan(SyncPlan):
+    """Syncs the global store. `folder` keeps the merge base: the files as of the last sync."""
 
     def __init__(self, workspace: Workspace, folder: Path) -> None:
         super().__init__(workspace)
         self._root = workspace.global_root
         self._folder = folder
-        self._agreed = Agreed()
+        self._agreed = MergeBase()
         self._outgoing: dict[str, bytes | None] = {}
         self._conflicts: dict[str, Conflict] = {}
 
@@ -68,23 +68,23 @@ class GlobalTraffic(Traffic):
             ours = self._ours()
             merge = _Merge(mirror, change, ours)
             held = self._merge(merge, paths, base, theirs, arrived)
-            merge.mend_indexes(self.workspace)
+            merge.update_indexes(self.workspace)
         self.received |= {path: _passed(path, ours.get(path)) for _, path in change.written()}
         self._conflicts |= merge.conflicts
         # A file that could not be taken in keeps its old base, or its absence here would pass for a deletion.
         held |= {path for path in base if path not in ours and self._is_unreadable(path)}
         agreed = {path: blob for path, blob in theirs.items() if is_shared(path) and path not in held}
-        self._agreed = Agreed(tip, agreed | {path: base[path] for path in held if path in base})
+        self._agreed = MergeBase(tip, agreed | {path: base[path] for path in held if path in base})
         if not self.workspace.dry_run:
-            save_agreed(self._folder, [self._agreed])
+            save_merge_bases(self._folder, [self._agreed])
         differing = (path for path in sorted({*ours, *agreed} - held) if merge.blob(path) != theirs.get(path))
         return self._leave({path: ours.get(path) for path in differing})
 
     def before_push(self, mirror: Mirror, commit: str) -> None:
-        """Note both outcomes: if this run is killed, the remote's history will tell the next one which came true."""
+        """Save the old and the new merge base. After a kill, the remote's history tells which one applies."""
         files = self._agreed.files | {path: mirror.blob_id(data or b"") for path, data in self._outgoing.items()}
         kept = {path: blob for path, blob in files.items() if self._outgoing.get(path, b"") is not None}
-        save_agreed(self._folder, [Agreed(commit, kept), self._agreed])
+        save_merge_bases(self._folder, [MergeBase(commit, kept), self._agreed])
 
     def conflicts(self) -> list[Conflict]:
         """A conflict is reported, on every machine, until somebody deletes the other version."""
@@ -99,13 +99,15 @@ class GlobalTraffic(Traffic):
         return list(self._conflicts.values())
 
     def _base(self, mirror: Mirror, tip: str | None) -> dict[str, str]:
-        """What both sides had last time. After a rewound or emptied remote it is nothing, so nothing is deleted."""
-        return next((each.files for each in read_agreed(self._folder) if mirror.descends_from(tip, each.commit)), {})
+        """The merge base. It is empty after the remote was rewound or emptied, so that nothing is deleted."""
+        return next(
+            (each.files for each in read_merge_bases(self._folder) if mirror.descends_from(tip, each.commit)), {}
+        )
 
     def _merge(
         self, merge: "_Merge", paths: set[str], base: dict[str, str], theirs: dict[str, str], arrived: dict[str, bytes]
     ) -> set[str]:
-        """Merge the paths that changed on the remote, and give those that had to be left."""
+        """Merge the paths that changed on the remote, and return those that were skipped."""
         held = {path for path in paths if path in theirs and path not in arrived}
         for path in sorted(paths - held):
             try:
@@ -179,8 +181,8 @@ class _Merge:
             self._write(other, theirs)
             self.conflicts[other] = Conflict(path, other)
 
-    def mend_indexes(self, workspace: Workspace) -> None:
-        """Generate again the indexes that either side's own files no longer account for."""
+    def update_indexes(self, workspace: Workspace) -> None:
+        """Regenerate the folder indexes that the merge has made out of date."""
         if self._reindex:
             touched = self._change.written()
             keep_indexes(workspace, self._change, workspace.global_store(), self._reindex)
@@ -238,5 +240,5 @@ def _is_hidden(path: str) -> bool:
     return path.startswith(".") or "/." in path
 
 
-def _passed(path: str, data: bytes | None) -> Passed:
-    return Passed(path, "deletion" if data is None else "file")
+def _passed(path: str, data: bytes | None) -> SyncedFile:
+    return SyncedFile(path, "deletion" if data is None else "file")

@@ -1,4 +1,4 @@
-"""What passes in one sync, and what each scope must do for it."""
+"""What one sync sends and receives: the base class for the project's sync and the global store's."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -20,7 +20,7 @@ MARKER_TEXT = dump_json({"format": 1})
 _MOST_WARNINGS = 10
 
 
-class Passed(Shape):
+class SyncedFile(Shape):
     """One file that was sent or received."""
 
     path: str
@@ -37,13 +37,13 @@ class Conflict(Shape):
     )
 
 
-class Traffic(ABC):
-    """One scope's side of a sync. It collects the report as it goes."""
+class SyncPlan(ABC):
+    """The files that one scope sends and receives. It collects the report as it goes."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.sent: list[Passed] = []
-        self.received: dict[str, Passed] = {}
+        self.sent: list[SyncedFile] = []
+        self.received: dict[str, SyncedFile] = {}
         self.withheld = 0
         self._skipped: dict[str, str] = {}
 
@@ -53,29 +53,29 @@ class Traffic(ABC):
 
     @abstractmethod
     def exchange(self, mirror: Mirror, tip: str | None, theirs: dict[str, str]) -> dict[str, bytes | None]:
-        """Take in what is new among the remote's files, and give the changes to make there, scanned for secrets.
+        """Store the remote's new files here, and return the changes to push, scanned for secrets.
 
         It is called again when somebody else pushed first.
         """
 
     def begin(self) -> None:
-        """Get ready, before the remote is reached."""
+        """Called before the remote is contacted."""
         return
 
     def before_push(self, mirror: Mirror, commit: str) -> None:
-        """Hear of the commit that is about to be pushed."""
+        """Called with the commit that is about to be pushed."""
         return
 
     def conflicts(self) -> list[Conflict]:
-        """What a person has to settle."""
+        """The merge conflicts that a person has to resolve."""
         return []
 
     def skip(self, path: str, reason: str) -> None:
-        """Note a file that does not pass."""
+        """Note a file that is left out of the sync, and why."""
         self._skipped[path] = reason
 
     def warn_of_skipped(self) -> None:
-        """A warning for each file that did not pass, up to a number: a remote may hold thousands."""
+        """Warn of the first few skipped files, and count the rest: a remote may hold thousands."""
         for path, reason in list(self._skipped.items())[:_MOST_WARNINGS]:
             self.workspace.warn("FILE_SKIPPED", printable(mask_secrets(f"{one_line(path, 200)}: {reason}")))
         if len(self._skipped) > _MOST_WARNINGS:

@@ -10,12 +10,12 @@ from holdfast.model.sessions import Session
 from holdfast.store.entries import ENTRY_BYTES, FOLDERS, Entry, Name, decode_entry, encode_entry, name_of
 from holdfast.store.inbox import INBOX, REVIEWS
 from holdfast.store.sessions import SESSIONS
-from holdfast.sync.plan import Passed, Traffic, refuse_to_send_secrets
+from holdfast.sync.plan import SyncedFile, SyncPlan, refuse_to_send_secrets
 from holdfast.sync.privacy import Privacy, is_for_the_team
 
 
-class ProjectTraffic(Traffic):
-    """A file arrives only under a name that is free, so a remote can neither overwrite nor delete one."""
+class ProjectPlan(SyncPlan):
+    """Syncs a project. Only files with new names are taken, so a remote can neither overwrite nor delete one."""
 
     def preview(self) -> None:
         self._outgoing({})
@@ -23,7 +23,7 @@ class ProjectTraffic(Traffic):
     def exchange(self, mirror: Mirror, tip: str | None, theirs: dict[str, str]) -> dict[str, bytes | None]:
         remote = self._named(theirs, "the remote's file is not a session, a candidate or a review")
         ours = self._ours()
-        spent = _spent(ours | remote)
+        spent = _no_longer_shared(ours | remote)
         if wanted := {path: theirs[path] for path in remote.keys() - ours.keys() - spent}:
             self._take(self._checked(self.contents(mirror, wanted, ENTRY_BYTES), remote))
         return self._outgoing(remote) | dict.fromkeys(sorted(spent & remote.keys()))
@@ -71,7 +71,7 @@ class ProjectTraffic(Traffic):
 
     def _outgoing(self, remote: dict[str, Name]) -> dict[str, bytes | None]:
         ours, privacy = self._ours(), Privacy(self.workspace)
-        unsent = {path: ours[path] for path in sorted(ours.keys() - remote.keys() - _spent(ours | remote))}
+        unsent = {path: ours[path] for path in sorted(ours.keys() - remote.keys() - _no_longer_shared(ours | remote))}
         proposed = {name.id for name in unsent.values() if name.folder == INBOX}
         private = {each for each in proposed if privacy.keeps(each)}
         # A verdict on what never left would only tell that something was here.
@@ -96,11 +96,11 @@ class ProjectTraffic(Traffic):
             return None
 
 
-def _spent(files: dict[str, Name]) -> set[str]:
-    """The files whose text no longer travels.
+def _no_longer_shared(files: dict[str, Name]) -> set[str]:
+    """The files that are no longer synced, because their candidate was approved or forgotten.
 
-    An approved candidate is a record now, which git carries if it is the project's, and which must stay here if it
-    is not. Of a forgotten one, only the mark is left.
+    An approved candidate is a record now: git carries it if it is the project's, and otherwise it must stay here.
+    Of a forgotten one, only the `forgotten` review is left.
     """
     undone = {path.replace(".undone.", ".approved.") for path, name in files.items() if name.decision == "undone"}
     approved = {name.id for path, name in files.items() if name.decision == "approved" and path not in undone}
@@ -113,9 +113,9 @@ def _spent(files: dict[str, Name]) -> set[str]:
     }
 
 
-def _passed(path: str, entry: Session | Proposal | Review) -> Passed:
+def _passed(path: str, entry: Session | Proposal | Review) -> SyncedFile:
     if isinstance(entry, Session):
-        return Passed(path, "session", f"Undo: {entry.goal}" if entry.undoes else entry.goal)
+        return SyncedFile(path, "session", f"Undo: {entry.goal}" if entry.undoes else entry.goal)
     if isinstance(entry, Proposal):
-        return Passed(path, "candidate", entry.record.title)
-    return Passed(path, "review", entry.decision)
+        return SyncedFile(path, "candidate", entry.record.title)
+    return SyncedFile(path, "review", entry.decision)

@@ -16,7 +16,7 @@ _PROJECTS_OWN = ("origin", "upstream")
 
 
 class Remote(Shape):
-    """`name` is what finds it again: a remote's name, or its address. `home` has the settings that reach it."""
+    """A sync remote. `name` is a git remote's name or an address. `home` is the repository whose config applies."""
 
     scope: SyncScope
     name: str
@@ -48,7 +48,7 @@ def is_accepted(workspace: Workspace, remote: Remote) -> bool:
 
 
 def accept(workspace: Workspace, remote: Remote) -> None:
-    """Remember the agreement, and make this the remote that a plain `sync` uses."""
+    """Save the consent, and make this the remote that a plain `sync` uses."""
     folder = sync_folder(workspace, remote.scope)
     before = read_consent(folder)
     others = [url for url in before.accepted if url != remote.address]
@@ -78,7 +78,7 @@ def choose_remote(workspace: Workspace, scope: SyncScope, given: str | None) -> 
 
 
 def mixed_scopes(remote: Remote) -> HoldfastError:
-    """The refusal to put one person's memory where a team reads."""
+    """The error for using one remote for both a global store and a project."""
     other = "a project" if remote.scope == "global" else "a global store"
     hint = "make an empty private repository, and name it with --remote. The global store needs a remote to itself."
     return HoldfastError("NOT_PERMITTED", f"{remote.address} is the remote of {other}", hint)

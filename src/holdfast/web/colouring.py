@@ -49,7 +49,7 @@ def _language(wheel: str, entry: str) -> Language:
 
 
 def _tones(language: Language, text: str) -> Iterator[str]:
-    """One for each character. The parser gets a letter for each one beyond ASCII, so that its bytes line up."""
+    """A colour for each character. Non-ASCII ones are parsed as a letter, so that byte offsets line up."""
     tones = [""] * len(text)
     waiting = [Parser(language).parse(re.sub(r"[^\x01-\x7f]", "x", text).encode()).root_node]
     while waiting:

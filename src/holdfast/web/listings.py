@@ -46,7 +46,7 @@ def diff_lines(diff: str) -> list[Line]:
 
 
 def _without_headers(diff: str) -> Iterator[str]:
-    """Lines are counted, because a removed line can look just like a header."""
+    """A diff without its file headers. Hunk lengths are counted, as a removed line can look like a header."""
     remaining = 0
     for text in diff.split("\n"):
         if hunk := re.match(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@", text):

@@ -57,7 +57,7 @@ def _marked(part: str) -> str:
 
 
 def _outside_links_only(_tag: str, attribute: str, value: str) -> str | None:
-    """A relative link means a file of the repository, and here it would lead to one of these pages."""
+    """Render only absolute links. A relative one means a repository file, but would lead to a page of this site."""
     return value if attribute != "href" or re.match(r"(?i)https?://|mailto:", value) else None
 
 
@@ -80,7 +80,7 @@ def _link_close(_renderer: RendererHTML, tokens: Sequence[Token], at: int, *_: A
 
 
 def _heading(_renderer: RendererHTML, tokens: Sequence[Token], at: int, *_: Any) -> str:
-    """A record's headings stay out of the page's own outline."""
+    """Render a record's heading so that it stays out of the page's own outline."""
     return '<p class="heading">' if tokens[at].nesting > 0 else "</p>"
 
 

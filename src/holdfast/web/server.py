@@ -41,7 +41,7 @@ def listen(port: int) -> socket.socket:
 
 
 def site_on(listener: socket.socket, cwd: Path) -> Site:
-    """A new launch, with a token of its own."""
+    """A new site, with a fresh token."""
     return Site(cwd, port=listener.getsockname()[1], token=secrets.token_hex(24))
 
 

@@ -38,7 +38,7 @@ class Step(NamedTuple):
 
 
 class Note(NamedTuple):
-    """What a form did, for the page that follows it. `step` is what Undo would take back."""
+    """The confirmation shown after a form is posted. `step` is what Undo would revert."""
 
     text: str
     warnings: list[str]
@@ -80,7 +80,7 @@ class Site:
         return UndoableWorkspace(self.cwd, actor, warm=self._warm)
 
     def keep(self, note: Note) -> str:
-        """Keep a note, and give its key. An address names only the key, so no link can put words on the page."""
+        """Store a note and return its key. URLs carry only the key, so a link cannot inject text into the page."""
         key = random_id()
         with self._lock:
             self.notes[key] = note

@@ -37,7 +37,7 @@ class Visit:
         self.error: HoldfastError | None = None
 
     def asked(self, field: str) -> str:
-        """A field of the address."""
+        """A query parameter."""
         return self.query.get(field, "").strip()
 
     def typed(self, field: str) -> str:
@@ -74,14 +74,14 @@ class Visit:
         return HTMLResponse(render(template, **frame | values), status_of(self.error) if self.error else 200)
 
     def done(self, text: str, *, then: Address, undone: Address) -> Response:
-        """Go on to a page that says what was done, and offers an Undo that leads to `undone`."""
+        """Redirect to a page that confirms the action, with an Undo that leads to `undone`."""
         step = None
         if self.workspace.changes:
             step = self.site.last_step = Step(text, self.workspace.changes, undone, self.site.last_step)
         return self.tell(text, then, step)
 
     def tell(self, text: str, address: Address, step: Step | None = None) -> Response:
-        """Go on to a page that opens with a note."""
+        """Redirect to a page that opens with a note."""
         note = self.site.keep(Note(text, list(map(str, self.workspace.warnings)), step))
         return RedirectResponse(self.link(address.path, id=address.id, page=address.page, note=note), 303)
 

@@ -33,7 +33,7 @@ def fitted(packet: Packet) -> Packet:
 
 
 def _shortened(summaries: list[str], room: int, packet: Packet) -> list[str]:
-    """A long summary gives way to the loops and actions that follow it, down to a third of the room."""
+    """Cut a long summary to make room for the loops and actions after it, but to no less than a third of the room."""
     following = 0
     for name in _WORKING_STATE[1:]:
         following += _chosen(name, packet.section(name), room)[1] + estimate(f"## {SECTIONS[name][0]}\n\n")

@@ -43,7 +43,7 @@ def resume(workspace: Workspace, goal: str | None = None, thread: str | None = N
 
 
 def seat_of(workspace: Workspace) -> Seat:
-    """Who is working, and where. Detached worktrees have no branch to tell them apart, so their name does."""
+    """The current author and branch. On a detached HEAD, the worktree's name stands in for the branch."""
     repository = workspace.repository
     branch = repository.branch()
     linked = branch is None and repository.git_dir != repository.common_dir
@@ -56,7 +56,7 @@ def own_thread(threads: list[ThreadState], seat: Seat) -> ThreadState | None:
 
 
 def named_thread(workspace: Workspace, threads: list[ThreadState], name: str) -> ThreadState:
-    """The thread with an id, a unique start of one, or the id of one of its sessions."""
+    """The thread with this id or unique prefix, or that has a session with this id."""
     matching = [thread for thread in threads if thread.id == name]
     matching = matching or [thread for thread in threads if len(name) >= 4 and thread.id.startswith(name.lower())]
     if not matching and name[:8].isdigit():

@@ -1,4 +1,4 @@
-"""Take a wrap back. Sessions merge by union, so this adds one that says so instead of deleting one."""
+"""Undoing a wrap. Sessions merge by union and are never deleted, so this adds one that cancels it."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def undo_wraps(workspace: Workspace, change: "Change", session_ids: Sequence[str]) -> None:
-    """Stage the undoing of the sessions that one change added, each of which may itself be an undoing."""
+    """Stage a cancelling session for each session that a change added. Cancelling an undo is a redo."""
     if not session_ids:
         return
     sessions = in_order(read_sessions(workspace.control, workspace.warn))

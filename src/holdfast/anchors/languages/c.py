@@ -1,4 +1,4 @@
-"""C and C++. A definition stands for its name, and a prototype only where there is none."""
+"""C and C++. A name means its definition, or its prototype if the file has no definition."""
 
 import re
 
@@ -70,7 +70,7 @@ def _macro_body(node: Node) -> list[Item]:
 
 
 def _joined_strings(node: Node) -> list[Item]:
-    """clang-format splits a long string into neighbours."""
+    """Adjacent string literals as one, since clang-format splits long strings."""
     parts: list[Item] = []
     for part in operands(node) if node.type == "concatenated_string" else [node]:
         text = text_of(part)

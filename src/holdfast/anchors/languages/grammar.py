@@ -1,4 +1,4 @@
-"""How a tree-sitter grammar is read: which nodes define a name, and how each node is spelled."""
+"""Reading a tree-sitter grammar: which nodes define a name, and how each is normalised into tokens."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -126,7 +126,7 @@ class Grammar:
         return [node]
 
     def items(self, node: Node) -> list[Item]:
-        """What is spelled for a definition."""
+        """The nodes and tokens that make up a definition's fingerprint."""
         return [*self.extent(node)]
 
     def body(self, node: Node) -> Node | None:
@@ -165,7 +165,7 @@ class Grammar:
 
     @cached_property
     def barren_ids(self) -> frozenset[int]:
-        """The numbers of the barren kinds of node."""
+        """The ids of the node kinds that are never searched for definitions."""
         return frozenset(number for number, kind in self._named_kinds if kind in self.barren)
 
     @cached_property

@@ -44,7 +44,7 @@ def unwrapped(node: Node) -> Node:
 
 
 def dropped(node: Node) -> list[Item]:
-    """Nothing."""
+    """The rule for a node that adds no tokens."""
     return []
 
 

@@ -1,4 +1,4 @@
-"""The outline of a file that has a grammar. Only what is asked for is spelled."""
+"""The outline of a file that has a grammar. A symbol's tokens are computed only on demand."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator

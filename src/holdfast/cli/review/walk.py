@@ -31,7 +31,7 @@ _NEXT_SCOPE = {"project": "global", "global": "local"}
 
 
 class _Quit(Exception):
-    """The reviewer has had enough."""
+    """Raised when the reviewer quits."""
 
 
 def review(new_workspace: Callable[[], Workspace]) -> None:
@@ -93,7 +93,7 @@ class _Walk:
             self._warn(list(map(str, workspace.warnings)))
 
     def _decide(self, view: ReviewView) -> str | None:
-        """What became of it, or None when it has changed and must be shown again. A refusal asks again."""
+        """Ask for a decision, again after an error. Returns the outcome, or None if the item must be shown again."""
         keys = _KEYS.get(view.action, _OTHER_PROPOSAL_KEYS) | _ALWAYS
         prompt = "\n" + "  ".join(f"[{key}] {meaning}" for key, meaning in keys.items()) + " > "
         while True:

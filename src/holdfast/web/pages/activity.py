@@ -18,7 +18,7 @@ def show(visit: Visit) -> Response:
 
 
 def undo_event(visit: Visit) -> Response:
-    """Any entry of the log. Without an id the operation would pick the latest, which nobody has asked for."""
+    """Undo one entry of the log. The id is required, since without one `undo` would pick the latest."""
     if not (name := visit.typed("id").strip()):
         raise HoldfastError("INVALID_INPUT", "the form names nothing to undo", "use one of the Undo buttons.")
     undone = visit.run(undo, id=name).undone
@@ -27,7 +27,7 @@ def undo_event(visit: Visit) -> Response:
 
 
 def undo_step(visit: Visit) -> Response:
-    """What a note offers, on any page. The next note offers the step before, so that the key walks back."""
+    """The Undo button of a confirmation note. The next note offers the step before, so repeating walks back."""
     note = visit.site.notes.get(visit.typed("note"))
     if note is None or note.step is None:
         raise HoldfastError("NOT_FOUND", "this Undo is no longer on offer", "the Activity page has every change.")

@@ -1,4 +1,4 @@
-"""The one form behind editing, superseding and adding. Whatever is refused, what was typed stays in it."""
+"""The form for editing, superseding and adding a record. After an error it keeps what was typed."""
 
 from difflib import unified_diff
 from typing import Any

@@ -42,7 +42,7 @@ def show(visit: Visit) -> Response:
 
 
 def show_audit(visit: Visit) -> Response:
-    """On a page of its own, because it reads and compares every record."""
+    """The audit. It has a page of its own, because it reads and compares every record."""
     result = visit.run(audit)
     pager = Pager(len(result.findings), visit.asked("page"))
     return visit.page("audit.html", findings=pager.of(result.findings), pager=pager, checked=result.checked)

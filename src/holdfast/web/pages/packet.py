@@ -1,4 +1,4 @@
-"""What would the agent see? The same operation that an agent runs, run as one."""
+"""Agent's view: the result of `recall` or `why`, run as an agent."""
 
 import os
 from contextlib import suppress
@@ -48,12 +48,12 @@ def _guess(workspace: Workspace, asked: str) -> str:
 
 
 def _number(text: str) -> int | str:
-    """Anything else is left for the operation to refuse in its own words."""
+    """The field as a number if it is one. Other text is passed on, for the operation to refuse."""
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else text
 
 
 def _explained(workspace: Workspace, packet: Packet) -> tuple[list[Hit], list[Hit]]:
-    """The packet's hits with their reasons, and the nearest that it lacks. Reasons in the packet would alter it."""
+    """Scores for the packet's hits and the nearest left out, from a second search so as not to alter the packet."""
     texts = [text for text in dict.fromkeys([packet.goal, packet.working_goal]) if text]
     same: list[Hit] = []
     nearest: list[Hit] = []

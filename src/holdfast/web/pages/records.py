@@ -1,4 +1,4 @@
-"""Records: found by words and filters, each with the line of what it replaced and what was done to it."""
+"""Records: search and filters, and each record's versions and history."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -79,7 +79,7 @@ def _found(workspace: Workspace, words: str, wanted: ListRecords) -> Iterator[Sh
 
 
 def _unindexed(workspace: Workspace, wanted: ListRecords) -> Iterator[ShownRecord]:
-    """The index holds neither local records nor proposals."""
+    """The local records and proposals, which the search index does not hold."""
     if wanted.scope in ([], ["local"]):
         yield from list_(workspace, wanted.replace(scope=["local"])).records
     if statuses := _UNREVIEWED if "all" in wanted.status else _UNREVIEWED.intersection(wanted.status):

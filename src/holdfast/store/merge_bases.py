@@ -14,24 +14,24 @@ from holdfast.store.places import read_file
 _FILE = "agreed.json"
 
 
-class Agreed(Shape):
-    """The blob of each file, by path. It holds for as long as the remote's history has the commit."""
+class MergeBase(Shape):
+    """The blob id of each file at the last sync. It is valid while the remote's history contains `commit`."""
 
     commit: str | None = None
     files: dict[str, str] = {}
 
 
-def read_agreed(folder: Path) -> list[Agreed]:
-    """The agreements that may hold, the latest first. With a damaged file there are none, and a merge is a union."""
+def read_merge_bases(folder: Path) -> list[MergeBase]:
+    """The possible merge bases, the latest first. With a damaged file there are none, and a merge is a union."""
     try:
         fields = check_format(load_json(read_file(folder / _FILE) or b"{}", limit=BATCH_BYTES), str(folder / _FILE))
-        return [parse(Agreed, each) for each in fields.get("agreed", [])]
+        return [parse(MergeBase, each) for each in fields.get("agreed", [])]
     except HoldfastError as error:
         if error.code == "FORMAT_UNSUPPORTED":
             raise
         return []
 
 
-def save_agreed(folder: Path, agreed: list[Agreed]) -> None:
-    """Keep the agreements that may hold."""
+def save_merge_bases(folder: Path, agreed: list[MergeBase]) -> None:
+    """Save the possible merge bases."""
     durable.write(folder / _FILE, json.dumps({"format": 1, "agreed": to_json(agreed)}).encode())
