@@ -11,8 +11,7 @@ from holdfast.git.repository import Repository
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import DOCUMENT_BYTES
 from holdfast.model.records import SHORTEST_PREFIX
-from holdfast.model.secrets import mask_secrets
-from holdfast.model.text import one_line
+from holdfast.model.text import masked_line
 from holdfast.records.candidates import inbox_of
 from holdfast.store.journal import Edit, Entry, as_text
 from holdfast.store.places import Place
@@ -75,7 +74,7 @@ class Targets:
         except HoldfastError as error:
             if error.code != "NOT_FOUND":
                 raise
-            message = f'nothing in the log is "{one_line(mask_secrets(name[:1000]), 80)}"'
+            message = f'nothing in the log is "{masked_line(name, 80)}"'
             raise HoldfastError("NOT_FOUND", message, "`holdfast log` shows each entry's id.") from None
         return self._target(self._timeline.of_session(session), [_session_edit(session.session_id)])
 

@@ -16,9 +16,8 @@ from holdfast.git.repository import Repository
 from holdfast.model.errors import HoldfastError
 from holdfast.model.proposals import Proposal, Review
 from holdfast.model.records import is_id, is_record_path
-from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Session
-from holdfast.model.text import one_line, printable
+from holdfast.model.text import masked_line, printable
 from holdfast.model.times import parse_time, timestamp
 from holdfast.records.candidates import inbox_of
 from holdfast.store.inbox import REVIEWS, proposal_path, read_stored
@@ -205,4 +204,4 @@ def _named(names: Iterable[str], separator: str = ", ") -> str:
 
 
 def _plain(text: str) -> str:
-    return printable(one_line(mask_secrets(text[:2000]), 160))
+    return printable(masked_line(text, 160))

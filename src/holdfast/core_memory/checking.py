@@ -10,9 +10,8 @@ from holdfast.core_memory.moves import Moves
 from holdfast.formats.index_block import INDEX, block_span, is_index, markers
 from holdfast.formats.links import link_between, relative_links
 from holdfast.model.errors import HoldfastError
-from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc, Shape
-from holdfast.model.text import one_line
+from holdfast.model.text import masked_line
 from holdfast.records.folder_indexes import with_parents
 from holdfast.records.own_stores import from_base
 from holdfast.store.core_files import markdown_in, read_text
@@ -64,7 +63,7 @@ def _readable(workspace: Workspace, store: Store, names: list[str]) -> Iterator[
         except HoldfastError as error:
             workspace.warn("FILE_SKIPPED", f"{shown} is not checked: {error.message}")
             continue
-        if not (page_of(workspace, text, shown).hidden and workspace.actor.is_agent):
+        if page_of(workspace, text, shown):
             yield from_base(store, name), text
 
 
@@ -74,7 +73,7 @@ def _stale_links(store: Store, path: str, text: str, moves: Moves) -> Iterator[C
         # What lies outside the repository or the store is none of its business, and is not even looked at.
         if target.split("/")[0] == ".." or target.startswith("/") or os.path.lexists(store.base / target):
             continue
-        spelled = one_line(mask_secrets(link.target), 200)
+        spelled = masked_line(link.target, 200)
         now = (moved := moves.of(target)) and link_between(path, moved)
         fix = f"it has moved: link to {now}" if now else "correct the link, or remove it."
         yield CoreFinding("STALE_LINK", f"links to {spelled}, which is gone", fix, None, link.line, spelled, now)

@@ -78,10 +78,12 @@ def within_budget(
     return kept, left_out
 
 
-def page_of(workspace: Workspace, text: str, path: str) -> Page:
-    """Parse a file of a store, and warn of any problem, unless that would reveal a hidden file to an agent."""
+def page_of(workspace: Workspace, text: str, path: str) -> Page | None:
+    """Parse a file of a store, and warn of any problem. `None` if the file is hidden from the actor."""
     page = read_page(text, path, time.time())
-    if page.problem and not (page.hidden and workspace.actor.is_agent):
+    if page.hidden and workspace.actor.is_agent:
+        return None
+    if page.problem:
         workspace.warn(*page.problem)
     return page
 
@@ -99,7 +101,7 @@ def _files_of(workspace: Workspace, store: Store, staged: Staged) -> Iterable[Co
         except HoldfastError as error:
             workspace.warn("FILE_SKIPPED", f"{path} is left out: {error.message}")
             continue
-        if text is not None and (page := page_of(workspace, text, path)).served:
+        if text is not None and (page := page_of(workspace, text, path)) and page.served:
             from holdfast.model.secrets import mask_secrets
 
             body, description = mask_secrets(page.body), mask_secrets(page.description)

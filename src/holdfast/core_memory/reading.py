@@ -9,7 +9,6 @@ from holdfast.formats.core_text import render_folder
 from holdfast.formats.index_block import INDEX, authored, is_index
 from holdfast.model.records import is_record_path
 from holdfast.model.requests import Result
-from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc
 from holdfast.records.own_stores import from_base
 from holdfast.store.core_files import holds_markdown, read_text
@@ -49,14 +48,15 @@ def read_page(workspace: Workspace, store: Store, name: str) -> CoreReadResult |
     if text is None:
         return None
     path, is_agent = workspace.shown(file), workspace.actor.is_agent
-    if not page_of(workspace, text, path).served and is_agent:
+    page = page_of(workspace, text, path)
+    if page is None or (is_agent and not page.served):
         return None
     if is_agent and is_record_path(name) and not Listing(workspace, store).has(name):
         return None
     # A generated block may still name a record that has since been kept from agents.
     shown = authored(text) if is_agent and is_index(name) else text
     notice = _notice(workspace, store, text, path) if is_record_path(name) else None
-    return CoreReadResult(path, store.scope, mask_secrets(shown), version_of(text.encode()), notice)
+    return CoreReadResult(path, store.scope, shown, version_of(text.encode()), notice)
 
 
 def _notice(workspace: Workspace, store: Store, text: str, path: str) -> str | None:

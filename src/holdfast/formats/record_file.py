@@ -57,9 +57,7 @@ class Problem(Shape):
     for_people: bool = False
 
     def __str__(self) -> str:
-        from holdfast.model.secrets import mask_secrets
-
-        return f"{self.path}:{self.line}: {mask_secrets(self.reason)}"
+        return f"{self.path}:{self.line}: {self.reason}"
 
 
 class Reading(Shape):

@@ -10,8 +10,7 @@ from holdfast.git.mirror import Mirror
 from holdfast.git.remotes import without_credentials
 from holdfast.model.attachments import PROTOCOLS
 from holdfast.model.errors import HoldfastError
-from holdfast.model.secrets import mask_secrets
-from holdfast.model.text import one_line
+from holdfast.model.text import masked_line
 
 _FETCHED = "refs/fetched"
 _SECONDS = 300
@@ -29,7 +28,7 @@ def fetched(url: str, ref: str | None) -> Iterator[tuple[Mirror, str]]:
                     raise
                 mirror = _fetch(Mirror(Path(folder), "sha256"), url, ref)
         except GitError as error:
-            said = one_line(mask_secrets(without_credentials(error.said)), 400)
+            said = masked_line(without_credentials(error.said), 400)
             hint = "check the address, the network and your access, then run `holdfast attach` again."
             raise HoldfastError("REMOTE_UNAVAILABLE", f"{url} could not be read: {said}", hint) from None
         yield mirror, mirror.git("rev-parse", f"{_FETCHED}^{{commit}}").decode().strip()

@@ -10,8 +10,7 @@ from holdfast.git.command import GitError, git, git_line, names
 from holdfast.git.mirror import Mirror
 from holdfast.git.remotes import local_folder, without_credentials
 from holdfast.model.errors import HoldfastError
-from holdfast.model.secrets import mask_secrets
-from holdfast.model.text import one_line
+from holdfast.model.text import masked_line
 
 _FETCHED = "refs/fetched"
 _ANSWER_SECONDS = 45
@@ -118,7 +117,7 @@ class Transport:
         return variables
 
     def _unavailable(self, what: str, error: GitError) -> HoldfastError:
-        said = one_line(mask_secrets(without_credentials(error.said)), 400)
+        said = masked_line(without_credentials(error.said), 400)
         hint = "check the address, the network and your access, then run `holdfast sync` again. Nothing was lost."
         return HoldfastError("REMOTE_UNAVAILABLE", f"{without_credentials(self._url)} {what}: {said}", hint)
 

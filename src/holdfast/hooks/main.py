@@ -64,13 +64,12 @@ class _Call:
         """Leave the reason for a silence where `doctor` finds it."""
         with suppress(Exception):
             from holdfast.model.actor import agent
-            from holdfast.model.secrets import mask_secrets
-            from holdfast.model.text import one_line, printable
+            from holdfast.model.text import masked_line, printable
             from holdfast.store.hook_failures import note_failure
             from holdfast.workspace import Workspace
 
             workspace = Workspace(self._cwd if os.path.isdir(self._cwd) else ".", agent())
-            note_failure(workspace.cache_dir, self._host, printable(one_line(mask_secrets(cause), 300)))
+            note_failure(workspace.cache_dir, self._host, printable(masked_line(cause, 300)))
 
     def _read(self, arguments: list[str]) -> None:
         words = iter(part for word in arguments for part in (word.split("=", 1) if word[:2] == "--" else [word]))

@@ -12,7 +12,7 @@ from holdfast.index.corpus import Problem
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.records import Anchor, expiry
 from holdfast.model.secrets import mask_secrets
-from holdfast.model.text import decode, one_line
+from holdfast.model.text import decode, masked_line, one_line
 
 _TYPES = ("adr", "prd", "srs", "spec", "plan", "ddd", "glossary", "pbd")
 _TYPE_NAMES = {
@@ -48,11 +48,11 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
     """A record's file. One that cannot be served has a problem and no passages."""
     reading = read_record(data, path, scope)
     fault = reading.problem
-    problem = Problem(fault.code, str(fault), fault.for_people) if fault else None
+    problem = Problem(fault.code, mask_secrets(str(fault)), fault.for_people) if fault else None
     record = reading.record
     if record is None:
         return Document([], problem=problem)
-    title, body = one_line(mask_secrets(record.title), _LONGEST_TITLE), mask_secrets(record.body)
+    title, body = masked_line(record.title, _LONGEST_TITLE), mask_secrets(record.body)
     targets = [anchor.target for anchor in record.anchors]
     labels = mask_secrets("\n".join([*record.tags, *record.aliases, *targets]))
     chunks = split(body, path, first_line=reading.body_line, title=title)

@@ -8,10 +8,9 @@ from typing import Annotated
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.proposals import Candidate
 from holdfast.model.records import Record
-from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Session
 from holdfast.model.shape import Doc, Shape
-from holdfast.model.text import one_line, printable
+from holdfast.model.text import masked_line, printable
 
 
 class Skipped(Shape):
@@ -106,4 +105,4 @@ def invalid(message: str) -> HoldfastError:
 
 
 def _safe(text: str) -> str:
-    return printable(one_line(mask_secrets(text[:2000].encode("utf-8", "replace").decode()), 300))
+    return printable(masked_line(text[:2000].encode("utf-8", "replace").decode(), 300))

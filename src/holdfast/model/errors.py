@@ -85,7 +85,7 @@ class Notice(Shape):
     text: str
 
     def __str__(self) -> str:
-        return f"{self.code}: {self.text}"
+        return f"{self.code}: {_masked(self.text)}"
 
 
 def _masked(text: str) -> str:

@@ -1,6 +1,7 @@
 """Find and mask secrets in text."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from holdfast.model.secret_rules import RULES
 from holdfast.model.shape import Shape
@@ -41,6 +42,21 @@ def mask_secrets(text: str) -> str:
         pieces += text[position : secret.start], "\n".join([MASK] * lines)
         position = secret.end
     return "".join(pieces) + text[position:] if pieces else text
+
+
+def masked(value: Any) -> Any:
+    """A result, record or list with every text in it masked. A record keeps its `path`, which names its file."""
+    if isinstance(value, str):
+        return mask_secrets(value)
+    if isinstance(value, list):
+        return [masked(item) for item in value]
+    if isinstance(value, dict):
+        return {
+            key: item if not item or (key == "path" and "id" in value) else masked(item) for key, item in value.items()
+        }
+    if isinstance(value, Shape) and (fields := masked(value.values())) != value.values():
+        return value.replace(**fields)
+    return value
 
 
 def _spans(text: str) -> Iterator[tuple[int, int, int, str]]:

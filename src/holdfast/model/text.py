@@ -58,6 +58,13 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[:limit].rstrip() + "..."
 
 
+def masked_line(text: str, limit: int) -> str:
+    """`one_line` with secrets masked. That comes first, because a secret that is cut short is not recognized."""
+    from holdfast.model.secrets import mask_secrets
+
+    return one_line(mask_secrets(text), limit)
+
+
 def printable(text: str) -> str:
     """The text with terminal control characters spelled out, so that printing it only prints."""
     return text.translate(_TERMINAL_CONTROLS)

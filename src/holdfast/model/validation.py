@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.fields import Field, fields, find_mark, is_shape, members, takes_text, unmarked
 from holdfast.model.shape import Between, Shape, Verbatim
-from holdfast.model.text import one_line, printable
+from holdfast.model.text import masked_line, printable
 
 _S = TypeVar("_S", bound=Shape)
 _CONTROL = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]"
@@ -177,7 +177,5 @@ def _found(value: object) -> str:
 def _below(where: str, key: object) -> str:
     name = str(key)
     if len(name) > 24 or not name.isalpha():
-        from holdfast.model.secrets import mask_secrets
-
-        name = printable(one_line(mask_secrets(name[:1000]), 60))
+        name = printable(masked_line(name, 60))
     return f"{where}.{name}" if where else name

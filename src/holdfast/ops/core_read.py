@@ -7,9 +7,8 @@ from holdfast.core_memory.reading import CoreReadResult, read_folder, read_page
 from holdfast.model.errors import HoldfastError
 from holdfast.model.paths import cited_path, inside
 from holdfast.model.requests import Positional, Request
-from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc
-from holdfast.model.text import one_line
+from holdfast.model.text import masked_line
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.own_stores import name_in
 from holdfast.workspace import Workspace
@@ -32,6 +31,6 @@ def core_read(workspace: Workspace, request: CoreRead) -> CoreReadResult:
             found := read_folder(workspace, store, name) or read_page(workspace, store, name)
         ):
             return found
-    shown = one_line(mask_secrets(request.path), 200)
+    shown = masked_line(request.path, 200)
     hint = "`holdfast core` lists what can be read. The repository's own documents are plain files: open one as such."
     raise HoldfastError("NOT_FOUND", f"no store has {shown} to read", hint)

@@ -8,6 +8,7 @@ from typing import Generic, Literal, TypeVar
 from holdfast.model.actor import Actor
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.requests import Request, Result, WriteRequest
+from holdfast.model.secrets import masked
 from holdfast.workspace import Workspace
 
 
@@ -38,6 +39,7 @@ class Operation(Generic[_Request, _Result]):
         actors: Actors,
         example: str,
         formats: tuple[str, ...],
+        masks_on_load: bool,
     ) -> None:
         self._function = function
         self.name = function.__name__.strip("_")
@@ -45,6 +47,7 @@ class Operation(Generic[_Request, _Result]):
         self.actors = actors
         self.example = example
         self.formats = formats
+        self._masks_on_load = masks_on_load
         self.request: type[_Request] = function.__annotations__["request"]
         self.result: type[_Result] = function.__annotations__["return"]
         doc = function.__doc__ or sys.modules[function.__module__].__doc__ or ""
@@ -61,6 +64,7 @@ class Operation(Generic[_Request, _Result]):
             result = self._function(workspace, request)
         except OSError as error:
             raise io_error(error) from error
+        result = result if self._masks_on_load else masked(result)
         return result.replace(warnings=list(map(str, workspace.warnings)))
 
     def _admit(self, actor: Actor) -> None:
@@ -74,7 +78,15 @@ class Operation(Generic[_Request, _Result]):
 
 
 def operation(
-    *, effect: Effect, actors: Actors = EVERYONE, example: str = "", formats: tuple[str, ...] = ()
+    *,
+    effect: Effect,
+    actors: Actors = EVERYONE,
+    example: str = "",
+    formats: tuple[str, ...] = (),
+    masks_on_load: bool = False,
 ) -> Callable[[Callable[[Workspace, _Request], _Result]], Operation[_Request, _Result]]:
-    """Declare `def name(workspace, request) -> result`. Its docstring, or else its module's, is its help."""
-    return lambda function: Operation(function, effect, actors, example, formats)
+    """Declare `def name(workspace, request) -> result`. Its docstring, or else its module's, is its help.
+
+    Secrets in the result are masked, unless `masks_on_load` says that all of its text was masked as it was read.
+    """
+    return lambda function: Operation(function, effect, actors, example, formats, masks_on_load)

@@ -61,7 +61,7 @@ class QueryResult(Result):
         return f"# {one_line(self.query, 120)}\n\n{hits_markdown(self.hits) or 'No hits.'}\n\n_{source}_"
 
 
-@operation(effect=Effect.READ, example='holdfast query "token refresh" --kind decision')
+@operation(effect=Effect.READ, masks_on_load=True, example='holdfast query "token refresh" --kind decision')
 def query(workspace: Workspace, request: Query) -> QueryResult:
     with looking_ahead(workspace):
         from holdfast.search.searcher import find
@@ -84,4 +84,4 @@ def query(workspace: Workspace, request: Query) -> QueryResult:
 
 def shown_query(text: str) -> str:
     """A query as its result repeats it: with no secret, and not at any length."""
-    return mask_secrets(text[: 2 * QUERY_BYTES])[:QUERY_BYTES]
+    return mask_secrets(text)[:QUERY_BYTES]

@@ -5,7 +5,6 @@ from typing import Annotated
 from holdfast.anchors.current import code_of
 from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Positional, Request, Result
-from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc
 from holdfast.model.text import counted, one_line
 from holdfast.ops.operation import Effect, operation
@@ -60,9 +59,6 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
     else:
         ranked = governing_change(workspace, records, request.diff or "")
     ranked.sort(key=lambda entry: (entry[0], entry[3].state == "gone"))
-    shown = [
-        GoverningRecord.of(record, found).replace(via=mask_secrets(via), body=mask_secrets(record.body))
-        for _, via, record, found in ranked
-    ]
+    shown = [GoverningRecord.of(record, found).replace(via=via, body=record.body) for _, via, record, found in ranked]
     note_served(workspace, via="why", ids=[record.id for record in shown[:_LISTED]], found=bool(shown))
     return WhyResult(shown)

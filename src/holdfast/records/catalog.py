@@ -11,7 +11,7 @@ from holdfast.model.access import is_human_only, may_know
 from holdfast.model.errors import HoldfastError
 from holdfast.model.paths import cited_path
 from holdfast.model.records import SHORTEST_PREFIX, Record, file_name
-from holdfast.model.text import one_line, printable
+from holdfast.model.text import masked_line, printable
 from holdfast.store.places import Place
 from holdfast.store.record_cards import Card, Shelf
 from holdfast.store.records import LOCAL, LocalRecordFiles, RecordFiles
@@ -219,11 +219,9 @@ class StoredRecords:
 
 def only_one(name: str, found: list[Record], records: StoredRecords) -> Record:
     """The one record that a name was meant for, or the reason why there is not exactly one."""
-    from holdfast.model.secrets import mask_secrets
-
     if len(found) == 1:
         return found[0]
-    shown = printable(one_line(mask_secrets(name[:1000]), 80))
+    shown = printable(masked_line(name, 80))
     if len({record.id for record in found}) > 1:
         choices = ", ".join(sorted(record.id for record in found)[:8])
         raise HoldfastError("AMBIGUOUS_ID", f"{shown} could be any of {choices}", "give more of the id.")

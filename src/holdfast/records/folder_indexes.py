@@ -16,7 +16,7 @@ from holdfast.formats.record_file import conflict_line, read_record
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import FOLDERS, KIND_OF_FOLDER
 from holdfast.model.settings.core import IndexMode
-from holdfast.model.text import decode, lossless_codec, one_line
+from holdfast.model.text import decode, lossless_codec, masked_line, one_line
 from holdfast.records.own_stores import from_base, is_read_only, place_of, settings_for
 from holdfast.store.core_files import contents_of, markdown_in
 from holdfast.store.places import Store
@@ -68,9 +68,7 @@ def is_generated(data: bytes | None, path: str) -> bool:
 
 def listed_title(title: str) -> str:
     """A title as a listing gives it."""
-    from holdfast.model.secrets import mask_secrets
-
-    return one_line(mask_secrets(title), _TITLE_LENGTH)
+    return masked_line(title, _TITLE_LENGTH)
 
 
 class Indexes:

@@ -9,8 +9,7 @@ from holdfast.model.flags import Flag
 from holdfast.model.proposals import Action, Candidate
 from holdfast.model.records import Record, derived_id, expiry
 from holdfast.model.requests import Result
-from holdfast.model.secrets import mask_secrets
-from holdfast.model.shape import Doc, Shape
+from holdfast.model.shape import Doc
 from holdfast.model.text import counted, one_line
 from holdfast.records.candidates import record_of
 from holdfast.workspace import Workspace
@@ -38,10 +37,10 @@ class ShownRecord(Record):
 
     @classmethod
     def of(cls, record: Record, **known: Any) -> Self:
-        """A record as it may be shown: a secret that was edited into its file is masked."""
+        """A record, with what else is known about it."""
         ends = expiry(record)
-        expired = True if ends is not None and ends <= time.time() else None
-        return cls(**_masked(record.values() | known) | {"expired": expired, "path": record.path})
+        known["expired"] = True if ends is not None and ends <= time.time() else None
+        return cls(**record.values() | known)
 
     def line(self) -> str:
         """The record as one item of a list, with a line below for each remark."""
@@ -123,13 +122,3 @@ def without_text(record: _Record) -> _Record:
 def version_of(record: Record) -> str:
     """A mark that changes whenever the record does."""
     return derived_id(repr(record))
-
-
-def _masked(value: Any) -> Any:
-    if isinstance(value, str):
-        return mask_secrets(value)
-    if isinstance(value, list):
-        return [_masked(item) for item in value]
-    if isinstance(value, dict):
-        return {key: _masked(item) for key, item in value.items()}
-    return value.replace(**_masked(value.values())) if isinstance(value, Shape) else value

@@ -4,9 +4,8 @@ import shlex
 from typing import Annotated, Literal
 
 from holdfast.model.records import Record
-from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc, Shape
-from holdfast.model.text import one_line
+from holdfast.model.text import masked_line
 
 # In the order that an audit lists them.
 FindingCode = Literal[
@@ -52,7 +51,7 @@ def named(record: Record) -> str:
 
 
 def quoted(text: str) -> str:
-    return f'"{one_line(mask_secrets(text), 100)}"'
+    return f'"{masked_line(text, 100)}"'
 
 
 def command(*words: str) -> str:

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 
+from holdfast.core_memory.loading import page_of
 from holdfast.model.access import may_read, may_retrieve
 from holdfast.model.actor import Actor
 from holdfast.model.errors import HoldfastError
@@ -66,7 +67,7 @@ class Inspection:
                 finding = in_file(record.path, "SECRET", complaint, [record.id])
                 yield finding.replace(fix=command("edit", record.id)) if is_editable else finding
         for path, data in self._other_files():
-            if complaint := _secret_in(path, data):
+            if (complaint := _secret_in(path, data)) and page_of(self.workspace, decode(data), path):
                 yield in_file(path, "SECRET", complaint, [])
 
     def _other_files(self) -> Iterator[tuple[str, bytes]]:

@@ -10,7 +10,7 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.flags import Flag
 from holdfast.model.proposals import Action, Proposal
 from holdfast.model.records import Record
-from holdfast.model.secrets import mask_secrets
+from holdfast.model.secrets import mask_secrets, masked
 from holdfast.model.shape import Shape
 from holdfast.model.text import decode
 from holdfast.records.candidates import inbox_of, visible
@@ -71,7 +71,7 @@ def candidate_view(workspace: Workspace, proposal: Proposal) -> ReviewView:
         similar=similar[:_SIMILAR_SHOWN],
         diff="\n".join(_diff(_compared_text(old), _compared_text(record), old.id, record.id) for old in replaced),
         code=_code(workspace, record),
-        suggested_anchors=with_suggestions(workspace, [ShownRecord.of(record)])[0].suggested_anchors or [],
+        suggested_anchors=with_suggestions(workspace, [masked(ShownRecord.of(record))])[0].suggested_anchors or [],
     )
 
 

@@ -8,7 +8,6 @@ from holdfast.anchors.governing import Closeness, closeness, code_at
 from holdfast.git.code import changed_paths
 from holdfast.model.anchors import AnchorState, Freshness, Target, parse_target
 from holdfast.model.records import Anchor, Record
-from holdfast.model.secrets import mask_secrets
 from holdfast.standing.since import start_of_change
 from holdfast.workspace import Workspace
 
@@ -22,7 +21,7 @@ def governing_code(workspace: Workspace, records: list[Record], asked: Target) -
     if asked.symbol and file and file.outline and not file.outline.named(asked.symbol, abbreviated=True):
         workspace.warn("NOT_FOUND", f"{asked.path} has no symbol {asked.symbol} now")
     if not asked.path.endswith("/") and "*" not in asked.path and not os.path.lexists(root / asked.path):
-        workspace.warn("NOT_FOUND", f"there is no file {mask_secrets(asked.path)} here")
+        workspace.warn("NOT_FOUND", f"there is no file {asked.path} here")
 
     def may_govern(anchor: Anchor) -> bool:
         return not file or parse_target(anchor.target).covers(asked.path) or code.may_have_moved_to(anchor, asked.path)

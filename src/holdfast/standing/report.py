@@ -33,9 +33,8 @@ class CheckedRecord(Shape):
     @classmethod
     def of(cls, record: Record, found: Freshness) -> Self:
         """The record as it may be shown."""
-        title = mask_secrets(record.title)
         anchors = [anchor if anchor.state == "fresh" else _masked(anchor) for anchor in found.anchors]
-        return cls(record.id, title, record.kind, record.scope, record.path, found.state, anchors, found.notice)
+        return cls(record.id, record.title, record.kind, record.scope, record.path, found.state, anchors, found.notice)
 
 
 class Fix(Shape):
@@ -125,7 +124,7 @@ class CheckResult(Result):
 
 
 def _masked(anchor: AnchorState) -> AnchorState:
-    """The anchor's state with secrets masked: a hand-written target may hold any text."""
+    """The state without its details if the target holds a secret: they may quote a part too short to recognize."""
     target = mask_secrets(anchor.target)
     if target == anchor.target:
         return anchor

@@ -9,7 +9,7 @@ from holdfast.git.repository import Repository
 from holdfast.model.attachments import Attachment
 from holdfast.model.errors import HoldfastError
 from holdfast.model.settings import Settings
-from holdfast.model.text import one_line
+from holdfast.model.text import masked_line
 from holdfast.store.attached import Attached
 from holdfast.store.places import Store
 
@@ -77,6 +77,5 @@ class AttachedStores:
 def shown_source(source: str) -> str:
     """A source as it may be printed, whoever wrote it."""
     from holdfast.model.hidden_characters import revealed
-    from holdfast.model.secrets import mask_secrets
 
-    return revealed(one_line(mask_secrets(without_credentials(source)), 200))
+    return revealed(masked_line(without_credentials(source), 200))

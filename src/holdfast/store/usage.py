@@ -13,7 +13,7 @@ from typing import Any
 
 from holdfast.model.limits import KIB
 from holdfast.model.shape import Shape
-from holdfast.model.text import folded, one_line
+from holdfast.model.text import folded, masked_line
 
 FORMAT = 1
 FILE_BYTES = 512 * KIB
@@ -45,9 +45,7 @@ class UsageLog:
             digest = f"{crc32(folded(query).encode('utf-8', 'replace')):08x}"
             entry["found" if found else "missed"] = digest
             if not found and any(f'"missed":"{digest}"'.encode() in data for data in self._contents()):
-                from holdfast.model.secrets import mask_secrets
-
-                entry["query"] = one_line(mask_secrets(query), _QUERY_CHARACTERS)
+                entry["query"] = masked_line(query, _QUERY_CHARACTERS)
         if ids or query:
             self._append(entry, at)
 

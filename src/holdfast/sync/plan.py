@@ -10,9 +10,8 @@ from holdfast.git.objects import blobs, sizes
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES, DOCUMENT_BYTES, size_text
 from holdfast.model.secret_check import refuse_secrets
-from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc, Shape
-from holdfast.model.text import counted, one_line, printable
+from holdfast.model.text import counted, masked_line, printable
 from holdfast.workspace import Workspace
 
 MARKER = ".holdfast-sync.json"
@@ -77,7 +76,7 @@ class SyncPlan(ABC):
     def warn_of_skipped(self) -> None:
         """Warn of the first few skipped files, and count the rest: a remote may hold thousands."""
         for path, reason in list(self._skipped.items())[:_MOST_WARNINGS]:
-            self.workspace.warn("FILE_SKIPPED", printable(mask_secrets(f"{one_line(path, 200)}: {reason}")))
+            self.workspace.warn("FILE_SKIPPED", printable(f"{masked_line(path, 200)}: {reason}"))
         if len(self._skipped) > _MOST_WARNINGS:
             self.workspace.warn("FILE_SKIPPED", f"and {counted(len(self._skipped) - _MOST_WARNINGS, 'more file')}")
 
@@ -109,4 +108,4 @@ def refuse_to_send_secrets(value: object, file: object) -> None:
         refuse_secrets(value)
     except HoldfastError as error:
         hint = "nothing was sent. Take the secret out of that file, then run `holdfast sync` again."
-        raise HoldfastError(error.code, f"{mask_secrets(str(file))}: {error.message}", hint) from None
+        raise HoldfastError(error.code, f"{file}: {error.message}", hint) from None

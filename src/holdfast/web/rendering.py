@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from holdfast.model.records import KINDS, Scope, seconds_at
+from holdfast.model.secrets import masked
 from holdfast.model.text import counted, one_line
 from holdfast.records.results import ShownRecord
 from holdfast.web.colouring import coloured
@@ -65,7 +66,7 @@ def _environment() -> Environment:
         "diff_lines": diff_lines,
         # For the value of a form's field, which has to come back unchanged.
         "exact": escape,
-        "masked": ShownRecord.of,
+        "masked": lambda record: masked(ShownRecord.of(record)),
         "number": "{:,}".format,
         "one_line": one_line,
         "phrase": phrase,

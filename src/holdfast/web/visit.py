@@ -9,8 +9,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from holdfast.model.errors import Code, HoldfastError
 from holdfast.model.requests import Request, Result
-from holdfast.model.secrets import mask_secrets
-from holdfast.model.text import counted, one_line, unix_lines
+from holdfast.model.text import counted, masked_line, unix_lines
 from holdfast.model.validation import parse
 from holdfast.ops.operation import Operation
 from holdfast.records.candidates import pending_count
@@ -104,4 +103,4 @@ def status_of(error: HoldfastError) -> int:
 
 def named(titles: list[str], noun: str = "record") -> str:
     """What a form acted on: one title, or a count."""
-    return f"“{one_line(mask_secrets(titles[0]), 90)}”" if len(titles) == 1 else counted(len(titles), noun)
+    return f"“{masked_line(titles[0], 90)}”" if len(titles) == 1 else counted(len(titles), noun)

@@ -2,7 +2,7 @@
 
 from holdfast.model.checkpoints import read_checkpoint
 from holdfast.model.records import Record
-from holdfast.model.secrets import mask_secrets
+from holdfast.model.secrets import masked
 from holdfast.model.shape import Shape
 from holdfast.records.catalog import StoredRecords
 from holdfast.workspace import Workspace
@@ -36,8 +36,8 @@ def matching_checkpoint(workspace: Workspace, goal: str | None) -> Resumed | Non
         checkpoints = [record for record in checkpoints if record.id in best]
     if not checkpoints:
         return None
-    record = checkpoints[0]
-    state = read_checkpoint(mask_secrets(record.body))
+    record = masked(checkpoints[0])
+    state = read_checkpoint(record.body)
     summary = state.summary or " ".join(state.complete)
     parts = (state.constraints, state.unresolved, state.decisions, state.next_actions)
-    return Resumed(record, mask_secrets(record.title), summary, *parts)
+    return Resumed(record, record.title, summary, *parts)

@@ -5,7 +5,7 @@ from holdfast.git.history import branches, commits_since, edited_after, files_be
 from holdfast.git.repository import is_object_id
 from holdfast.model.hits import View
 from holdfast.model.sessions import Decision
-from holdfast.model.text import one_line
+from holdfast.model.text import masked_line, one_line
 from holdfast.model.threads import ThreadState
 from holdfast.model.times import epoch_seconds
 from holdfast.working.packet import ChosenThread, Commit, OtherWork, Packet, RelatedDecision, SinceWrap
@@ -87,8 +87,6 @@ def _other_work(thread: ThreadState, existing: set[str], author: str) -> OtherWo
 
 
 def _since_wrap(workspace: Workspace, thread: ThreadState) -> SinceWrap | None:
-    from holdfast.model.secrets import mask_secrets
-
     repository = workspace.repository
     base, head = thread.source_head_sha, repository.head()
     if base is None or head is None or not is_object_id(base):
@@ -105,5 +103,5 @@ def _since_wrap(workspace: Workspace, thread: ThreadState) -> SinceWrap | None:
     files = [
         path for path in sorted({*committed, *edited}) if not (workspace.actor.is_agent and path.startswith(store))
     ]
-    listed = [Commit(sha, one_line(mask_secrets(subject), 100)) for sha, subject in commits[:_LISTED_COMMITS]]
+    listed = [Commit(sha, masked_line(subject, 100)) for sha, subject in commits[:_LISTED_COMMITS]]
     return SinceWrap(listed, files[:_LISTED_FILES], len(commits), len(files))

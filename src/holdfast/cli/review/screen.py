@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from holdfast.model.anchors import Evidence
 from holdfast.model.hidden_characters import revealed
 from holdfast.model.records import Record
-from holdfast.model.secrets import mask_secrets
+from holdfast.model.secrets import masked
 from holdfast.model.text import one_line
 from holdfast.review.view import ReviewView
 
@@ -28,7 +28,7 @@ _HEADINGS = {
 
 def screen(view: ReviewView, place: str, *, colour: bool) -> str:
     """The whole view. Nothing in a record can move the cursor, hide itself, or start a line of its own."""
-    lines = ((tint, revealed(text).replace("\n", "\n" + _MARGIN)) for tint, text in _lines(view, place))
+    lines = ((tint, revealed(text).replace("\n", "\n" + _MARGIN)) for tint, text in _lines(masked(view), place))
     return "\n".join(f"\x1b[{tint}m{text}\x1b[0m" if colour and tint else text for tint, text in lines)
 
 
@@ -56,7 +56,7 @@ def _section(heading: str, lines: Iterator[Line]) -> list[Line]:
 
 
 def _record(record: Record) -> Iterator[Line]:
-    yield _BOLD, _MARGIN + mask_secrets(record.title)
+    yield _BOLD, _MARGIN + record.title
     yield from _quoted(record.body)
     facts = {
         "kind": f"{record.kind}, in scope {record.scope}",
@@ -67,16 +67,16 @@ def _record(record: Record) -> Iterator[Line]:
         "access": "people only" if record.access == "human" else None,
     }
     sources = [("source", f"{source.reference} ({source.kind})") for source in record.sources]
-    yield from ((_PLAIN, f"  {name}: {mask_secrets(value)}") for name, value in [*facts.items(), *sources] if value)
+    yield from ((_PLAIN, f"  {name}: {value}") for name, value in [*facts.items(), *sources] if value)
 
 
 def _quoted(text: str, tint: str = _PLAIN) -> Iterator[Line]:
-    return ((tint, _MARGIN + line) for line in mask_secrets(text).split("\n") if text)
+    return ((tint, _MARGIN + line) for line in text.split("\n") if text)
 
 
 def _summary(record: Record) -> Iterator[Line]:
-    yield _PLAIN, f"  {record.id} ({record.kind}, {record.scope}) {mask_secrets(record.title)}"
-    yield from _quoted(one_line(mask_secrets(record.body), 200), _DIM)
+    yield _PLAIN, f"  {record.id} ({record.kind}, {record.scope}) {record.title}"
+    yield from _quoted(one_line(record.body, 200), _DIM)
 
 
 def _diff(diff: str) -> Iterator[Line]:

@@ -6,6 +6,7 @@ from typing import Any
 from starlette.responses import HTMLResponse, Response
 
 from holdfast.model.records import Record
+from holdfast.model.secrets import masked
 from holdfast.ops.add import add
 from holdfast.ops.approve import approve
 from holdfast.ops.edit import edit
@@ -80,7 +81,7 @@ def preview(visit: Visit) -> Response:
 
 
 def _page(visit: Visit, mode: str, record: Record, form: Form, **values: Any) -> Response:
-    drafted = ShownRecord.of(record.replace(body=form["body"], anchors=[]))
+    drafted = masked(ShownRecord.of(record.replace(body=form["body"], anchors=[])))
     suggested = [] if form["anchors"].strip() else with_suggestions(visit.workspace, [drafted])[0].suggested_anchors
     code = stale_view(visit.workspace, record).code
     shown = {"mode": mode, "record": record, "form": form, "suggested": suggested, "code": code}
@@ -103,7 +104,7 @@ def _address_of(record: Record) -> Address:
 
 
 def _form_of(record: Record) -> Form:
-    record = ShownRecord.of(record)
+    record = masked(record)
     return {
         "title": record.title,
         "kind": record.kind,

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Filters
 from holdfast.model.records import is_id
+from holdfast.model.secrets import masked
 from holdfast.model.validation import parse
 from holdfast.ops.archive import archive
 from holdfast.ops.history import history
@@ -67,7 +68,7 @@ def _found(workspace: Workspace, words: str, wanted: ListRecords) -> Iterator[Sh
     """The record with that id, then the best matches. A person's browsing stays out of the usage log."""
     stored = StoredRecords(workspace)
     if is_id(words):
-        yield from (described(workspace, stored, record) for record in stored.matching(words))
+        yield from (masked(described(workspace, stored, record)) for record in stored.matching(words))
     unindexed = {record.path: record for record in _unindexed(workspace, wanted)}
     hits = rank_artifacts(workspace, unindexed.items(), words, top_k=_MOST_FOUND)
     if wanted.scope != ["local"] and _UNREVIEWED.isdisjoint(wanted.status):
@@ -75,7 +76,7 @@ def _found(workspace: Workspace, words: str, wanted: ListRecords) -> Iterator[Sh
         hits += find(workspace, words, top_k=_MOST_FOUND, filters=filters, quiet=True, unborn=True).hits
     for hit in sorted(hits, key=lambda hit: -hit.score_final)[:_MOST_FOUND]:
         with suppress(HoldfastError):  # Its file has gone since, or shares its id, which `audit` reports.
-            yield unindexed.get(hit.path) or described(workspace, stored, stored.get(hit.id or ""))
+            yield unindexed.get(hit.path) or masked(described(workspace, stored, stored.get(hit.id or "")))
 
 
 def _unindexed(workspace: Workspace, wanted: ListRecords) -> Iterator[ShownRecord]:
