@@ -74,7 +74,7 @@ class Privacy:
 
     @cached_property
     def _hidden_records(self) -> set[str]:
-        return {card.id for card in StoredRecords(self._workspace).hidden()}
+        return {summary.id for summary in StoredRecords(self._workspace).hidden()}
 
 
 def last_known(inbox: Inbox, name: str) -> Proposal | None:

@@ -10,7 +10,7 @@ from holdfast.model.shape import Shape
 from holdfast.model.tokens import estimate
 from holdfast.records.folder_indexes import listed_title
 from holdfast.store.places import Store
-from holdfast.store.record_cards import Shelf
+from holdfast.store.record_summaries import Summaries
 from holdfast.store.records import RecordFiles
 from holdfast.workspace import Workspace
 
@@ -24,12 +24,17 @@ class Listing:
 
     def __init__(self, workspace: Workspace, store: Store) -> None:
         self._files = RecordFiles(store, workspace.shown(store.root))
-        shelf, now = Shelf(self._files, workspace.cache_dir, save=not workspace.dry_run), time.time()
+        cached, now = Summaries(self._files, workspace.cache_dir, save=not workspace.dry_run), time.time()
         self.by_folder: dict[str, list[str]] = {}
-        for card in sorted(shelf.cards, key=lambda card: card.name):
-            current = card.expiry is None or now < card.expiry
-            if card.id and may_know(card, is_agent=True) and shelf.succession.status(card) == "active" and current:
-                folder, _, name = card.name.rpartition("/")
+        for summary in sorted(cached.all, key=lambda summary: summary.name):
+            current = summary.expiry is None or now < summary.expiry
+            if (
+                summary.id
+                and may_know(summary, is_agent=True)
+                and cached.succession.status(summary) == "active"
+                and current
+            ):
+                folder, _, name = summary.name.rpartition("/")
                 self.by_folder.setdefault(folder, []).append(name)
 
     def has(self, path: str) -> bool:

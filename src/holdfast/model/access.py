@@ -7,7 +7,7 @@ from holdfast.model.records import APPROVED, Access, Record, expiry
 
 
 class HasAccess(Protocol):
-    """A record, a draft of one, or a record's card."""
+    """A record, a draft of one, or a record's summary."""
 
     @property
     def access(self) -> str | None: ...

@@ -117,7 +117,7 @@ def _session(workspace: Workspace, request: Promote) -> Session | None:
 def _open_to_agents(workspace: Workspace, drafts: list[RecordDraft]) -> list[RecordDraft]:
     """The drafts less those that are for people only, by their own word or by a reviewer's since the wrap."""
     inbox, hidden = inbox_of(workspace), StoredRecords(workspace).hidden()
-    ids, digests = {card.id for card in hidden}, {card.digest for card in hidden}
+    ids, digests = {summary.id for summary in hidden}, {summary.digest for summary in hidden}
     for name in inbox.ids:
         now = inbox.candidate(name)
         if now and (name in ids or is_human_only(now.proposal.record)) and (first := inbox.as_proposed(name)):

@@ -37,7 +37,7 @@ def visible(workspace: Workspace, candidates: Iterable[Candidate | None]) -> lis
         return found
     from holdfast.records.catalog import StoredRecords
 
-    hidden = {card.id for card in StoredRecords(workspace).hidden()}
+    hidden = {summary.id for summary in StoredRecords(workspace).hidden()}
     return [each for each in found if hidden.isdisjoint(each.proposal.subjects)]
 
 

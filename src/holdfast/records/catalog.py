@@ -13,7 +13,7 @@ from holdfast.model.paths import cited_path
 from holdfast.model.records import SHORTEST_PREFIX, Record, file_name
 from holdfast.model.text import masked_line, printable
 from holdfast.store.places import Place
-from holdfast.store.record_cards import Card, Shelf
+from holdfast.store.record_summaries import Summaries, Summary
 from holdfast.store.records import LOCAL, LocalRecordFiles, RecordFiles
 from holdfast.workspace import Workspace
 
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 
 class StoredRecords:
-    """Statuses are settled, and an agent is never given a record that is for people only.
+    """Reads and writes records. One with a successor is superseded, and no agent gets a human-only one.
 
-    To write, make it inside `workspace.writing`. It then follows what is saved through it.
+    To write, make it inside `workspace.writing`. A record that it saves is then read back as saved.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -34,11 +34,11 @@ class StoredRecords:
         self._unindexed: dict[str, set[str]] = {}
 
     @cached_property
-    def _shelves(self) -> list[Shelf]:
+    def _stores(self) -> list[Summaries]:
         workspace = self._workspace
         stores = [RecordFiles(store, workspace.shown(store.root)) for store in workspace.stores()]
         local = LocalRecordFiles(workspace.control, workspace.shown(workspace.control.home / LOCAL))
-        return [Shelf(files, workspace.cache_dir, save=not workspace.dry_run) for files in (*stores, local)]
+        return [Summaries(files, workspace.cache_dir, save=not workspace.dry_run) for files in (*stores, local)]
 
     def get(self, name: str) -> Record:
         """The record with this id, unique prefix or path."""
@@ -50,19 +50,23 @@ class StoredRecords:
             return exact
         if (path := cited_path(name)).lower().endswith(".md"):
             paths = {path, self._workspace.shown(self._workspace.cwd / path)}
-            return self.load((shelf, card) for shelf, card in self._cards() if shelf.files.shown(card.name) in paths)
-        prefix = name.lower() if len(name) >= SHORTEST_PREFIX else "\0"
-        return self.load((shelf, card) for shelf, card in self._cards() if card.id.startswith(prefix))
+            return self.load(
+                (store, summary) for store, summary in self._summaries() if store.files.shown(summary.name) in paths
+            )
+        stores = self._stores if len(name) >= SHORTEST_PREFIX else []
+        return self.load((store, summary) for store in stores for summary in store.with_prefix(name.lower()))
 
     def with_id(self, record_id: str, scope: str | None = None) -> list[Record]:
         """The files that carry an id. An attached store's copy of a record that is also here is left out."""
-        shelves = [shelf for shelf in self._shelves if record_id and scope in (None, shelf.files.scope)]
-        found = self.load((shelf, card) for shelf in shelves for card in shelf.by_id.get(record_id, ()))
+        stores = [store for store in self._stores if record_id and scope in (None, store.files.scope)]
+        found = self.load(
+            (store, summary) for store in stores for summary in store.find(record_id) if summary.id == record_id
+        )
         return [record for record in found if record.scope != "attached"] or found
 
     def with_text(self, digest: str) -> list[Record]:
         """The records whose title and body have this `text_digest`."""
-        return self.load(self._by_digest.get(digest, ()))
+        return self.load((store, summary) for store in self._stores for summary in store.find(digest))
 
     def select(
         self,
@@ -84,45 +88,49 @@ class StoredRecords:
         *,
         anchored: bool,
         expired: bool,
-    ) -> list[tuple[Shelf, Card]]:
-        """The cards of what `select` would give, for a caller that loads only some."""
+    ) -> list[tuple[Summaries, Summary]]:
+        """The summaries of what `select` would give, for a caller that loads only some."""
         now = time.time()
         for problem in self.problems(scopes):
             self._workspace.warn(problem.code, str(problem))
         chosen = (
-            (shelf, card)
-            for shelf, card in self._cards(scopes)
-            if card.id
-            and (not statuses or shelf.succession.status(card) in statuses)
-            and (not kinds or card.kind in kinds)
-            and (card.anchored or not anchored)
-            and (expired or card.expiry is None or now < card.expiry)
+            (store, summary)
+            for store, summary in self._summaries(scopes)
+            if summary.id
+            and (not statuses or store.succession.status(summary) in statuses)
+            and (not kinds or summary.kind in kinds)
+            and (summary.anchored or not anchored)
+            and (expired or summary.expiry is None or now < summary.expiry)
         )
         return sorted(chosen, key=lambda pair: (pair[1].created, pair[1].name))
 
-    def load(self, cards: Iterable[tuple[Shelf, Card]]) -> list[Record]:
-        """The records of some cards."""
-        return [record for shelf, card in cards if (record := self._load(shelf, card))]
+    def load(self, summaries: Iterable[tuple[Summaries, Summary]]) -> list[Record]:
+        """The records of some summaries."""
+        return [record for store, summary in summaries if (record := self._load(store, summary))]
 
     def problems(self, scopes: Collection[str] = ()) -> list[Problem]:
         """What is wrong with any record's file."""
-        readings = (shelf.files.read(card.name)[1] for shelf, card in self._cards(scopes) if card.has_problem)
+        readings = (
+            store.files.read(summary.name)[1] for store, summary in self._summaries(scopes) if summary.has_problem
+        )
         return sorted((reading.problem for reading in readings if reading.problem), key=lambda problem: problem.path)
 
-    def hidden(self) -> list[Card]:
-        """The cards of the records that the actor must not learn of, for whatever else might repeat them."""
-        shelves = self._shelves if self._workspace.actor.is_agent else []
-        return [card for shelf in shelves for card in shelf.cards if card.id and is_human_only(card)]
+    def hidden(self) -> list[Summary]:
+        """The summaries of the records that the actor must not learn of, so that what quotes them can be hidden too."""
+        stores = self._stores if self._workspace.actor.is_agent else []
+        return [summary for store in stores for summary in store.all if summary.id and is_human_only(summary)]
 
     def successors(self, record: Record) -> list[Record]:
         """The records that replaced one. Two are a fork."""
-        shelf = self._shelf_of(record)
-        return self.load((shelf, card) for card in shelf.succession.successors.get(record.id, ()))
+        store = self._store_of(record)
+        return self.load((store, summary) for summary in store.succession.successors.get(record.id, ()))
 
     def predecessors(self, record: Record) -> list[Record]:
         """The records that one replaces, as far as its store still has them."""
-        shelf = self._shelf_of(record)
-        return self.load((shelf, card) for old in record.supersedes for card in shelf.by_id.get(old, ()))
+        store = self._store_of(record)
+        return self.load(
+            (store, summary) for old in record.supersedes for summary in store.find(old) if summary.id == old
+        )
 
     def file_of(self, record: Record) -> Path:
         """Where a record that came from here is on the disk."""
@@ -137,7 +145,7 @@ class StoredRecords:
         """The store that a scope's records are written to."""
         if scope == "project":
             self._workspace.project_store()  # It says why, when there is none.
-        return next(shelf.files for shelf in self._shelves if shelf.files.scope == scope)
+        return next(store.files for store in self._stores if store.files.scope == scope)
 
     def refuse_attached(self, record: Record) -> None:
         """Raise `READ_ONLY` for a record of another owner's store."""
@@ -184,36 +192,29 @@ class StoredRecords:
         self._origins[record.path] = (files, name, data)
         self._saved[record.path] = None if data is None else record
 
-    @cached_property
-    def _by_digest(self) -> dict[str, list[tuple[Shelf, Card]]]:
-        found: dict[str, list[tuple[Shelf, Card]]] = {}
-        for shelf, card in self._cards():
-            found.setdefault(card.digest, []).append((shelf, card))
-        return found
-
-    def _shelf_of(self, record: Record) -> Shelf:
+    def _store_of(self, record: Record) -> Summaries:
         files = self._origins[record.path][0] if record.path in self._origins else self.files_in(record.scope)
-        return next(shelf for shelf in self._shelves if shelf.files is files)
+        return next(store for store in self._stores if store.files is files)
 
-    def _cards(self, scopes: Collection[str] = ()) -> Iterator[tuple[Shelf, Card]]:
+    def _summaries(self, scopes: Collection[str] = ()) -> Iterator[tuple[Summaries, Summary]]:
         is_agent = self._workspace.actor.is_agent
-        for shelf in self._shelves:
-            if not scopes or shelf.files.scope in scopes:
-                yield from ((shelf, card) for card in shelf.cards if may_know(card, is_agent=is_agent))
+        for store in self._stores:
+            if not scopes or store.files.scope in scopes:
+                yield from ((store, summary) for summary in store.all if may_know(summary, is_agent=is_agent))
 
-    def _load(self, shelf: Shelf, card: Card) -> Record | None:
-        path = shelf.files.shown(card.name)
+    def _load(self, store: Summaries, summary: Summary) -> Record | None:
+        path = store.files.shown(summary.name)
         if path in self._saved:
             return self._saved[path]
-        data, reading = shelf.files.read(card.name)
+        data, reading = store.files.read(summary.name)
         record = reading.record
         if record is None or not may_know(record, is_agent=self._workspace.actor.is_agent):
             return None
         if reading.problem:
             self._workspace.warn(reading.problem.code, str(reading.problem))
-        self._origins[path] = (shelf.files, card.name, data)
-        if record.id in shelf.succession.successors:
-            return record.replace(status=shelf.succession.status(record))
+        self._origins[path] = (store.files, summary.name, data)
+        if record.id in store.succession.successors:
+            return record.replace(status=store.succession.status(record))
         return record
 
 

@@ -1,4 +1,4 @@
-"""What is refused on the way in. The flags that only advise a reviewer are in `ops/review`."""
+"""The checks that can refuse a draft. The flags that only advise a reviewer are in `review/flags.py`."""
 
 import time
 from functools import cached_property
@@ -61,7 +61,7 @@ def missing_source(where: str) -> HoldfastError:
 
 
 def duplicate(where: str, known: ShownRecord) -> HoldfastError:
-    """The refusal of something that has been said before."""
+    """The error for a draft that repeats a record or a candidate."""
     if known.status == "rejected":
         state = f"was rejected: {one_line(known.reason)}" if known.reason else "was rejected"
         hint = "propose it again only with what has changed since."

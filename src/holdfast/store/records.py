@@ -18,6 +18,7 @@ class RecordFiles:
         self.scope: str = store.scope
         self.place: Place | None = None if store.scope == "attached" else store.scope
         self.root = store.root
+        self._prefix = f"{store.root}{os.sep}"
         self._folder = store.folder
         self._shown_root = shown_root
         self._parsed: dict[str, tuple[bytes, Reading]] = {}
@@ -28,7 +29,7 @@ class RecordFiles:
 
     def file(self, name: str) -> str:
         """Where a record's file is on the disk."""
-        return f"{self.root}{os.sep}{name}"
+        return self._prefix + name
 
     def shown(self, name: str) -> str:
         """A record's path as results give it."""
@@ -42,12 +43,12 @@ class RecordFiles:
         """A file's bytes and what they hold. A file that cannot be read is a problem, not an error."""
         path = self.shown(name)
         try:
-            data = _opening(self.file(name))
+            data = _read_bounded(self.file(name))
         except OSError as error:
             return None, Reading(None, 1, Problem(path, 1, f"it cannot be read: {error.strerror}", "FILE_SKIPPED"))
         if data is None:
             return None, Reading(None)
-        # A file with no card yet is read for its card, and then for its record.
+        # A file with no summary yet is read for its summary, and then for its record.
         if name not in self._parsed or self._parsed[name][0] != data:
             self._parsed[name] = data, read_record(data, path, self.scope)
         return self._parsed[name]
@@ -70,8 +71,8 @@ class LocalRecordFiles(RecordFiles):
         return os.fspath(self._control.path(self.relative(name)))
 
 
-def _opening(file: str) -> bytes | None:
-    """A whole regular file, or of one past the limit enough to tell that it is, and whom it is for."""
+def _read_bounded(file: str) -> bytes | None:
+    """A regular file's bytes. Of an oversized one, only enough to show that it is too large."""
     try:
         status = os.stat(file)
         if not stat.S_ISREG(status.st_mode):

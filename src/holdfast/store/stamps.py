@@ -3,6 +3,7 @@
 import os
 import stat
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from holdfast.model.limits import DOCUMENT_BYTES
@@ -32,5 +33,6 @@ def stamp(status: os.stat_result) -> str:
 def exact_stamp(file: str, status: os.stat_result, now: int) -> str:
     """The stamp, plus a checksum of a file so recent that it could change again without its times showing it."""
     if changed_since(status, now) and stat.S_ISREG(status.st_mode) and status.st_size <= DOCUMENT_BYTES:
-        return f"{stamp(status)} {zlib.crc32(read_file(Path(file)) or b'')}"
+        with suppress(OSError):  # Whoever reads the file next reports why it cannot be read.
+            return f"{stamp(status)} {zlib.crc32(read_file(Path(file)) or b'')}"
     return stamp(status)

@@ -8,7 +8,7 @@ from holdfast.model.records import text_digest
 from holdfast.model.sessions import Session
 from holdfast.records.candidates import inbox_of
 from holdfast.store.entries import Entry
-from holdfast.store.record_cards import Card, read_cards
+from holdfast.store.record_summaries import Summaries
 from holdfast.store.records import LOCAL, LocalRecordFiles, RecordFiles
 from holdfast.workspace import Workspace
 
@@ -69,8 +69,8 @@ class Privacy:
             RecordFiles(workspace.global_store(), workspace.shown(workspace.global_root)),
             LocalRecordFiles(workspace.control, workspace.shown(workspace.control.home / LOCAL)),
         )
-        cards: list[Card] = [card for files in stores for card in read_cards(files, workspace.cache_dir, save=False)]
-        return {mark for card in cards for mark in (card.id, card.digest) if mark}
+        summaries = [each for files in stores for each in Summaries(files, workspace.cache_dir, save=False).all]
+        return {mark for summary in summaries for mark in (summary.id, summary.digest) if mark}
 
 
 def is_for_the_team(entry: Entry) -> bool:

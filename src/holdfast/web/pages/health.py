@@ -19,12 +19,12 @@ _CHARTED = 6
 
 def show(visit: Visit) -> Response:
     workspace, stored = visit.workspace, StoredRecords(visit.workspace)
-    active = [card for _, card in stored.choose(("active",), (), (), anchored=False, expired=False)]
+    active = [summary for _, summary in stored.choose(("active",), (), (), anchored=False, expired=False)]
     checked = visit.run(check).records if workspace.found_repository else []
     states = Counter[str](record.freshness for record in checked)
     states["unanchored"] = len(active) - states.total()
     usage = usage_log(workspace).read()
-    served = Counter({card.id: usage.served[card.id] for card in active if usage.served[card.id]})
+    served = Counter({summary.id: usage.served[summary.id] for summary in active if usage.served[summary.id]})
     most_used: list[tuple[Record, int]] = [
         (record, count) for name, count in served.most_common(_CHARTED) for record in stored.with_id(name)[:1]
     ]

@@ -1,18 +1,19 @@
 import os
+import time
 
 import pytest
 
-from holdfast.store import record_cards, records
+from holdfast.store import record_summaries, records
 from tests.records.drafts import draft, ids, refused
 
 
 @pytest.fixture
-def many(repo, monkeypatch):
-    monkeypatch.setattr(record_cards, "_TICK_NS", 0)
+def many(repo):
     for number in range(80):
         repo.write(
             f"docs/memory/facts/{number}.md", f"---\nid: id{number:04}\ntitle: Fact {number}\n---\nBody {number}."
         )
+    time.sleep(0.06)  # So that the files' stamps are final.
     repo.list()
     return repo
 
@@ -43,9 +44,9 @@ def test_an_edit_that_keeps_the_size_and_the_date_is_still_seen(many):
 
 
 @pytest.mark.parametrize("damage", ["", "[1]", '{"version": "0"}', "{"])
-def test_damaged_cards_cost_only_time(many, damage):
-    (cards,) = (many.root / ".git/holdfast/cache/records").iterdir()
-    cards.write_text(damage)
+def test_a_damaged_cache_costs_only_time(many, damage):
+    (cache,) = (many.root / ".git/holdfast/cache/records").iterdir()
+    cache.write_text(damage)
 
     assert len(ids(many.list())) == 80
 
@@ -60,3 +61,33 @@ def test_a_list_by_tag_parses_only_what_has_the_tag(many, parsed):
     many.write("docs/memory/facts/7.md", "---\nid: id0007\ntags: [Auth]\n---\nBody.")
 
     assert (ids(many.list(tag="AUTH")), set(parsed)) == (["id0007"], {"docs/memory/facts/7.md"})
+
+
+def test_a_cache_with_one_changed_letter_is_not_believed(many):
+    (cache,) = (many.root / ".git/holdfast/cache/records").iterdir()
+    cache.write_bytes(cache.read_bytes().replace(b"id0007", b"id9007"))
+
+    assert many.show("id0007").record.title == "Fact 7"
+
+
+@pytest.mark.parametrize("searches", [0, 100])
+@pytest.mark.parametrize("how", ["in place", "checkout", "merge"])
+def test_ids_successors_and_repeats_follow_changes_to_other_files(many, monkeypatch, how, searches):
+    monkeypatch.setattr(record_summaries, "_WORTH_SEARCHING", searches)
+    many.commit()
+    many.git("checkout", "-b", "other")
+    many.write("docs/memory/facts/1.md", "---\nid: id0001\nsupersedes: [id0007]\n---\nNewer.")
+    many.write("docs/memory/facts/2.md", "---\nid: id0008\n---\nA copy.")
+    many.write("docs/memory/facts/3.md", "---\nid: id0003\ntitle: Reworded\n---\nOther words.")
+    if how != "in place":
+        many.commit()
+        many.git("checkout", "-")
+        assert many.show("id0007").record.status == "active"
+        many.git(how, "other")
+
+    assert many.show("id0007").record.superseded_by == ["id0001"]
+    with refused("AMBIGUOUS_ID", "id0008"):
+        many.show("id0008")
+    with refused("DUPLICATE", "id0003"):
+        many.agent.propose(draft("Reworded", body="Other words."))
+    assert many.agent.propose(draft("Fact 3", body="Body 3.")).records[0].status == "candidate"
