@@ -12,7 +12,7 @@ from pathlib import Path
 
 import holdfast
 from benchmarks.sets import Set, print_row
-from holdfast.model.settings.search import DEFAULT_MODEL
+from holdfast.model.settings import DEFAULT_MODEL
 
 MODELS: dict[str, dict[str, str]] = {
     DEFAULT_MODEL: {},

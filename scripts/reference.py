@@ -8,7 +8,7 @@ from holdfast.cli import commands
 from holdfast.cli.help import aliases, meaning, spelling, usage
 from holdfast.cli.options import Option, options
 from holdfast.model.schema import result_schema
-from holdfast.model.settings.trust import UserOnly
+from holdfast.model.settings import UserOnly
 from holdfast.ops.operation import Operation
 from holdfast.store.settings import declared
 

@@ -12,15 +12,15 @@ from holdfast.git.repository import Repository, author_in, discover
 from holdfast.model.actor import Actor
 from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.ids import random_id
-from holdfast.model.settings import Settings
 from holdfast.model.times import timestamp
 from holdfast.store.control import Control
 from holdfast.store.places import Store, global_home, safe_path
-from holdfast.store.settings import Layer, load_settings
 
 if TYPE_CHECKING:
+    from holdfast.model.settings import Settings
     from holdfast.store.attached_stores import AttachedStores
     from holdfast.store.changes import Change
+    from holdfast.store.settings import Layer
 
 Progress = Callable[[str, int, int], None]
 """Is told what is being done, how much of it is done, and how much there is."""
@@ -59,18 +59,20 @@ class Workspace:
         return self.found_repository
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> "Settings":
         """The settings in force."""
         return self._settings[0]
 
     @property
-    def setting_origins(self) -> dict[str, Layer]:
+    def setting_origins(self) -> dict[str, "Layer"]:
         """The layer that set each setting, by dotted name. A project's word is not the user's."""
         return self._settings[1]
 
     @cached_property
-    def _settings(self) -> tuple[Settings, dict[str, Layer]]:
-        return load_settings(self.found_repository, self.global_root, self.warn)
+    def _settings(self) -> tuple["Settings", dict[str, "Layer"]]:
+        from holdfast.store.settings import load_settings
+
+        return load_settings(self.found_repository, self.global_root, self.warn, self.cache_dir)
 
     @cached_property
     def author(self) -> str:

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from holdfast.model.hosts import OUTPUT_BYTES
+from holdfast.model.limits import OUTPUT_BYTES
 from tests.hooks.chat import AUTH, REASON, Chat, fact
 from tests.model.made_secrets import github_token
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from holdfast.hosts.registry import all_hosts
-from holdfast.model.hosts import OUTPUT_BYTES
+from holdfast.model.limits import OUTPUT_BYTES
 from holdfast.model.tokens import estimate
 from tests.hooks.chat import REASON, Chat, fact
 

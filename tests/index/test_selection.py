@@ -1,7 +1,7 @@
 import pytest
 
 from holdfast.index.selection import Selection
-from holdfast.model.settings.search import SearchSettings
+from holdfast.model.settings import SearchSettings
 
 
 def role(path, **settings):

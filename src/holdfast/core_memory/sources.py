@@ -13,7 +13,7 @@ from holdfast.git.remotes import local_folder
 from holdfast.model.attachments import Attachment, check_url
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES, DOCUMENT_BYTES
-from holdfast.model.settings.memory import MemorySettings
+from holdfast.model.settings import MemorySettings
 from holdfast.store import durable
 from holdfast.store.attached import Attached
 from holdfast.store.attached_stores import shown_source

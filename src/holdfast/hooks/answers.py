@@ -5,8 +5,7 @@ import time
 from holdfast.hooks import compaction
 from holdfast.hooks.events import Event
 from holdfast.model.actor import agent
-from holdfast.model.hosts import PROBE
-from holdfast.store.conversations import Conversation, drop_old_conversations
+from holdfast.store.conversations import PROBE, Conversation, drop_old_conversations
 from holdfast.workspace import Workspace
 
 _SAME_START_SECONDS = 5.0

@@ -1,7 +1,7 @@
 """Core memory within a hook's room: whole files, and the names of those that did not fit."""
 
-import binascii
 import json
+import zlib
 
 from holdfast.core_memory.loading import core_files, core_folders, within_budget
 from holdfast.formats.core_file import CoreFile
@@ -98,4 +98,4 @@ def _named(label: str, files: list[CoreFile]) -> str:
 
 
 def _versions(files: list[CoreFile]) -> dict[str, int]:
-    return {file.path: binascii.crc32(render_file(file).encode("utf-8", "replace")) for file in files}
+    return {file.path: zlib.crc32(render_file(file).encode("utf-8", "replace")) for file in files}

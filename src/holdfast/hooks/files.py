@@ -1,10 +1,9 @@
-"""After a tool call: the records anchored in the files that it touched, and those that it left behind."""
+"""After a tool call: the records anchored in the files that it touched, and those that it made stale."""
 
 import os
 
 from holdfast.hooks.events import Event
 from holdfast.hooks.touches import mentioned_files, touched_files
-from holdfast.hooks.worktrees import workspace_of
 from holdfast.store.conversations import EDITED, Conversation
 from holdfast.workspace import Workspace
 
@@ -17,7 +16,7 @@ def about_files(workspace: Workspace, conversation: Conversation, event: Event) 
     is_prompt = event.moment == "prompt"
     named = mentioned_files(event.prompt, cwd) if is_prompt else touched_files(event.tool, event.tool_input, cwd)
     if first := next((path for path, edited in named.items() if edited or os.path.isfile(path)), None):
-        workspace = workspace_of(os.path.realpath(first), workspace)
+        workspace = _workspace_of(os.path.realpath(first), workspace)
     touches = _in_worktree(workspace, named)
     if event.name == "PreToolUse":  # The edit has not happened yet.
         touches = dict.fromkeys(touches, False)
@@ -31,7 +30,7 @@ def about_files(workspace: Workspace, conversation: Conversation, event: Event) 
 
 
 def _in_worktree(workspace: Workspace, touches: dict[str, bool]) -> dict[str, bool]:
-    """The same by their paths from the root. A read counts only if it names a file; an edit may have deleted it."""
+    """The touched files by path from the root. A read counts only if it names a file; an edit may have deleted it."""
     if workspace.found_repository is None:
         return {}
     root = os.path.join(workspace.found_repository.root, "")
@@ -43,3 +42,16 @@ def _in_worktree(workspace: Workspace, touches: dict[str, bool]) -> dict[str, bo
         if len(inside) == _MOST_FILES:
             break
     return inside
+
+
+def _workspace_of(path: str, started_in: Workspace) -> Workspace:
+    """The worktree of this repository that holds a real path: an agent may work outside the one it started in."""
+    ours = started_in.found_repository
+    folder = os.path.dirname(path)
+    while ours and folder != os.fspath(ours.root) and folder != os.path.dirname(folder):
+        if os.path.lexists(os.path.join(folder, ".git")):
+            other = Workspace(folder, started_in.actor)
+            is_ours = other.found_repository and other.found_repository.common_dir == ours.common_dir
+            return other if is_ours else started_in
+        folder = os.path.dirname(folder)
+    return started_in

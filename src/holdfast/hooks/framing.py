@@ -2,7 +2,7 @@
 
 import re
 
-from holdfast.model.hosts import OUTPUT_BYTES
+from holdfast.model.limits import OUTPUT_BYTES
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.text import one_line, printable
 

@@ -1,15 +1,15 @@
 """`holdfast hook HOST`. Whatever happens, it exits with 0, soon, and prints either a reply or nothing."""
 
-import _thread
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from holdfast.hooks.events import read_event, reply
+from holdfast.hosts.host import hooks_disabled
 from holdfast.hosts.registry import TARGETS, host_name, load_host
 from holdfast.model.errors import HoldfastError
-from holdfast.model.hosts import hooks_disabled
 from holdfast.model.limits import BATCH_BYTES
 
 _STDIN_SECONDS = 2.0
@@ -61,7 +61,7 @@ class _Call:
         return None
 
     def note(self, cause: str) -> None:
-        """Leave the reason for a silence where `doctor` finds it."""
+        """Record why the hook gave no reply, for `doctor`."""
         with suppress(Exception):
             from holdfast.model.actor import agent
             from holdfast.model.text import masked_line, printable
@@ -90,16 +90,14 @@ class _Call:
     @contextmanager
     def _deadline(self, seconds: float, otherwise: str) -> Iterator[None]:
         """End the process if the block takes too long. A thread can do that on any system, also during a read."""
-        working = _thread.allocate_lock()
-        working.acquire()
 
-        def watch() -> None:
-            if not working.acquire(timeout=seconds):
-                self.note(f"{otherwise} within {seconds:g} seconds")
-                os._exit(0)
+        def give_up() -> None:
+            self.note(f"{otherwise} within {seconds:g} seconds")
+            os._exit(0)
 
-        _thread.start_new_thread(watch, ())
+        timer = threading.Timer(seconds, give_up)
+        timer.start()
         try:
             yield
         finally:
-            working.release()
+            timer.cancel()

@@ -10,7 +10,7 @@ from holdfast.hosts.parts import Part
 from holdfast.hosts.registry import HOST_NAMES, load_host
 from holdfast.hosts.site import Site
 from holdfast.model.errors import HoldfastError
-from holdfast.model.hosts import CORE_BYTES
+from holdfast.model.limits import CORE_BYTES
 from holdfast.model.secrets import MASK
 from holdfast.workspace import Workspace
 

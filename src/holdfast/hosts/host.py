@@ -93,3 +93,8 @@ def env_folder(variable: str, default: str = "") -> Path:
     """The folder that an environment variable names, or else `default` in the home folder."""
     value = os.environ.get(variable)
     return Path(os.path.abspath(os.path.expanduser(value))) if value else Path.home() / default
+
+
+def hooks_disabled(environment: Mapping[str, str]) -> bool:
+    """Whether `HOLDFAST_DISABLE` turns every hook off."""
+    return environment.get("HOLDFAST_DISABLE", "").strip().lower() not in ("", "0", "false", "no")

@@ -9,8 +9,8 @@ import threading
 from pathlib import Path
 
 from holdfast.hosts.registry import load_host
-from holdfast.model.hosts import PROBE
 from holdfast.model.text import one_line, printable
+from holdfast.store.conversations import PROBE
 
 _SECONDS = 30.0
 _GREETING = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": PROBE, "version": "1"}}

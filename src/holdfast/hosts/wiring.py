@@ -9,13 +9,13 @@ from functools import cache
 from holdfast.hosts.commands import hook_program, running_program
 from holdfast.hosts.core_delivery import import_parts, is_cut_for
 from holdfast.hosts.edits import current_text
+from holdfast.hosts.host import hooks_disabled
 from holdfast.hosts.installed import Wiring, sites_of, wiring_of
 from holdfast.hosts.parts import NAME, Kept, Part
 from holdfast.hosts.probes import hook_fault, server_fault
 from holdfast.hosts.registry import TARGETS, load_host
 from holdfast.hosts.site import Site
 from holdfast.model.errors import HoldfastError
-from holdfast.model.hosts import hooks_disabled
 from holdfast.model.shape import Shape
 from holdfast.model.times import timestamp
 from holdfast.store.conversations import last_heard

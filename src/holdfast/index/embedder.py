@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from holdfast.index import model_download
 from holdfast.index.terms import STOP_WORDS
 from holdfast.model.errors import HoldfastError
-from holdfast.model.settings.search import DEFAULT_MODEL, SearchSettings
+from holdfast.model.settings import DEFAULT_MODEL, SearchSettings
 
 Floats = NDArray[np.float32]
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from holdfast.model.paths import Globs
 from holdfast.model.records import is_record_path
-from holdfast.model.settings.search import SearchSettings
+from holdfast.model.settings import SearchSettings
 
 Role = Literal["record", "page", "document"]
 """A page is a document in a store, such as core memory. Its front matter can withhold it, as a record's does."""

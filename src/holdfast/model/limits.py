@@ -10,6 +10,11 @@ DOCUMENT_BYTES = 2 * MIB
 QUERY_BYTES = 8 * KIB
 NESTING = 32
 JSON_VALUES = 4_000_000
+# Claude Code cuts a hook's output at 10,000 characters, and Codex at 2,500 tokens of four bytes each. The
+# other hosts state no cap, and get the same, so that no hook floods a context.
+OUTPUT_BYTES = 9_500
+# Core memory of this size leaves room for the frame and the current thread.
+CORE_BYTES = 6_000
 
 
 def size_text(size: int) -> str:

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from holdfast.model.requests import Result, WriteRequest
-from holdfast.model.settings.core import IndexMode
+from holdfast.model.settings import IndexMode
 from holdfast.model.shape import Doc
 from holdfast.ops.core import Core, core
 from holdfast.ops.operation import Effect, operation

@@ -15,7 +15,7 @@ from holdfast.formats.index_block import INDEX, ROOT_HEADING, authored, block_sp
 from holdfast.formats.record_file import conflict_line, read_record
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import FOLDERS, KIND_OF_FOLDER
-from holdfast.model.settings.core import IndexMode
+from holdfast.model.settings import IndexMode
 from holdfast.model.text import decode, lossless_codec, masked_line, one_line
 from holdfast.records.own_stores import from_base, is_read_only, place_of, settings_for
 from holdfast.store.core_files import contents_of, markdown_in

@@ -4,7 +4,7 @@ from typing import Literal
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.paths import Globs
-from holdfast.model.settings.core import CoreSettings
+from holdfast.model.settings import CoreSettings
 from holdfast.store.places import Store
 from holdfast.store.settings import load_settings
 from holdfast.workspace import Workspace

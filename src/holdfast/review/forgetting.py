@@ -42,12 +42,12 @@ def purge_caches(workspace: Workspace, records: list[Record]) -> None:
     """Remove the records from the index, the usage counts and the hooks' cache."""
     from holdfast.records.usage import forget_usage
     from holdfast.search.maintenance import purge_record
-    from holdfast.store.conversations import drop_sightings
+    from holdfast.store.conversations import drop_anchor_cache
 
     for record in records:
         purge_record(workspace, record.id, [record.path])
     forget_usage(workspace, [record.id for record in records])
-    drop_sightings(workspace.cache_dir)
+    drop_anchor_cache(workspace.cache_dir)
 
 
 def in_git_history(workspace: Workspace, record: Record) -> Iterator[str]:

@@ -12,7 +12,7 @@ from holdfast.index.corpus import Corpus
 from holdfast.index.database import Index, VanishedError, identity
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Mode
-from holdfast.model.settings.search import DEFAULT_MODEL
+from holdfast.model.settings import DEFAULT_MODEL
 from holdfast.model.text import counted, one_line, printable
 from holdfast.store.places import safe_path
 from holdfast.workspace import Workspace

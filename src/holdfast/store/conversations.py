@@ -2,17 +2,17 @@
 
 import os
 import time
+import zlib
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-
-from holdfast.model.hosts import PROBE
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _TOLD = "told-"
 _BEGAN = "began"
 EDITED = "edited"
 SEEN = "seen-"
+PROBE = "holdfast-doctor"  # The session that `doctor` starts. It gets a reply even when there is nothing to say.
 
 
 class Conversation:
@@ -23,7 +23,7 @@ class Conversation:
         try:
             os.makedirs(self._folder, exist_ok=True)
         except OSError:  # The whole host runs in a sandbox.
-            self._folder = os.path.join(_own(_elsewhere(cache_dir)), _file_name(name))
+            self._folder = os.path.join(_private_folder(_fallback_folder(cache_dir)), _file_name(name))
             os.makedirs(self._folder, exist_ok=True)
         self._names = set(os.listdir(self._folder))
 
@@ -40,7 +40,7 @@ class Conversation:
         return _file_name(_TOLD + fact) in self._names
 
     def tell(self, fact: str) -> bool:
-        """Claim the telling of a fact. Of all the hooks that try, one gets True."""
+        """Mark a fact as told. If parallel hooks try, only one gets True."""
         self._names.add(_file_name(_TOLD + fact))
         return self.claim(_TOLD + fact)
 
@@ -73,7 +73,7 @@ class Conversation:
             return None
 
     def take(self, key: str) -> bool:
-        """Unset a value. Of all the hooks that try, one gets True."""
+        """Unset a value. If parallel hooks try, only one gets True."""
         try:
             os.unlink(self._path(key))
         except OSError:
@@ -117,9 +117,9 @@ def drop_old_conversations(cache_dir: Path) -> None:
             old.rmdir()
 
 
-def drop_sightings(cache_dir: Path) -> None:
-    """Delete what hooks have noted of records, as that includes their titles."""
-    for folder in (_conversations(cache_dir), _elsewhere(cache_dir)):
+def drop_anchor_cache(cache_dir: Path) -> None:
+    """Delete the hooks' cached lookups, which include records' titles."""
+    for folder in (_conversations(cache_dir), _fallback_folder(cache_dir)):
         for file in folder.glob(f"*/{SEEN}*"):
             with suppress(OSError):
                 file.unlink()
@@ -129,14 +129,14 @@ def _conversations(cache_dir: Path) -> Path:
     return cache_dir / "conversations" / "v1"
 
 
-def _elsewhere(cache_dir: Path) -> Path:
+def _fallback_folder(cache_dir: Path) -> Path:
     from tempfile import gettempdir
 
     user = os.getuid() if hasattr(os, "getuid") else "user"
     return Path(gettempdir(), f"holdfast-{user}-conversations-v1-{_file_name(os.fspath(cache_dir))[-8:]}")
 
 
-def _own(folder: Path) -> Path:
+def _private_folder(folder: Path) -> Path:
     """The temporary folder is shared, so somebody else may have made this one first."""
     folder.mkdir(mode=0o700, exist_ok=True)
     status = folder.lstat()
@@ -150,7 +150,5 @@ def _file_name(text: str) -> str:
     """A name that is safe on every file system, whatever a host or a record calls itself."""
     if len(text) <= 120 and not text.strip("abcdefghijklmnopqrstuvwxyz0123456789-_"):
         return text
-    import binascii
-
     readable = "".join(char if char.isascii() and char.isalnum() else "-" for char in text[:100])
-    return f"{readable}-{binascii.crc32(text.encode('utf-8', 'replace')):08x}"
+    return f"{readable}-{zlib.crc32(text.encode('utf-8', 'replace')):08x}"

@@ -1,6 +1,11 @@
 """Read the settings files. A fault in one costs a warning, and the default stands in."""
 
+import json
+import os
+import time
+import zlib
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,12 +15,12 @@ from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.fields import Field, fields, is_shape
 from holdfast.model.limits import NESTING, RECORD_BYTES
 from holdfast.model.paths import inside
-from holdfast.model.settings import Settings
-from holdfast.model.settings.trust import UserOnly
+from holdfast.model.settings import Settings, UserOnly
 from holdfast.model.shape import Shape
 from holdfast.model.text import decode, one_line
-from holdfast.model.validation import parse_value
+from holdfast.model.version import VERSION
 from holdfast.store.places import read_file, safe_path
+from holdfast.store.stamps import exact_stamp
 
 Layer = Literal["project", "global", "local"]
 """Whose settings a file holds: the team's, this person's, or this person's for one clone."""
@@ -33,7 +38,7 @@ def settings_file(layer: Layer, repository: Repository | None, global_root: Path
 
 
 def load_settings(
-    repository: Repository | None, global_root: Path, warn: Callable[[str, str], None]
+    repository: Repository | None, global_root: Path, warn: Callable[[str, str], None], cache: Path | None = None
 ) -> tuple[Settings, dict[str, Layer]]:
     """The settings in force, and the layer that set each one that is not at its default."""
     values: dict[str, Any] = {}
@@ -42,17 +47,37 @@ def load_settings(
     for layer in layers:
         try:
             path = settings_file(layer, repository, global_root)
-            table = read_table(path) if path else {}
+            found = _values_in(path, layer, warn, cache) if path else {}
         except (HoldfastError, OSError) as error:
             cause = error.message if isinstance(error, HoldfastError) else str(error)
             warn("SETTINGS_IGNORED", f"the {layer} settings are not used: {cause}")
             continue
-        for key, value in _flattened(table):
-            try:
-                values[key], origins[key] = checked(key, value, layer), layer
-            except HoldfastError as error:
-                warn("SETTINGS_IGNORED", f"{path}: {error.message}; {error.hint}")
+        values |= found
+        origins |= dict.fromkeys(found, layer)
     return _assembled(values), origins
+
+
+def _values_in(path: Path, layer: Layer, warn: Callable[[str, str], None], cache: Path | None) -> dict[str, Any]:
+    """A file's valid settings. Those of a file with no fault are cached, since every hook asks for them."""
+    try:
+        version = [VERSION, layer, exact_stamp(os.fspath(path), os.stat(path), time.time_ns())]
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    saved = cache / f"settings-{zlib.crc32(os.fsencode(path)):08x}.json" if cache else None
+    with suppress(OSError, ValueError, TypeError, LookupError):
+        if saved and (cached := json.loads(saved.read_bytes()))["version"] == version:
+            return dict(cached["values"])
+    values = {}
+    for key, value in _flattened(read_table(path)):
+        try:
+            values[key] = checked(key, value, layer)
+        except HoldfastError as error:
+            warn("SETTINGS_IGNORED", f"{path}: {error.message}; {error.hint}")
+            saved = None
+    if saved:
+        with suppress(OSError):
+            saved.write_bytes(json.dumps({"version": version, "values": values}).encode())
+    return values
 
 
 def read_table(path: Path) -> dict[str, Any]:
@@ -96,6 +121,8 @@ def setting_named(key: str) -> Field:
 
 def checked(key: str, value: object, layer: Layer) -> Any:
     """A value that a layer may give a setting."""
+    from holdfast.model.validation import parse_value
+
     field = setting_named(key)
     if layer == "project" and field.mark(UserOnly) is not None:
         hint = f"set it for yourself with `holdfast config {key} VALUE --scope local`."
