@@ -69,3 +69,19 @@ def test_a_model_that_a_person_chooses_is_their_own_setting(repo):
     assert repo.git("status", "--porcelain") == ""
     assert repo.config("search.model", unset=True).settings[0].origin == "default"
     assert repo.config("search.model", "models/ours", scope="project").settings[0].origin == "project"
+
+
+def test_cached_settings_follow_every_edit_and_survive_a_damaged_cache(repo):
+    cache = repo.root / ".git/holdfast/cache"
+    cache.mkdir(parents=True, exist_ok=True)
+    for hits in (1, 2, 3):
+        repo.write(FILE, f"[memory]\nrecall_hits = {hits}\n")
+        assert value(repo, "memory.recall_hits") == value(repo, "memory.recall_hits") == (hits, "project")
+
+    (saved,) = cache.glob("settings-*.json")
+    for damage in (b"", b"[1]", b"{}", b"\xff"):
+        saved.write_bytes(damage)
+        assert value(repo, "memory.recall_hits") == (3, "project")
+
+    repo.write(FILE, "[memory]\nrecall_hits = -1\n")
+    assert [len(repo.config("review").warnings) for _ in range(2)] == [1, 1]

@@ -9,7 +9,7 @@ from holdfast.store.conversations import Conversation
 from holdfast.workspace import Workspace
 
 _MOST_QUOTED = 12
-_MOST_IN_DOUBT = 5
+_MOST_STALE = 5
 _ROOM = 4_500
 
 
@@ -44,7 +44,7 @@ def about_anchored(workspace: Workspace, conversation: Conversation, touches: di
     new = [each for each in by_id.values() if not _is_told(conversation, each)]
     quotes = _quotes(workspace, conversation, new) if new else ""
     just_told = {each.record.id for each in new if conversation.knows(each.record.id)}
-    return joined([quotes, _doubts(workspace, conversation, [by_id[id] for id in by_id if id not in just_told])])
+    return joined([quotes, _stale_notice(workspace, conversation, [by_id[id] for id in by_id if id not in just_told])])
 
 
 def _stored(workspace: Workspace, conversation: Conversation, path: str) -> list[Record]:
@@ -59,7 +59,7 @@ def _covering(record: Record, path: str) -> list[Target]:
 
 
 def _local_records(workspace: Workspace) -> list[Record]:
-    """They are in no index, and most clones have none."""
+    """This clone's local records. They are not indexed, and most clones have none."""
     if not workspace.control.files("local"):
         return []
     from holdfast.working.from_records import local_records
@@ -86,24 +86,24 @@ def _quotes(workspace: Workspace, conversation: Conversation, new: list[_Anchore
     return "\n".join([f"Records about {_paths(new)}:", *items])
 
 
-def _doubts(workspace: Workspace, conversation: Conversation, found: list[_Anchored]) -> str:
+def _stale_notice(workspace: Workspace, conversation: Conversation, found: list[_Anchored]) -> str:
     """The records whose code has changed since they were quoted, or that were only counted and are now edited."""
     suspects = [
         each for each in found if each.target.path == each.path and (each.edited or conversation.knows(each.record.id))
     ]
     if not suspects:
         return ""
-    from holdfast.hooks.quoting import freshness_now, heading, is_in_doubt, tell_doubt
+    from holdfast.hooks.quoting import freshness_now, heading, mark_stale_told, may_be_stale
 
     checked = zip(suspects, freshness_now(workspace, [each.record for each in suspects]), strict=True)
-    doubts = [(each, now) for each, now in checked if is_in_doubt(now) and tell_doubt(conversation, each.record)]
-    if not doubts:
+    stale = [(one, now) for one, now in checked if may_be_stale(now) and mark_stale_told(conversation, one.record)]
+    if not stale:
         return ""
-    paths = _paths([each for each, _ in doubts])
-    cause = f"After this edit to {paths}," if any(each.edited for each, _ in doubts) else f"{paths} has changed, and"
-    lines = [f"{cause} these records may be stale:", *(heading(e.record, now) for e, now in doubts[:_MOST_IN_DOUBT])]
-    if len(doubts) > _MOST_IN_DOUBT:
-        lines.append(f"{counted(len(doubts) - _MOST_IN_DOUBT, 'more record')}: `holdfast check`")
+    paths = _paths([each for each, _ in stale])
+    cause = f"After this edit to {paths}," if any(each.edited for each, _ in stale) else f"{paths} has changed, and"
+    lines = [f"{cause} these records may be stale:", *(heading(e.record, now) for e, now in stale[:_MOST_STALE])]
+    if len(stale) > _MOST_STALE:
+        lines.append(f"{counted(len(stale) - _MOST_STALE, 'more record')}: `holdfast check`")
     return "\n".join([*lines, "A record that is no longer true can be replaced by a proposal that `supersedes` it."])
 
 

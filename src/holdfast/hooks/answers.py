@@ -1,5 +1,6 @@
-"""What to say at each moment of a conversation. A module is imported at its moment, and not before."""
+"""What to say at each moment of a conversation. Each moment imports only the modules that it needs."""
 
+import os
 import time
 
 from holdfast.hooks import compaction
@@ -12,7 +13,7 @@ _SAME_START_SECONDS = 5.0
 
 
 def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
-    """The text for the agent, which is usually empty, and the warnings that it is spared."""
+    """The text for the agent, which is usually empty, and any warnings, which are not shown to it."""
     workspace = Workspace(event.cwd, agent(event.host.actor))
     if workspace.found_repository is None:
         workspace.warn("NOT_A_REPOSITORY", f"{workspace.cwd} is not in a git repository")
@@ -48,7 +49,7 @@ def _start(workspace: Workspace, event: Event, conversation: Conversation) -> st
 
 
 def _during(workspace: Workspace, event: Event, conversation: Conversation) -> list[str]:
-    owed = compaction.is_opening_owed(event, conversation)
+    compacted = compaction.needs_opening(event, conversation)
     records = ""
     if event.moment != "prompt" or "@" in event.prompt:
         from holdfast.hooks.files import about_files
@@ -58,7 +59,7 @@ def _during(workspace: Workspace, event: Event, conversation: Conversation) -> l
         from holdfast.hooks.prompts import about_prompt
 
         records = about_prompt(workspace, conversation, event.prompt)
-    if owed:
+    if compacted:
         from holdfast.hooks.opening import opening
 
         return [opening(workspace, event.host, conversation, beside=records), records]
@@ -83,3 +84,13 @@ def _other_settings_came_first(conversation: Conversation, from_user_settings: b
     conversation.set(ours)
     now, then = conversation.time_of(ours) or time.time(), conversation.time_of(theirs) or 0.0
     return 0 < now - then < _SAME_START_SECONDS or (now == then and from_user_settings)
+
+
+def index_commit(cwd: str) -> None:
+    """For a git hook: index the new commit by keyword, except during a rebase."""
+    from holdfast.search.maintenance import refresh
+
+    workspace = Workspace(cwd, agent("git"))
+    repository = workspace.repository
+    if not any(os.path.exists(repository.git_dir / name) for name in ("rebase-merge", "rebase-apply")):
+        refresh(workspace)

@@ -14,7 +14,7 @@ _READ_TO = "transcript-read-to"
 
 
 def note_start(event: Event, conversation: Conversation) -> None:
-    """A start is answered at once, and only a resumed conversation still has its context."""
+    """At a start event, forget what was told, unless the conversation is resumed with its context."""
     if event.source != "resume":
         conversation.forget()
     conversation.take(_OPENING_OWED)
@@ -31,8 +31,8 @@ def note_compaction(event: Event, conversation: Conversation) -> None:
         conversation.set(_OPENING_OWED)
 
 
-def is_opening_owed(event: Event, conversation: Conversation) -> bool:
-    """Whether there was a compaction that no start has answered. It is true once for each."""
+def needs_opening(event: Event, conversation: Conversation) -> bool:
+    """Whether the opening must be sent again. True once for each compaction that no start event followed."""
     if event.host.compaction_mark and _transcript_shows_compaction(event, conversation):
         conversation.forget()
         conversation.set(_OPENING_OWED)

@@ -1,4 +1,4 @@
-"""Core memory within a hook's room: whole files, and the names of those that did not fit."""
+"""Core memory within a hook's size limit: whole files, and the names of those that did not fit."""
 
 import json
 import zlib
@@ -25,7 +25,7 @@ class CoreMemory:
         self._ours = [file for file in self._files if file not in self._imported]
 
     def least_room(self) -> int:
-        """What it takes to name every file, and quote none."""
+        """The bytes needed to name every file without quoting any."""
         return size(self._text([]))
 
     def whole(self, conversation: Conversation, room: int) -> str:

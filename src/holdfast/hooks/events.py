@@ -10,7 +10,7 @@ from holdfast.model.text import decode
 
 
 class Event(Shape):
-    """`source` says why a conversation starts or is compacted. `final` marks a stop that must not be put off."""
+    """`source` says why a conversation starts or is compacted. `final` marks a stop that must not be delayed."""
 
     host: Host
     name: str

@@ -30,7 +30,7 @@ def joined(sections: list[str]) -> str:
 
 
 def room_beside(*sections: str) -> int:
-    """The room that these sections leave for one more."""
+    """The bytes of a reply that these sections leave for one more."""
     return _ROOM - sum(size(section) + len(_GAP) for section in sections if section)
 
 
@@ -43,7 +43,7 @@ def inert(text: str) -> str:
 
 
 def size(text: str) -> int:
-    """What a text takes of the room. Bytes are never fewer than any host's count of characters."""
+    """A text's size in UTF-8 bytes, which is never less than any host's count of its characters."""
     return len(text.encode("utf-8", "replace"))
 
 

@@ -1,4 +1,4 @@
-"""`holdfast hook HOST`. Whatever happens, it exits with 0, soon, and prints either a reply or nothing."""
+"""`holdfast hook HOST`. It always exits with 0 within seconds, and prints either a reply or nothing."""
 
 import os
 import sys
@@ -39,10 +39,10 @@ class _Call:
     def run(self, arguments: list[str]) -> None:
         self._read(arguments)
         if self._host == "git":
-            from holdfast.hooks.warming import warm_index
+            from holdfast.hooks.answers import index_commit
 
             with self._deadline(_ANSWER_SECONDS, "indexing was not finished"):
-                return warm_index(self._cwd or ".")
+                return index_commit(self._cwd or ".")
         with self._deadline(_STDIN_SECONDS, "the host did not close stdin"):
             data = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(BATCH_BYTES)
         event = read_event(load_host(self._host), data)

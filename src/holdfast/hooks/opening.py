@@ -15,7 +15,7 @@ _NOTES_BYTES = 200
 
 
 def opening(workspace: Workspace, host: Host, conversation: Conversation, *, beside: str) -> str:
-    """Core memory comes first, because it changes least. The thread has the first claim on the room."""
+    """Core memory comes first, because it changes least. The thread gets its share of the size limit first."""
     core = CoreMemory(workspace, host)
     inbox = _inbox(workspace)
     resumed = resume(workspace)

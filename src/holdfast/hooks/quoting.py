@@ -1,4 +1,4 @@
-"""Records as a hook quotes them: once in a conversation, with their freshness, within a share of the room."""
+"""Records as a hook quotes them: once in a conversation, with their freshness, within a size limit."""
 
 from holdfast.anchors.current import OF_THIS_REPOSITORY, code_of, freshness
 from holdfast.hooks.framing import cut, inert, inert_line, size
@@ -12,7 +12,7 @@ _BODY_BYTES = 1_500
 
 
 def freshness_now(workspace: Workspace, records: list[Record]) -> list[Freshness]:
-    """How records stand, as far as their own files tell. A hook has no time to look for code that left them."""
+    """Each record's freshness, from its anchored files alone. A hook has no time to search for moved code."""
     ours = [each for each in records if each.anchors and each.scope in OF_THIS_REPOSITORY]
     # In one call, so that a file is read, parsed and remembered once.
     states = iter(code_of(workspace).verify_all([a for each in ours for a in each.anchors], 0) if ours else ())
@@ -34,20 +34,20 @@ def quoted(workspace: Workspace, conversation: Conversation, records: list[Recor
         if conversation.tell(record.id):
             items[record.id] = item
             room -= size(item) + 1
-            if is_in_doubt(found):
-                tell_doubt(conversation, record)
+            if may_be_stale(found):
+                mark_stale_told(conversation, record)
     if items:
         note_served(workspace, via="hook", ids=items)
     return list(items.values())
 
 
-def is_in_doubt(found: Freshness) -> bool:
+def may_be_stale(found: Freshness) -> bool:
     """Whether a record's code has changed, or is not where it was."""
     return found.state not in ("fresh", "moved", "unanchored")
 
 
-def tell_doubt(conversation: Conversation, record: Record) -> bool:
-    """Claim the telling that a record is in doubt."""
+def mark_stale_told(conversation: Conversation, record: Record) -> bool:
+    """Mark a record as reported stale. False if it already was."""
     return conversation.tell(f"doubt-{record.id}")
 
 

@@ -52,7 +52,7 @@ def shell_touches(script: str, folder: str, depth: int = 0) -> Iterator[tuple[st
         else:
             place = resolved(within, folder)
             for word, edited in _operand_touches(program, arguments):
-                # To search many files is not to read them.
+                # A search of many files does not count as reading them.
                 found = [resolved(word, place)] if program in _SEARCHERS else expanded(word, place)
                 yield from ((path, edited) for path in found)
         for sign, word in command.redirects:

@@ -1,4 +1,4 @@
-"""Which files a tool call read or edited, or a prompt attached."""
+"""Which files a tool call read or edited, or a prompt attached. Hosts name their tools and arguments alike."""
 
 import os
 import re
@@ -19,7 +19,7 @@ _MOST_MENTIONS = 50
 
 
 def touched_files(tool: str, arguments: dict[str, Any], cwd: str) -> dict[str, bool]:
-    """The absolute paths that a call names, each with whether it was edited. Hosts name their tools alike."""
+    """The absolute paths that a call names, each with whether it was edited."""
     name = tool.lower()
     if name.startswith("mcp"):
         return {}
@@ -32,7 +32,7 @@ def touched_files(tool: str, arguments: dict[str, Any], cwd: str) -> dict[str, b
 
 
 def mentioned_files(prompt: str, cwd: str) -> dict[str, bool]:
-    """The same for `@path` in a prompt. A host reads such a file for the model, and calls no tool to do it."""
+    """The files that a prompt attaches with `@path`. A host reads them without a tool call."""
     mentions = re.findall(r'(?<![^\s(])@(?:"([^"\n]++)"|((?:\\ |[^\s#:]|(?!))++))', prompt)[:_MOST_MENTIONS]
     paths = (quoted or bare.replace("\\ ", " ").rstrip(".,;!?)") for quoted, bare in mentions)
     return {os.path.normpath(os.path.join(cwd, path)): False for path in paths if _is_path(path)}

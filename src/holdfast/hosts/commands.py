@@ -1,4 +1,4 @@
-"""The command lines that a host is given, and how to know them again."""
+"""The command lines that a host is given, and how to recognise them in its settings."""
 
 import os
 import re
@@ -26,11 +26,6 @@ def powershell_hook(program: str, arguments: str) -> str:
 def runs_hook(command: str) -> bool:
     """Whether a command runs Holdfast's hook, be it written by `install` or by hand."""
     return re.search(rf"\b{NAME}(\.exe)?['\"]? +hook\b", command, re.IGNORECASE) is not None
-
-
-def is_written_hook(command: str) -> bool:
-    """Whether `install` wrote the command."""
-    return hook_program(command) is not None
 
 
 def hook_program(command: str) -> str | None:

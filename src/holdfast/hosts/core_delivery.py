@@ -44,7 +44,7 @@ def update_imports(workspace: Workspace) -> None:
 
 
 def warn_of_files_left_out(workspace: Workspace, hosts: list[str]) -> None:
-    """Warn for those of the hosts that will not get all of core memory. With none, it may be any host."""
+    """Warn if any of these hosts will not get all of core memory. With no hosts, warn if it exceeds the cap."""
     hosts = [host for host in dict.fromkeys(hosts) if host in HOST_NAMES]
     short = [load_host(host).title for host in hosts if is_cut_for(workspace, host)]
     if short or (not hosts and _is_over_cap(_loaded(workspace))):

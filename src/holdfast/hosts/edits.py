@@ -143,7 +143,7 @@ def current_text(site: Site, part: Part) -> str:
 
 
 def real_path(site: Site, part: Part) -> Path:
-    """Where a part's file really is. A user's links are their own, but a project's must stay in its worktree."""
+    """The real path of a part's file. A link in the home folder may lead anywhere; a project's must stay inside it."""
     path = Path(os.path.realpath(part.path))
     repository = site.repository
     if repository is None:

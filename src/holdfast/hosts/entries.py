@@ -8,7 +8,7 @@ from typing import Any
 
 from holdfast.formats import jsonc
 from holdfast.formats.toml_keys import has_deep_key
-from holdfast.hosts.commands import is_program, is_written_hook, runs_hook
+from holdfast.hosts.commands import hook_program, is_program, runs_hook
 from holdfast.hosts.parts import NAME, Kept, Part, appended, unreadable, without_last_blank_line
 
 Entry = dict[str, Any]
@@ -16,7 +16,7 @@ _OWN_SERVER = f'it has a "{NAME}" server with settings of its own'
 
 
 class _JsonPart(Part):
-    """`heading` holds the keys that the host expects at the top of any such file. Alone, they are no settings."""
+    """`heading` holds the keys that the host expects at the top of any such file. A file with only those is empty."""
 
     def __init__(self, path: Path, heading: Entry | None) -> None:
         super().__init__(path)
@@ -45,14 +45,14 @@ class JsonHooks(_JsonPart):
         for event, entry in self._entries.items():
             wanted = entry["hooks"][0] if "hooks" in entry else entry
             for place, command in reversed(list(self._handlers(text, event))):
-                if is_written_hook(command) and command != wanted["command"]:
+                if hook_program(command) and command != wanted["command"]:
                     text = _prune(text, place, keep=2)
             if not any(self._handlers(text, event)):
                 text = jsonc.insert(_ensure(self.path, text, ["hooks", event], []), ["hooks", event], None, entry)
         return text
 
     def remove(self, text: str) -> str:
-        return self._without(text, [place for place, command in self._handlers(text) if is_written_hook(command)])
+        return self._without(text, [place for place, command in self._handlers(text) if hook_program(command)])
 
     def commands(self, text: str) -> list[str]:
         return list(dict.fromkeys(command for _, command in self._handlers(text)))

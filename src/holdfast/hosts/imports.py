@@ -14,8 +14,7 @@ from holdfast.store.places import read_file
 
 def import_block(host: Host, project: Path | None, files: Iterable[Path] = ()) -> Block | None:
     """The block that imports these files, in a project's instructions or else the user's, if the host has one."""
-    path = host.imports_file(project)
-    if path is None:
+    if (path := host.imports_file(project)) is None:
         return None
     spelled = [host.import_name(_spelling(file, path.parent if project else None)) for file in files]
     lines = [f"@{name}" for name in spelled if _is_plain(name.replace("\\ ", ""))]

@@ -1,4 +1,6 @@
-"""What a host's settings say of Holdfast now."""
+"""Read which hooks and MCP server the hosts' settings hold for Holdfast."""
+
+from contextlib import suppress
 
 from holdfast.hosts.edits import current_text
 from holdfast.hosts.registry import TARGETS, load_host
@@ -29,12 +31,9 @@ def wiring_of(host: str, site: Site) -> Wiring:
 
 def installed_hosts(site: Site) -> list[str]:
     """The hosts whose readable settings run Holdfast."""
-    return [host for host in TARGETS if _is_installed(host, site)]
-
-
-def _is_installed(host: str, site: Site) -> bool:
-    try:
-        wiring = wiring_of(host, site)
-    except (HoldfastError, OSError):
-        return False
-    return bool(wiring.hooks or wiring.server)
+    found = []
+    for host in TARGETS:
+        with suppress(HoldfastError, OSError):
+            if (wiring := wiring_of(host, site)).hooks or wiring.server:
+                found.append(host)
+    return found

@@ -14,7 +14,7 @@ from holdfast.workspace import Workspace
 
 
 def detect_hosts(site: Site) -> list[str]:
-    """The hosts that are on PATH, or have settings for this user or in the project. None is an error."""
+    """The hosts that are on PATH, or have settings for this user or in the project. Raises if there are none."""
     if found := [
         name
         for name, host in all_hosts().items()

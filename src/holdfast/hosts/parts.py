@@ -1,4 +1,4 @@
-"""The pieces that `install` puts into a host's files. Each can be added twice, and taken out again."""
+"""The pieces that `install` puts into a host's files. Adding one is idempotent, and it can be removed."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ SIGNATURE = "Written by `holdfast install`"
 
 
 class Part:
-    """Holdfast's share of one file. An empty text stands for no file."""
+    """Holdfast's part of one file. An empty text stands for no file."""
 
     executable = False
 
@@ -35,7 +35,7 @@ class Part:
 
 
 class Kept(Exception):
-    """A file stays as the user wrote it, for this reason."""
+    """Raised to leave a file as the user wrote it. The message is the reason."""
 
 
 class OwnFile(Part):
@@ -128,12 +128,12 @@ def appended(text: str, addition: str) -> str:
 
 
 def without_last_blank_line(text: str) -> str:
-    """The text as it was before `appended` made room."""
+    """The text without the blank line that `appended` added."""
     return re.sub(r"(?<=\n)\r?\n\Z", "", text)
 
 
 def with_line_ends(text: str, *, of: str) -> str:
-    """The text with the line ends that another has."""
+    """The text with the same line ends as `of`."""
     return text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in of else text
 
 

@@ -22,7 +22,7 @@ _HANDSHAKE = (
 
 
 def hook_fault(host: str, command: str, cwd: Path) -> str | None:
-    """What is wrong with a hook's command, given the start of a session, if anything is."""
+    """Send a hook command a start event. Returns what went wrong, or `None`."""
     start = next(event for event, moment in load_host(host).events.items() if moment == "start")
     event = {"hook_event_name": start, "session_id": PROBE, "source": "startup", "cwd": str(cwd)}
     try:
@@ -37,11 +37,11 @@ def hook_fault(host: str, command: str, cwd: Path) -> str | None:
         return f"the hook could not be run: {error}"
     if done.stdout.startswith(b"{") and b"holdfast-memory" in done.stdout:
         return None
-    return f"the hook ran and gave no reply{_said(done.stderr or done.stdout)}"
+    return f"the hook ran and gave no reply{_last_line(done.stderr or done.stdout)}"
 
 
 def server_fault(command: list[str], cwd: Path) -> str | None:
-    """What is wrong with an MCP server that is asked for its tools, if anything is."""
+    """Ask an MCP server for its tools. Returns what went wrong, or `None`."""
     line = [word.replace("${workspaceFolder}", str(cwd)) for word in command]
     with tempfile.TemporaryFile() as errors:
         try:
@@ -51,7 +51,7 @@ def server_fault(command: list[str], cwd: Path) -> str | None:
         if _lists_tools(server):
             return None
         errors.seek(0)
-        return f"the MCP server did not list its tools{_said(errors.read())}"
+        return f"the MCP server did not list its tools{_last_line(errors.read())}"
 
 
 def _shell_for(command: str) -> list[str]:
@@ -80,6 +80,6 @@ def _lists_tools(server: "subprocess.Popen[bytes]") -> bool:
         deadline.cancel()
 
 
-def _said(output: bytes) -> str:
+def _last_line(output: bytes) -> str:
     lines = output.decode("utf-8", "replace").strip().splitlines()
     return f": {printable(one_line(lines[-1], 300))}" if lines else ""

@@ -4,13 +4,8 @@ from holdfast.hosts.host import Host
 
 HOST_NAMES = ("claude", "codex", "gemini", "cursor", "vscode", "opencode")
 TARGETS = (*HOST_NAMES, "git")
-_ALIASES = {
-    "claude-code": "claude",
-    "gemini-cli": "gemini",
-    "codex-cli": "codex",
-    "copilot": "vscode",
-    "code": "vscode",
-}
+_ALIASES = {"claude-code": "claude", "gemini-cli": "gemini", "codex-cli": "codex"}
+_ALIASES |= dict.fromkeys(("copilot", "code"), "vscode")
 
 
 def host_name(spelling: str) -> str:

@@ -1,4 +1,4 @@
-"""For `doctor`: prove each installed host's wiring by running it, and say why hooks last stayed silent."""
+"""For `doctor`: run each installed hook and server, and list the recent hook failures."""
 
 import os
 import shutil
@@ -34,14 +34,14 @@ class HostCheck(Shape):
 
 def check_wiring(workspace: Workspace) -> list[HostCheck]:
     """A few checks for each host that is installed, in the project's settings and the user's."""
-    examination = _Examination(workspace)
-    checks = [check for site in sites_of(workspace) for host in TARGETS for check in examination.of(host, site)]
+    checker = _Checker(workspace)
+    checks = [check for site in sites_of(workspace) for host in TARGETS for check in checker.of(host, site)]
     if not checks:
         checks.append(HostCheck("hosts", True, "none is installed", "`holdfast install` wires the hosts it finds."))
-    return [*checks, *_silences(workspace)]
+    return [*checks, *_recent_failures(workspace)]
 
 
-class _Examination:
+class _Checker:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._cwd = workspace.found_repository.root if workspace.found_repository else workspace.cwd
@@ -134,7 +134,7 @@ def _is_out_of_date(site: Site, part: Part) -> bool:
     return False
 
 
-def _silences(workspace: Workspace) -> list[HostCheck]:
+def _recent_failures(workspace: Workspace) -> list[HostCheck]:
     failures = read_failures(workspace.cache_dir)
     lines = [f"at {each.at}, `{' '.join([NAME, 'hook', each.host]).strip()}`: {each.cause}" for each in failures]
     return [HostCheck("recent hook trouble", True, line) for line in lines]
