@@ -9,10 +9,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from holdfast.index.caches import Caches
 from holdfast.model.actor import parse_actor
+from holdfast.search.finding import find
 from holdfast.search.measures import DEPTH, mean, rank_of, recall
 from holdfast.search.prefetch import looking_ahead
-from holdfast.search.searcher import find
+from holdfast.search.requests import Search
 from holdfast.workspace import Workspace
 
 INDEX = ".git/holdfast/cache/index.sqlite"
@@ -53,17 +55,17 @@ class Set:
         self.documents = {row["path"]: row["text"] for row in rows(source / "corpus.jsonl")}
         self.cases = rows(source / queries)
         self.queries: list[str] = [case["query"] for case in self.cases]
-        self._warm: dict[str, Any] = {}
+        self._caches = Caches()
         if not (root / ".git").exists():
             commit(root, self.documents)
 
     def workspace(self) -> Workspace:
-        return Workspace(self.root, parse_actor("human"), warm=self._warm)
+        return Workspace(self.root, parse_actor("human"), caches=self._caches)
 
     def rankings(self, queries: list[str], top_k: int = DEPTH, **options: Any) -> list[list[str]]:
         """The documents among each query's first hits."""
         with looking_ahead(workspace := self.workspace()):
-            answers = [find(workspace, query, top_k=top_k, **options).hits for query in queries]
+            answers = [find(workspace, Search([query], top_k, **options)).hits for query in queries]
         return [list(dict.fromkeys(hit.path for hit in hits)) for hits in answers]
 
     def quality(self, **options: Any) -> str:

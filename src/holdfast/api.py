@@ -2,8 +2,8 @@
 
 import os
 import sys
-from typing import Any
 
+from holdfast.index.caches import Caches
 from holdfast.model.actor import detect_actor, parse_actor
 from holdfast.ops.add import Add, add
 from holdfast.ops.approve import Approve, approve
@@ -63,7 +63,7 @@ class Holdfast:
         self._folder = existing_folder(path)
         terminal = sys.stdin is not None and not sys.stdin.closed and sys.stdin.isatty()
         self._actor = parse_actor(actor) if actor else detect_actor(os.environ, terminal=terminal)
-        self._warm: dict[str, Any] = {}
+        self._caches = Caches()
 
     def __repr__(self) -> str:
         return f"Holdfast({str(self._folder)!r}, actor={str(self._actor)!r})"
@@ -76,10 +76,10 @@ class Holdfast:
 
     def close(self) -> None:
         """Let go of the model and the index. A later call loads them again."""
-        self._warm.clear()
+        self._caches = Caches()
 
     def _workspace(self) -> Workspace:
-        return Workspace(self._folder, self._actor, warm=self._warm)
+        return Workspace(self._folder, self._actor, caches=self._caches)
 
     wrap = method(Wrap, wrap)
     recall = method(Recall, recall)

@@ -50,16 +50,11 @@ def _git(workspace: Workspace) -> Iterator[Check]:
 
 
 def _sqlite(workspace: Workspace) -> Iterator[Check]:
-    import sqlite3
-    from contextlib import closing
+    from holdfast.index.index_file import keyword_support
 
-    try:
-        with closing(sqlite3.connect(":memory:")) as database:
-            database.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
-    except sqlite3.Error:
-        yield Check("sqlite", False, f"SQLite {sqlite3.sqlite_version} lacks FTS5", "use a Python that has it.")
-    else:
-        yield Check("sqlite", True, f"SQLite {sqlite3.sqlite_version} with FTS5")
+    version, works = keyword_support()
+    hint = None if works else "use a Python that has it."
+    yield Check("sqlite", works, f"SQLite {version} {'with' if works else 'lacks'} FTS5", hint)
 
 
 def _settings(workspace: Workspace) -> Iterator[Check]:

@@ -2,13 +2,14 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from holdfast.git.repository import Repository, author_in, discover
+from holdfast.index.caches import Caches
 from holdfast.model.actor import Actor
 from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.ids import random_id
@@ -27,19 +28,19 @@ Progress = Callable[[str, int, int], None]
 
 
 class Workspace:
-    """The surroundings of one call. Only `warm` outlives it, so every call sees the disk as it is."""
+    """The surroundings of one call. Only `caches` outlives it, so every call sees the disk as it is."""
 
     def __init__(
         self,
         cwd: str | os.PathLike[str],
         actor: Actor,
         *,
-        warm: dict[str, Any] | None = None,
+        caches: Caches | None = None,
         progress: Progress | None = None,
     ) -> None:
         self.cwd = existing_folder(cwd)
         self.actor = actor
-        self.warm = {} if warm is None else warm
+        self.caches = caches or Caches()
         self.progress: Progress = progress or (lambda _task, _done, _total: None)
         self.dry_run = False
         self.warnings: list[Notice] = []
@@ -87,6 +88,11 @@ class Workspace:
         """Add a warning to the result, once."""
         if (warning := Notice(code, text)) not in self.warnings:
             self.warnings.append(warning)
+
+    def warn_of(self, notices: Iterable[Notice]) -> None:
+        """Add several warnings."""
+        for notice in notices:
+            self.warn(notice.code, notice.text)
 
     def project_store(self) -> Store:
         """The team's store. Refused when its folder is a link."""

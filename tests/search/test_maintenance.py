@@ -5,8 +5,9 @@ import pytest
 
 from holdfast.index.database import read_only
 from holdfast.model.records import Record
-from holdfast.search.local_records import rank_artifacts
+from holdfast.search.local_records import find_among
 from holdfast.search.maintenance import collect_garbage, index_status, purge_record
+from holdfast.search.requests import Search
 from tests.search.searching import INDEX, found, record
 
 
@@ -61,7 +62,9 @@ def test_local_records_are_ranked_with_no_index(repo):
         Record("tea1", "fact", "Tea is at four", "Go."),
     ]
 
-    hits = rank_artifacts(repo.workspace(), [(f"local/{note.id}.md", note) for note in notes], ["vpn drops"])
+    hits = find_among(
+        repo.workspace(), [note.replace(path=f"local/{note.id}.md") for note in notes], Search(["vpn drops"])
+    )
 
     assert [(hit.id, hit.origin_type, hit.scope) for hit in hits] == [("vpn1", "artifact", "local")]
     assert not (repo.root / INDEX).exists()

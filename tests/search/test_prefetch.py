@@ -1,6 +1,7 @@
 from holdfast.git.status import differences
+from holdfast.search.finding import find
 from holdfast.search.prefetch import looking_ahead
-from holdfast.search.searcher import find
+from holdfast.search.requests import Search
 
 
 def test_one_answer_serves_the_block_and_no_longer(repo):
@@ -22,6 +23,6 @@ def test_an_early_answer_is_dropped_when_head_moves(repo):
     with looking_ahead(workspace):
         assert differences(workspace.repository, ()).changed == []
         repo.git("reset", "--quiet", first)
-        (hit,) = find(workspace, "walruses", mode="keyword").hits
+        (hit,) = find(workspace, Search(["walruses"], mode="keyword")).hits
 
     assert hit.uncommitted

@@ -5,7 +5,8 @@ import pytest
 
 from holdfast.model.errors import HoldfastError
 from holdfast.search import bm25, ranking
-from holdfast.search.searcher import find
+from holdfast.search.finding import find
+from holdfast.search.requests import Search
 from tests.model.made_secrets import github_token
 from tests.search.searching import codes, found, record, write
 
@@ -278,7 +279,7 @@ def test_a_very_long_query_is_cut_to_its_telling_words(repo):
 def test_several_goals_each_bring_their_hits_and_the_first_leads(repo):
     repo.commit(NOTES)
 
-    hits = find(repo.workspace(), ["rollbacks", "renderer", "weather in Lima"], mode="keyword").hits
+    hits = find(repo.workspace(), Search(["rollbacks", "renderer", "weather in Lima"], mode="keyword")).hits
 
     assert [hit.path for hit in hits] == ["ops.md", "cpp.md"]
 

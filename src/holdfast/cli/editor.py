@@ -76,7 +76,7 @@ def _completed(
 
     def tried(saved: str) -> _Values:
         completed = others | (cleared or {}) | _filled(saved, fields)
-        rehearsal = Workspace(workspace.cwd, workspace.actor, warm=workspace.warm)
+        rehearsal = Workspace(workspace.cwd, workspace.actor, caches=workspace.caches)
         operation(rehearsal, parse(operation.request, completed | {"dryRun": True}))
         return completed
 

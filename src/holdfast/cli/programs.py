@@ -20,7 +20,7 @@ def review(workspace: Workspace, request: Request) -> Printed:
     """Walk through the inbox and the stale records, one key for each."""
     from holdfast.cli.review import walk
 
-    walk.review(lambda: Workspace(workspace.cwd, workspace.actor, warm=workspace.warm))
+    walk.review(lambda: Workspace(workspace.cwd, workspace.actor, caches=workspace.caches))
     return Printed()
 
 

@@ -1,8 +1,10 @@
 """A repository's folders, HEAD and branch. They are read from its files, because a hook cannot afford a process."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from holdfast.git.command import git, git_line
 from holdfast.model.errors import HoldfastError
@@ -13,12 +15,22 @@ _BRANCHES = "refs/heads/"
 _REFTABLE = "refs/heads/.invalid"
 
 
+class Differences(NamedTuple):
+    """An ignored folder is one entry, which ends in `/`. `asked` is the time of asking git, in nanoseconds."""
+
+    changed: list[str]
+    ignored: list[str]
+    asked: int
+
+
 class Repository:
     """One worktree. `common_dir` is the `.git` that all worktrees of the clone share."""
 
     def __init__(self, root: Path, git_dir: Path) -> None:
         self.root = root
         self.git_dir = git_dir
+        self.early_status: Callable[[], Differences | None] | None = None
+        """Waits for the `git status` that `status.asking_early` has started, while there is one."""
         shared = _first_line(git_dir / "commondir")
         self.common_dir = (git_dir / shared).resolve() if shared else git_dir
 

@@ -1,53 +1,37 @@
-"""Where the worktree departs from HEAD. Asking git takes as long as the rest of a search, so it can be asked early."""
+"""How the worktree differs from HEAD. Asking git takes as long as the rest of a search, so it can be asked early."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Thread
-from typing import NamedTuple
 
 from holdfast.git.command import names
-from holdfast.git.repository import Repository
+from holdfast.git.repository import Differences, Repository
 from holdfast.model.errors import HoldfastError
 
 # About 20,000 files. Up to there, checking every file is no slower than matching each against a pattern.
 _LARGE_INDEX_BYTES = 2_000_000
 
 
-class Differences(NamedTuple):
-    """An ignored folder is one entry, which ends in `/`. `asked` is when git was, in nanoseconds."""
-
-    changed: list[str]
-    ignored: list[str]
-    asked: int
-
-
 def differences(repository: Repository, suffixes: Sequence[str]) -> Differences:
     """What is edited, added, deleted or untracked. In a large repository only files with the suffixes count."""
-    return early_answer(repository) or _ask(repository, suffixes)
+    return (repository.early_status and repository.early_status()) or _ask(repository, suffixes)
 
 
 @contextmanager
 def asking_early(repository: Repository, suffixes: Sequence[str]) -> Iterator[None]:
     """Ask git now, and let its answer serve the whole block, which must not change the worktree."""
-    if repository in _UNDER_WAY:
+    if repository.early_status:
         yield
         return
-    question = _UNDER_WAY[repository] = _Question(repository, suffixes)
+    question = _Question(repository, suffixes)
+    repository.early_status = question.result
     question.start()
     try:
         yield
     finally:
-        del _UNDER_WAY[repository]
+        repository.early_status = None
         question.join()
-
-
-def early_answer(repository: Repository) -> Differences | None:
-    """The answer to `asking_early`, unless git failed or HEAD has moved since."""
-    if (question := _UNDER_WAY.get(repository)) is None:
-        return None
-    question.join()
-    return question.answer if question.head == repository.head() else None
 
 
 def patterns(suffixes: Iterable[str]) -> list[str]:
@@ -66,8 +50,10 @@ class _Question(Thread):
         with suppress(HoldfastError, OSError):  # Whoever needs the answer asks again, and reports the failure.
             self.answer = _ask(self._repository, self._suffixes)
 
-
-_UNDER_WAY: dict[Repository, _Question] = {}
+    def result(self) -> Differences | None:
+        """The answer, unless git failed or HEAD has moved since."""
+        self.join()
+        return self.answer if self.head == self._repository.head() else None
 
 
 def _ask(repository: Repository, suffixes: Sequence[str]) -> Differences:

@@ -4,10 +4,9 @@ import json
 import re
 from array import array
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from holdfast.index import keywords
-from holdfast.index.database import DamagedError, Index, VanishedError, select_in, transaction
+from holdfast.index.database import Index, select_in, transaction
 from holdfast.index.digest import digest
 from holdfast.index.terms import terms
 from holdfast.model.shape import Shape
@@ -16,28 +15,6 @@ from holdfast.store.places import Store
 if TYPE_CHECKING:
     from holdfast.index.chunks import Chunk
     from holdfast.index.documents import Document
-
-
-class Entry(NamedTuple):
-    """A stored document or record. The lists are JSON, as few callers want them."""
-
-    id: int
-    store: str
-    path: str
-    record: str | None
-    kind: str
-    title: str
-    tags: str
-    anchors: str
-
-
-class Passage(NamedTuple):
-    """A stored chunk."""
-
-    headings: list[str]
-    text: str
-    first: int
-    last: int
 
 
 class Added(Shape):
@@ -67,8 +44,8 @@ def add(index: Index, files: Iterable[Added]) -> None:
                 words.append((chunk_id, text))
                 layout.extend((chunk_id, passage, text.count(" ") + 1))
             index.execute("UPDATE documents SET layout = ? WHERE id = ?", [layout.tobytes(), document])
-        keywords.add(index, "words", words)
-        keywords.add(index, "names", names)
+        _add_terms(index, "words", words)
+        _add_terms(index, "names", names)
 
 
 def remove(index: Index, documents: Sequence[int]) -> None:
@@ -77,37 +54,11 @@ def remove(index: Index, documents: Sequence[int]) -> None:
     chunks = [chunk for chunk, document in index.execute("SELECT id, document FROM chunks") if document in doomed]
     query = "SELECT chunks.id, headings, text FROM chunks JOIN passages ON passages.id = passage WHERE chunks.id IN"
     rows = select_in(index, query, chunks)
-    keywords.remove(index, "words", [(chunk, _terms_of([headings], text)) for chunk, headings, text in rows])
-    keywords.remove(index, "names", list(select_in(index, "SELECT id, name FROM documents WHERE id IN", documents)))
+    _remove_terms(index, "words", [(chunk, _terms_of([headings], text)) for chunk, headings, text in rows])
+    _remove_terms(index, "names", list(select_in(index, "SELECT id, name FROM documents WHERE id IN", documents)))
     list(select_in(index, "DELETE FROM chunks WHERE id IN", chunks))
     list(select_in(index, "DELETE FROM documents WHERE id IN", documents))
     index.execute("DELETE FROM anchors WHERE document NOT IN (SELECT id FROM documents)")
-
-
-def entries(index: Index, documents: Sequence[int]) -> dict[int, Entry]:
-    """Some stored documents, by id."""
-    query = f"SELECT {', '.join(Entry._fields)} FROM documents WHERE id IN"
-    found = {row[0]: Entry(*row) for row in select_in(index, query, documents)}
-    if len(found) < len(set(documents)):
-        raise VanishedError
-    return found
-
-
-def passage_of(index: Index, chunk: int) -> Passage:
-    """A chunk's text, checked against its hash: SQLite does not notice a changed letter."""
-    query = "SELECT hash, headings, text, first, last FROM chunks JOIN passages ON passages.id = passage"
-    row = index.execute(f"{query} WHERE chunks.id = ?", [chunk]).fetchone()
-    if row is None:
-        raise VanishedError
-    stored, headings, text, first, last = row
-    if stored != _hash(headings, text):
-        raise DamagedError
-    return Passage(headings.split("\n") if headings else [], text, first, last)
-
-
-def versions_of(index: Index, store: str, record: str) -> list[int]:
-    """The documents that have held a record."""
-    return [row[0] for row in index.execute("SELECT id FROM documents WHERE record = ? AND store = ?", [record, store])]
 
 
 def store_name(store: Store) -> str:
@@ -115,12 +66,13 @@ def store_name(store: Store) -> str:
     return f"attached:{store.label or ''}:{store.root.as_uri()}" if store.scope == "attached" else store.scope
 
 
-def anchored_near(index: Index, path: str) -> list[int]:
-    """Records with an anchor at a path, at a folder above it, or with a glob that starts in such a folder."""
-    parts = path.split("/")
-    places = ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
-    query = "SELECT document FROM anchors WHERE place = ? ORDER BY document DESC"
-    return list(dict.fromkeys(row[0] for place in places for row in index.execute(query, [place])))
+def _add_terms(index: Index, table: str, rows: Iterable[tuple[int, str]]) -> None:
+    index.executemany(f"INSERT INTO {table} (rowid, terms) VALUES (?, ?)", rows)
+
+
+def _remove_terms(index: Index, table: str, rows: Iterable[tuple[int, str]]) -> None:
+    index.executemany(f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)", rows)
+    index.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")  # Until then they are only marked as deleted.
 
 
 def _add_document(index: Index, file: Added, name: str) -> int | None:
@@ -150,7 +102,7 @@ def _place(target: str) -> str:
 
 def _add_chunk(index: Index, document: int, chunk: "Chunk") -> tuple[int, int]:
     headings = "\n".join(chunk.headings)
-    key = _hash(headings, chunk.text)
+    key = passage_hash(headings, chunk.text)
     if known := index.execute("SELECT id FROM passages WHERE hash = ?", [key]).fetchone():
         passage = known[0]
     else:
@@ -168,5 +120,6 @@ def _terms_of(headings: Sequence[str], text: str) -> str:
     return " ".join(terms("\n".join([*headings, text])))
 
 
-def _hash(headings: str, text: str) -> bytes:
+def passage_hash(headings: str, text: str) -> bytes:
+    """What a passage is stored under."""
     return digest(f"{headings}\0{text}".encode())

@@ -58,19 +58,10 @@ class Corpus:
         """The place of each document, by id."""
         return dict(zip(self.documents, range(len(self.documents)), strict=True))
 
-    def place_of(self, document: int) -> int | None:
-        """The place of a document, by id, if it is in the corpus."""
-        return self.document_places.get(document)
-
     def chunks_of(self, document: int) -> range:
         """The places of the chunks of the document at a place."""
         following = self.firsts[document + 1] if document + 1 < len(self.firsts) else len(self.chunks)
         return range(self.firsts[document], following)
-
-    def owner_of(self, chunk: int) -> int | None:
-        """The place of a chunk's document, by the chunk's id, if it is in the corpus."""
-        place = self.chunk_places.get(chunk)
-        return None if place is None else self.owners[place]
 
     def withheld(self, *, is_agent: bool, now: float, statuses: Sequence[str] = ()) -> set[int]:
         """The documents that this reader does not get. Unless `statuses` says otherwise, only active ones are got."""
@@ -98,9 +89,10 @@ def load(index: Index, key: str) -> Corpus | None:
     return _unpacked(row[0]) if row else None
 
 
-def is_stored(index: Index, key: str) -> bool:
-    """Whether a corpus is stored. While it is, so are all its documents."""
-    return index.execute("SELECT 1 FROM corpora WHERE key = ?", [key]).fetchone() is not None
+def stored_id(index: Index, key: str) -> int | None:
+    """The row of the corpus with this key, if it is stored. While it is, so are all its documents."""
+    row = index.execute("SELECT id FROM corpora WHERE key = ?", [key]).fetchone()
+    return row[0] if row else None
 
 
 def has_snapshot(index: Index, commit: str) -> bool:
@@ -123,11 +115,6 @@ def last_seen(index: Index, root: os.PathLike[str]) -> tuple[str, int]:
     """The key of the corpus that a worktree was last read as, and when that was, in nanoseconds."""
     row = index.execute("SELECT corpus, seen FROM worktrees WHERE root = ?", [os.fsencode(root)]).fetchone()
     return row or ("", 0)
-
-
-def note_seen(index: Index, root: os.PathLike[str], key: str, seen: int) -> None:
-    """Leave word for hooks, which have no time to find out what a worktree holds."""
-    index.execute("INSERT OR REPLACE INTO worktrees VALUES (?, ?, ?)", [os.fsencode(root), key, seen])
 
 
 def assemble(index: Index, members: Mapping[bytes, bool], problems: list[Problem]) -> Corpus:

@@ -68,7 +68,7 @@ class VanishedError(DamagedError):
 def using(
     cache: Path, work: Callable[[Index], _Answer], warn: Callable[[str, str], None], *, heal: bool = True
 ) -> _Answer:
-    """Do some work on the index. It starts over, on a new file or a private copy, if the index lets it down."""
+    """Do some work on the index. If that is damaged or unwritable, start over on a new file or a copy."""
     with suppress(_UnusableError, sqlite3.OperationalError):
         return _healing(cache / FILE, work, warn, heal)
     with suppress(_UnusableError, sqlite3.OperationalError):

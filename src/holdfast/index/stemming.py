@@ -2,38 +2,36 @@
 
 import sqlite3
 from collections.abc import Iterable
-from functools import cache
 from threading import Lock
 
 from holdfast.index.database import TOKENIZER
 
 _MOST_REMEMBERED = 50_000
-_KNOWN: dict[str, str] = {}
-_TURN = Lock()
 
 
-def stems_of(terms: Iterable[str]) -> dict[str, str]:
-    """The stem of each term."""
-    found = {term: _KNOWN.get(term, "") for term in terms}
-    if new := [term for term, stem in found.items() if not stem]:
-        with _TURN:
-            stemmer = _stemmer()
-            stemmer.execute("INSERT INTO asked (asked) VALUES ('delete-all')")
-            stemmer.execute("INSERT INTO asked (rowid, terms) VALUES (1, ?)", [" ".join(new)])
-            by_place = dict(stemmer.execute("SELECT offset, term FROM places"))
-        found |= {term: by_place.get(place, term) for place, term in enumerate(new)}
-        if len(_KNOWN) > _MOST_REMEMBERED:
-            _KNOWN.clear()
-        _KNOWN.update(found)
-    return found
+class Stemmer:
+    """Remembers the stems that it has found. Several threads may use it at once."""
 
+    def __init__(self) -> None:
+        self._known: dict[str, str] = {}
+        self._lock = Lock()
+        self._table = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self._table.execute(f"CREATE VIRTUAL TABLE asked USING fts5(terms, content = '', columnsize = 0, {TOKENIZER})")
+        self._table.execute("CREATE VIRTUAL TABLE places USING fts5vocab(asked, instance)")
 
-@cache
-def _stemmer() -> sqlite3.Connection:
-    import atexit
+    def __del__(self) -> None:
+        self._table.close()
 
-    stemmer = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-    atexit.register(stemmer.close)
-    stemmer.execute(f"CREATE VIRTUAL TABLE asked USING fts5(terms, content = '', columnsize = 0, {TOKENIZER})")
-    stemmer.execute("CREATE VIRTUAL TABLE places USING fts5vocab(asked, instance)")
-    return stemmer
+    def stems(self, terms: Iterable[str]) -> dict[str, str]:
+        """The stem of each term."""
+        found = {term: self._known.get(term, "") for term in terms}
+        if new := [term for term, stem in found.items() if not stem]:
+            with self._lock:
+                self._table.execute("INSERT INTO asked (asked) VALUES ('delete-all')")
+                self._table.execute("INSERT INTO asked (rowid, terms) VALUES (1, ?)", [" ".join(new)])
+                by_place = dict(self._table.execute("SELECT offset, term FROM places"))
+            found |= {term: by_place.get(place, term) for place, term in enumerate(new)}
+            if len(self._known) > _MOST_REMEMBERED:
+                self._known.clear()
+            self._known.update(found)
+        return found

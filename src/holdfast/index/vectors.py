@@ -1,4 +1,4 @@
-"""Passages' vectors: stored by model and content, made a few at a time, and held in memory by a process that stays."""
+"""Passages' vectors: stored by model and content, made a few at a time, and cached in memory."""
 
 import os
 import time
@@ -9,6 +9,7 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
+from holdfast.index.corpus import Corpus
 from holdfast.index.database import DamagedError, Index, VanishedError, select_in, transaction
 from holdfast.index.embedder import Embedder, Embedding, Floats
 
@@ -18,49 +19,84 @@ _BLOCK = 16
 _MOST_PASSAGES = 16  # Their unpacked bits stay in the processor's cache.
 
 
-class Vectors:
-    """Every vector of one model in one index."""
+class Matrix:
+    """Every vector of one model in one index, in memory."""
 
-    def __init__(self, embedder: Embedder) -> None:
-        self.embedder = embedder
+    def __init__(self) -> None:
         self._lock = Lock()
         self._last = 0
         self._rows = np.full(1, -1)
         """The row of each passage in the matrix, by id, or -1. The last entry stands for all later ids."""
         self._matrix: Floats = np.zeros((0, 0), np.float32)
 
-    def missing(self, index: Index, passages: Sequence[int]) -> list[int]:
-        """Those of the passages that have no vector yet, the latest to be indexed first."""
+    def current(self, index: Index, model: str) -> tuple[NDArray[np.intp], Floats]:
+        """The row of each passage, and the matrix, with the vectors that have been stored since the last call."""
         with self._lock:
-            self._catch_up(index)
-            wanted = np.asarray(passages, dtype=np.intp)
-            return sorted(set(wanted[self._rows.take(wanted, mode="clip") < 0].tolist()), reverse=True)
+            self._load_new(index, model)
+            return self._rows, self._matrix
 
-    def cosines(self, query: Embedding, passages: Sequence[int]) -> Floats:
-        """How near each passage is to the query. `missing` must have found none."""
-        with self._lock:
-            rows, matrix = self._rows[np.asarray(passages, dtype=np.intp)], self._matrix
+    def _load_new(self, index: Index, model: str) -> None:
+        select = "SELECT id, passage, vector FROM vectors WHERE id > ? AND model = ? ORDER BY id"
+        found = index.execute(select, [self._last, model]).fetchall()
+        if not found:
+            return
+        ids, passages, blobs = zip(*found, strict=True)
+        try:
+            fresh = np.frombuffer(b"".join(blobs), np.float16).reshape(len(blobs), -1).astype(np.float32)
+            matrix = np.concatenate([self._matrix, fresh]) if self._last else fresh
+            rows: NDArray[np.intp] = np.full(max(len(self._rows), max(passages) + 2), -1)
+        except (ValueError, TypeError, MemoryError):
+            raise DamagedError from None
+        rows[: len(self._rows)] = self._rows
+        rows[list(passages)] = np.arange(len(self._matrix), len(matrix))
+        self._last, self._rows, self._matrix = ids[-1], rows, matrix
+
+
+class Vectors:
+    """One model's vectors for one corpus. Once none is `missing`, it is the corpus's `Similarity`."""
+
+    def __init__(self, index: Index, corpus: Corpus, embedder: Embedder, matrix: Matrix) -> None:
+        self._index, self._corpus, self.embedder, self._held = index, corpus, embedder, matrix
+        self._passages = np.asarray(corpus.passages, dtype=np.intp)
+        self.baseline = embedder.baseline
+
+    def missing(self) -> list[int]:
+        """The ids of the passages that have no vector yet, the latest to be indexed first."""
+        rows, self._matrix = self._held.current(self._index, self.embedder.key)
+        self._rows = rows.take(self._passages, mode="clip")
+        return sorted(set(self._passages[self._rows < 0].tolist()), reverse=True)
+
+    def nearest(self, text: str, hidden: set[int]) -> list[int]:
         # Not `@`: BLAS would start threads, which cost more than they save on a busy machine.
-        cosines: Floats = np.einsum("ij,j->i", matrix, query.vector)[rows]
-        return cosines
+        order = np.argsort(-np.einsum("ij,j->i", self._matrix, self.embedder.query(text).vector)[self._rows])
+        if hidden:
+            order = order[~np.isin(np.asarray(self._corpus.owners)[order], list(hidden))]
+        return list(order.tolist())
 
-    def token_matches(self, index: Index, query: Embedding, passages: Sequence[int]) -> list[float]:
-        """For each passage, how well its nearest token matches each token of the query, on average."""
+    def cosines(self, text: str, chunks: Sequence[int]) -> list[float]:
+        rows = self._matrix[self._rows[list(chunks)]]
+        return list(np.einsum("ij,j->i", rows, self.embedder.query(text).vector).tolist())
+
+    def token_matches(self, text: str, chunks: Sequence[int]) -> list[float]:
+        passages = [self._corpus.passages[chunk] for chunk in chunks]
         select = "SELECT passage, signs FROM vectors JOIN token_vectors USING (id) WHERE model = ? AND passage IN"
-        stored = dict(select_in(index, select, passages, self.embedder.key))
+        stored = dict(select_in(self._index, select, passages, self.embedder.key))
         if len(stored) < len(set(passages)):
             raise VanishedError
-        return _token_matches(query.tokens, [stored[passage] for passage in passages])
+        return _token_matches(self.embedder.query(text).tokens, [stored[passage] for passage in passages])
 
-    def fill(
-        self,
-        index: Index,
-        passages: Sequence[int],
-        progress: Callable[[str, int, int], None],
-        deadline: float | None = None,
+    def fill(self, progress: Callable[[str, int, int], None], deadline: float | None = None) -> tuple[int, int]:
+        """Embed the missing passages, until the deadline if there is one. Return how many were done and are left."""
+        if not (passages := self.missing()):
+            return 0, 0
+        done, left = self._embed(self._index, passages, progress, deadline), len(self.missing())
+        if left and deadline is None:
+            raise VanishedError
+        return done, left
+
+    def _embed(
+        self, index: Index, passages: list[int], progress: Callable[[str, int, int], None], deadline: float | None
     ) -> int:
-        """Embed passages until they are done or the clock passes the deadline, and return how many were."""
-
         def embed(row: tuple[int, str, str]) -> tuple[int, Embedding] | None:
             if deadline is not None and time.monotonic() > deadline and row[0] != passages[0]:
                 return None
@@ -100,22 +136,6 @@ class Vectors:
                     signs = np.packbits(tokens > 0, axis=1).tobytes()
                     index.execute("INSERT INTO token_vectors VALUES (?, ?)", [row.lastrowid, signs])
         return len(made)
-
-    def _catch_up(self, index: Index) -> None:
-        select = "SELECT id, passage, vector FROM vectors WHERE id > ? AND model = ? ORDER BY id"
-        found = index.execute(select, [self._last, self.embedder.key]).fetchall()
-        if not found:
-            return
-        ids, passages, blobs = zip(*found, strict=True)
-        try:
-            fresh = np.frombuffer(b"".join(blobs), np.float16).reshape(len(blobs), -1).astype(np.float32)
-            matrix = np.concatenate([self._matrix, fresh]) if self._last else fresh
-            rows: NDArray[np.intp] = np.full(max(len(self._rows), max(passages) + 2), -1)
-        except (ValueError, TypeError, MemoryError):
-            raise DamagedError from None
-        rows[: len(self._rows)] = self._rows
-        rows[list(passages)] = np.arange(len(self._matrix), len(matrix))
-        self._last, self._rows, self._matrix = ids[-1], rows, matrix
 
 
 def _token_matches(asked: Floats, signs: list[bytes]) -> list[float]:

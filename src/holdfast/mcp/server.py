@@ -15,6 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from holdfast.hosts.guidance import READ_ONLY_INSTRUCTIONS, SERVER_INSTRUCTIONS
 from holdfast.hosts.registry import all_hosts
+from holdfast.index.caches import Caches
 from holdfast.mcp.background import Upkeep, when_orphaned
 from holdfast.mcp.draining import drained
 from holdfast.mcp.tools import Tool, offered_tool, offered_tools
@@ -44,7 +45,7 @@ class _Session:
     def __init__(self, cwd: Path, read_only: bool) -> None:
         self._cwd = cwd
         self._read_only = read_only
-        self._warm: dict[str, Any] = {}
+        self._caches = Caches()
         self._upkeep = Upkeep(self._workspace)
         # One thread: calls take effect in the order sent, and the event loop stays free for pings.
         self._worker = ThreadPoolExecutor(1, "tool")
@@ -88,7 +89,7 @@ class _Session:
                 raise io_error(error) from error
 
     def _workspace(self, actor_name: str | None = None) -> Workspace:
-        return Workspace(self._cwd, agent(actor_name), warm=self._warm)
+        return Workspace(self._cwd, agent(actor_name), caches=self._caches)
 
 
 def _reply(text: str, data: dict[str, Any], client: str, *, failed: bool) -> types.CallToolResult:

@@ -6,11 +6,11 @@ No session, proposal or record is touched. A commit that is searched again is in
 import time
 from typing import Annotated
 
+from holdfast.activity.old_changes import drop_old_changes
 from holdfast.model.requests import Result, WriteRequest
 from holdfast.model.shape import Between, Doc
 from holdfast.model.text import counted
 from holdfast.ops.operation import Effect, operation
-from holdfast.store import durable
 from holdfast.workspace import Workspace
 
 
@@ -38,24 +38,7 @@ def gc(workspace: Workspace, request: Gc) -> Freed:
     from holdfast.search.maintenance import collect_garbage
 
     index = collect_garbage(workspace, dry_run=workspace.dry_run)
-    sizes = _drop_old_changes(workspace, time.time() - request.keep_days * 86400)
+    sizes = drop_old_changes(workspace, time.time() - request.keep_days * 86400)
     return Freed(
         index.snapshots, index.documents, index.vectors, len(sizes), index.bytes + sum(sizes), workspace.dry_run
     )
-
-
-def _drop_old_changes(workspace: Workspace, before: float) -> list[int]:
-    from holdfast.store.journal import CHANGES
-
-    home = workspace.control.home
-    if not home.exists():
-        return []
-    with workspace.writing("gc") as change:
-        if change.pending:
-            return []
-        saved = ((path, path.stat()) for path in (home / CHANGES).glob("*.json"))
-        old = {path: status.st_size for path, status in saved if status.st_mtime < before}
-        if not change.dry_run:
-            durable.write_all((path, None) for path in old)
-            durable.remove_leftovers(home)
-    return list(old.values())

@@ -10,8 +10,9 @@ from holdfast.model.hits import Mode, RetrievalMode
 from holdfast.model.requests import Result, WriteRequest
 from holdfast.model.shape import Doc
 from holdfast.model.text import counted
-from holdfast.ops.ingest import Ingest, IngestResult, ingest
+from holdfast.ops.ingest import Ingest, ingest
 from holdfast.ops.operation import Effect, operation
+from holdfast.search.ingesting import IngestResult
 from holdfast.store.settings import CONFIG
 from holdfast.workspace import Workspace
 

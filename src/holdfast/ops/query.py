@@ -3,14 +3,12 @@
 from typing import Annotated, Literal
 
 from holdfast.model.hits import Filters, Hit, RetrievalMode, Snapshot, hits_markdown
-from holdfast.model.limits import QUERY_BYTES
 from holdfast.model.requests import Positional, Request, Result
-from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Between, Doc
 from holdfast.model.text import one_line
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.usage import note_served
-from holdfast.search.options import Abstain, At, MayIngest, ModeChoice, ViewChoice, view_for
+from holdfast.search.options import Abstain, At, MayIngest, ModeChoice, ViewChoice, shown_query, view_for
 from holdfast.search.prefetch import looking_ahead
 from holdfast.workspace import Workspace
 
@@ -64,24 +62,13 @@ class QueryResult(Result):
 @operation(effect=Effect.READ, masks_on_load=True, example='holdfast query "token refresh" --kind decision')
 def query(workspace: Workspace, request: Query) -> QueryResult:
     with looking_ahead(workspace):
-        from holdfast.search.searcher import find
+        from holdfast.search.finding import find
+        from holdfast.search.requests import Search
 
-        found = find(
-            workspace,
-            request.query,
-            top_k=request.top_k,
-            at=request.at,
-            mode=request.mode,
-            abstain=request.abstain,
-            ingest=request.ingest,
-            filters=Filters(request.kinds, request.tags, request.paths, list(request.scopes), list(request.statuses)),
-            explain=request.explain,
-        )
+        filters = Filters(request.kinds, request.tags, request.paths, list(request.scopes), list(request.statuses))
+        search = Search([request.query], request.top_k, request.mode, request.abstain, filters, request.explain)
+        found = find(workspace, search, at=request.at, ingest=request.ingest)
+    workspace.warn_of(found.notices())
     note_served(workspace, via="query", ids=[hit.id for hit in found.hits], query=request.query, found=bool(found.hits))
     hits = [hit.viewed(view_for(workspace, request.view)) for hit in found.hits]
     return QueryResult(shown_query(request.query), found.snapshot_sha, found.snapshot, found.retrieval_mode, hits)
-
-
-def shown_query(text: str) -> str:
-    """A query as its result repeats it: with no secret, and not at any length."""
-    return mask_secrets(text)[:QUERY_BYTES]

@@ -4,13 +4,14 @@ from collections import Counter
 from typing import Annotated
 
 from holdfast.anchors.current import freshness_of_all
+from holdfast.index.index_file import IndexStatus
 from holdfast.model.requests import Request, Result
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import counted, one_line
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.candidates import pending_count
 from holdfast.records.catalog import StoredRecords
-from holdfast.search.maintenance import IndexStatus, index_status
+from holdfast.search.maintenance import index_status
 from holdfast.store.working import Working
 from holdfast.working.resume import own_thread, seat_of
 from holdfast.workspace import Workspace

@@ -16,7 +16,8 @@ from holdfast.review.neighbours import Neighbours
 from holdfast.review.passages import repeated_passage
 from holdfast.review.project_files import named_files, status_files
 from holdfast.review.wording import wording_flags
-from holdfast.search.searcher import find
+from holdfast.search.finding import find
+from holdfast.search.requests import Search
 from holdfast.workspace import Workspace
 
 _COMPARED = 5
@@ -102,16 +103,8 @@ class Gate:
     def _search(self, candidate: Record, origin: Literal["record", "document"]) -> list[Hit]:
         text = one_line(f"{candidate.title}. {candidate.body}")[:_QUERY_CHARACTERS]
         try:
-            found = find(
-                self.workspace,
-                text,
-                top_k=_COMPARED,
-                mode=self.mode,
-                abstain=False,
-                filters=Filters(origin=origin),
-                quiet=True,
-                unborn=True,
-            )
+            search = Search([text], _COMPARED, self.mode, abstain=False, filters=Filters(origin=origin))
+            found = find(self.workspace, search, unborn=True)
         except HoldfastError as error:
             self.workspace.warn(error.code, f"candidates were not compared with records and docs: {error.message}")
             return []

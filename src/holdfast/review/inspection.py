@@ -39,7 +39,7 @@ class Inspection:
         self.now = time.time()
         self.is_agent = workspace.actor.is_agent
         # Links are followed through every record, or one that an agent cannot see would look like a broken link.
-        self.stored = StoredRecords(Workspace(workspace.cwd, Actor(is_agent=False), warm=workspace.warm))
+        self.stored = StoredRecords(Workspace(workspace.cwd, Actor(is_agent=False), caches=workspace.caches))
         self.every = self.stored.select((), expired=True)
         self.visible = [record for record in self.every if may_read(record, is_agent=self.is_agent)]
         self.live = [record for record in self.visible if may_retrieve(record, is_agent=self.is_agent, now=self.now)]

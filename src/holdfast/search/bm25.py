@@ -3,14 +3,12 @@
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from math import log
-from typing import Any
 
-from holdfast.index import keywords
 from holdfast.index.corpus import Corpus
-from holdfast.index.database import Index
+from holdfast.index.snapshot import SnapshotIndex
 from holdfast.search.question import Question
 from holdfast.search.weights import LENGTH_EFFECT, NAME_LENGTH_EFFECT, SATURATION, Weights
 
@@ -47,9 +45,10 @@ def needed(importances: list[float]) -> float:
 class _Term:
     """How often one stem occurs in each chunk and name, by their places in the corpus."""
 
-    def __init__(self, index: Index, corpus: Corpus, stem: str) -> None:
-        self.chunks = _counted(corpus.chunk_places, keywords.occurrences(index, "words", stem))
-        self.names = _counted(corpus.document_places, keywords.occurrences(index, "names", stem))
+    def __init__(self, index: SnapshotIndex, stem: str) -> None:
+        corpus = index.corpus
+        self.chunks = index.occurrences("words", stem)
+        self.names = index.occurrences("names", stem)
         self.chunk_rarity = rarity(len(self.chunks), len(corpus.chunks))
         self.document_rarity = rarity(len(set(map(corpus.owners.__getitem__, self.chunks))), len(corpus.documents))
         self.name_rarity = rarity(len(self.names), len(corpus.documents))
@@ -59,11 +58,12 @@ class _Term:
 class KeywordScores:
     """One question's keyword evidence. A chunk is scored only once it is a contender."""
 
-    def __init__(self, index: Index, corpus: Corpus, question: Question, weights: Weights) -> None:
-        self._corpus, self._weights = corpus, weights
-        self._terms = {stem: _Term(index, corpus, stem) for stem in question.words}
+    def __init__(self, index: SnapshotIndex, question: Question, weights: Weights) -> None:
+        self._corpus = corpus = index.corpus
+        self._weights = weights
+        self._terms = {stem: _Term(index, stem) for stem in question.words}
         self._needed = needed([term.importance for term in self._terms.values()])
-        phrases = (_counted(corpus.chunk_places, keywords.with_phrase(index, "words", *two)) for two in question.pairs)
+        phrases = (set(index.with_phrase("words", *two)) for two in question.pairs)
         self._phrases = [(found, rarity(len(found), len(corpus.chunks))) for found in phrases if found]
         terms = self._terms.values()
         self._passages = _Field([(term.chunks, term.chunk_rarity) for term in terms], corpus.lengths, LENGTH_EFFECT)
@@ -139,7 +139,9 @@ def spread(chunks: list[int], corpus: Corpus, count: int) -> list[int]:
 class _Field:
     """BM25 over one kind of text, from each term's counts and rarity."""
 
-    def __init__(self, terms: list[tuple[dict[int, int], float]], lengths: "array[int]", length_effect: float) -> None:
+    def __init__(
+        self, terms: Sequence[tuple[Mapping[int, int], float]], lengths: "array[int]", length_effect: float
+    ) -> None:
         self._terms, self._lengths = terms, lengths
         self._fixed = SATURATION * (1 - length_effect)
         self._per_term = SATURATION * length_effect * len(lengths) / (sum(lengths) or 1)
@@ -153,10 +155,3 @@ class _Field:
                 count = counts[place]
                 scores[place] += rare * count / (count + fixed + per_term * lengths[place])
         return scores
-
-
-def _counted(places: dict[int, int], ids: list[int]) -> dict[int, int]:
-    """How often each row that belongs to the corpus is among the ids, by its place."""
-    counts: Counter[Any] = Counter(map(places.get, ids))
-    del counts[None]
-    return counts

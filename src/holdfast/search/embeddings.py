@@ -8,10 +8,9 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from holdfast.index import model_download
-from holdfast.index.corpus import Corpus
-from holdfast.index.database import Index, VanishedError, identity
-from holdfast.model.errors import HoldfastError
-from holdfast.model.hits import Mode
+from holdfast.index.sqlite_snapshot import SqliteSnapshot
+from holdfast.model.errors import HoldfastError, Notice
+from holdfast.model.secrets import mask_secrets
 from holdfast.model.settings import DEFAULT_MODEL
 from holdfast.model.text import counted, one_line, printable
 from holdfast.store.places import safe_path
@@ -28,61 +27,34 @@ _LONGEST_AHEAD = 2000
 _LOADING = Lock()
 
 
-def vectors_for(workspace: Workspace, index: Index, corpus: Corpus, mode: Mode) -> "Vectors | None":
-    """The corpus's vectors when all are there, or `None` to search by keywords alone."""
-    if mode == "keyword":
-        return None
-    if mode == "hybrid":
-        vectors = vectors_of(workspace, index, embedder(workspace, fetch=True))
-        if missing := vectors.missing(index, corpus.passages):
-            vectors.fill(index, missing, workspace.progress)
-            if vectors.missing(index, corpus.passages):
-                raise VanishedError
-        return vectors
-    patience = _SERVER_PATIENCE_SECONDS if workspace.warm.get("finishing") else _PATIENCE_SECONDS
+def vectors_for(workspace: Workspace, index: SqliteSnapshot, *, wait: bool) -> tuple["Vectors | None", Notice | None]:
+    """The snapshot's vectors if all are there, or else why not. `wait` fetches and finishes them, or fails."""
+    patience = _SERVER_PATIENCE_SECONDS if workspace.caches.embedding else _PATIENCE_SECONDS
     try:
-        vectors = vectors_of(workspace, index, embedder(workspace, fetch=False))
-        left = advance(workspace, index, vectors, corpus, time.monotonic() + patience)
+        vectors = index.vectors(embedder(workspace, fetch=wait))
+        _, left = vectors.fill(workspace.progress, None if wait else time.monotonic() + patience)
     except HoldfastError as error:
-        warn_no_model(workspace, error)
-        return None
-    if left:
-        waiting = counted(left, "passage has", "passages have")
-        workspace.warn("VECTORS_PENDING", f"searched by keywords: {waiting} no vector yet; `holdfast ingest` adds them")
-    return None if left else vectors
+        if wait:
+            raise
+        return None, no_model(error)
+    if not left:
+        return vectors, None
+    waiting = counted(left, "passage has", "passages have")
+    text = f"searched by keywords: {waiting} no vector yet; `holdfast ingest` adds them"
+    return None, Notice("VECTORS_PENDING", text)
 
 
-def think_ahead(workspace: Workspace, texts: list[str]) -> None:
-    """Embed the queries with the model that is loaded, while git is busy. The model remembers them."""
+def embed_early(model: "Embedder", texts: list[str]) -> None:
+    """Embed the queries while git is busy. The model caches them."""
     with suppress(HoldfastError):
         for text in texts:
             if len(text) <= _LONGEST_AHEAD:
-                workspace.warm["embedder"][1].query(text)
+                model.query(mask_secrets(text))
 
 
-def advance(workspace: Workspace, index: Index, vectors: "Vectors", corpus: Corpus, deadline: float) -> int:
-    """Embed until the deadline, and return how many of the corpus's passages are left."""
-    if missing := vectors.missing(index, corpus.passages):
-        vectors.fill(index, missing, workspace.progress, deadline)
-        return len(vectors.missing(index, corpus.passages))
-    return 0
-
-
-def warn_no_model(workspace: Workspace, error: HoldfastError) -> None:
-    """Say that search goes on without the model."""
-    workspace.warn("MODEL_UNAVAILABLE", f"search is by keywords only, because {error.message}; {error.hint}")
-
-
-def vectors_of(workspace: Workspace, index: Index, model: "Embedder") -> "Vectors":
-    """The model's vectors in this index. They stay in memory for as long as the workspace is open."""
-    from holdfast.index.vectors import Vectors
-
-    wanted = (identity(index), model)
-    held, vectors = workspace.warm.get("vectors", (None, None))
-    if held != wanted or not isinstance(vectors, Vectors):
-        vectors = Vectors(model)
-        workspace.warm["vectors"] = (wanted, vectors)
-    return vectors
+def no_model(error: HoldfastError) -> Notice:
+    """The warning that search goes on without the model."""
+    return Notice("MODEL_UNAVAILABLE", f"search is by keywords only, because {error.message}; {error.hint}")
 
 
 def embedder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> "Embedder":
@@ -99,11 +71,7 @@ def embedder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> "Emb
         except ImportError as error:
             hint = "reinstall Holdfast on Python 3.11 to 3.14, which ONNX Runtime is built for."
             raise HoldfastError("MODEL_UNAVAILABLE", f"a library is missing: {error}", hint) from None
-        held, model = workspace.warm.get("embedder", (None, None))
-        if held != wanted or not isinstance(model, Embedder):
-            model = Embedder(network, folder, settings)
-            workspace.warm["embedder"] = (wanted, model)
-    return model
+        return workspace.caches.embedder.get(wanted, lambda: Embedder(network, folder, settings))
 
 
 def model_folder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> Path:

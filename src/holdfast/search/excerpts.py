@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from holdfast.index.irregular import BASE_FORMS
-from holdfast.index.stemming import stems_of
+from holdfast.index.snapshot import SnapshotIndex
 from holdfast.index.terms import word_terms
 from holdfast.model.hits import EXCERPT_CHARACTERS
 
@@ -18,12 +18,12 @@ _STOP = re.compile("[.?!] |\u3002")
 _CUT = "..."
 
 
-def excerpt(text: str, importances: Mapping[str, float]) -> str:
+def excerpt(index: SnapshotIndex, text: str, importances: Mapping[str, float]) -> str:
     """The passage on one line, from just before the stretch that has most of the query, so that any view shows it."""
     line = " ".join(text.split())
     if len(line) <= _ROOM or not importances:
         return line
-    found = _matches(line, importances)
+    found = _matches(index, line, importances)
     first, last, most = 0, 0, 0.0
     for place, (start, _) in enumerate(found):
         near = {stem: at for at, stem in reversed(found[place : place + _WINDOW // 2]) if at < start + _WINDOW}
@@ -32,12 +32,12 @@ def excerpt(text: str, importances: Mapping[str, float]) -> str:
     return _from(line, first, last)
 
 
-def weight_in(text: str, importances: Mapping[str, float]) -> float:
+def weight_in(index: SnapshotIndex, text: str, importances: Mapping[str, float]) -> float:
     """How much of the query a text has."""
-    return sum(importances[stem] for stem in sorted({stem for _, stem in _matches(text, importances)}))
+    return sum(importances[stem] for stem in sorted({stem for _, stem in _matches(index, text, importances)}))
 
 
-def _matches(line: str, importances: Mapping[str, float]) -> list[tuple[int, str]]:
+def _matches(index: SnapshotIndex, line: str, importances: Mapping[str, float]) -> list[tuple[int, str]]:
     """Where each of the query's stems is. A long run with no spaces, as in Chinese, is looked at in pieces."""
     openings = tuple(stem[: max(len(stem) - 2, 2)] for stem in importances)  # Stemming may respell two letters.
     candidates: list[tuple[int, str]] = []
@@ -47,7 +47,7 @@ def _matches(line: str, importances: Mapping[str, float]) -> list[tuple[int, str
         for offset in range(0, len(word), step):
             found = word_terms(word[offset : offset + step])
             candidates += [(start + offset, term) for term in found if term.startswith(openings)]
-    stems = stems_of(term for _, term in candidates)
+    stems = index.stems(term for _, term in candidates)
     return [(at, stems[term]) for at, term in candidates if stems[term] in importances]
 
 

@@ -2,24 +2,23 @@
 
 import json
 
-from holdfast.index.contents import Entry, entries
-from holdfast.index.corpus import Corpus
-from holdfast.index.database import Index
+from holdfast.index.snapshot import Entry, SnapshotIndex
 from holdfast.model.hits import Filters
 from holdfast.model.paths import Globs
 from holdfast.model.records import kind_named
 
 
-def ruled_out(index: Index, corpus: Corpus, filters: Filters) -> set[int]:
-    """The places of the documents that fail a filter. Statuses are the corpus's business."""
+def ruled_out(index: SnapshotIndex, filters: Filters) -> set[int]:
+    """The places of the documents that fail a filter. `Corpus.withheld` applies the statuses."""
+    corpus = index.corpus
     failed: set[int] = set()
     if filters.origin == "record":
         failed.update(range(corpus.records, len(corpus.documents)))
     elif filters.origin == "document":
         failed.update(range(corpus.records))
     if filters.kinds or filters.tags or filters.paths or filters.scopes:
-        test, stored = _Test(filters), entries(index, corpus.documents)
-        failed.update(place for place, document in enumerate(corpus.documents) if not test.passes(stored[document]))
+        test, stored = _Test(filters), index.entries(range(len(corpus.documents)))
+        failed.update(place for place, entry in enumerate(stored) if not test.passes(entry))
     return failed
 
 

@@ -3,27 +3,24 @@
 Nothing here writes, waits for a lock or runs git.
 """
 
-import os
-import sqlite3
 import time
-from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Container, Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from holdfast.index import contents
-from holdfast.index import corpus as corpora
-from holdfast.index.database import FILE, Index, in_memory, read_only
+from holdfast.index.contents import store_name
+from holdfast.index.snapshot import Entry
+from holdfast.index.sqlite_snapshot import last_snapshot
 from holdfast.model.access import may_retrieve
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import Succession
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.records import Record
 from holdfast.search.recent_records import changed_records
+from holdfast.search.searcher import Searcher
 from holdfast.store.places import Store, read_file, safe_path
 from holdfast.workspace import Workspace
 
-_WAIT_SECONDS = 0.02
 _CONSIDERED = 8
 _MOST_ANCHORED = 30
 _MOST_NEAR = 2000
@@ -43,16 +40,16 @@ def records_for_prompt(
     """The few records that a prompt is clearly about, less those whose id or path is in `skip`."""
     from holdfast.search.prompts import Prompt
 
-    def look(glance: _Glance) -> list[Glimpse]:
-        asked = Prompt(glance.index, glance.corpus, prompt)
-        glimpses = glance.read(glance.entries(asked.likely(), _CONSIDERED))
+    def look(lookup: _Lookup) -> list[Glimpse]:
+        asked = Prompt(lookup.searcher.index, prompt)
+        glimpses = lookup.read(lookup.searcher.records(asked.likely(), _CONSIDERED))
         clarities = asked.clarity([glimpse.record for glimpse in glimpses]) if glimpses else []
         ranked = sorted(zip(clarities, glimpses, strict=True), key=lambda pair: -pair[0])
         # The cut comes before `skip`, or a repeated prompt would bring ever weaker records.
         best = [glimpse for clarity, glimpse in ranked[:limit] if clarity and clarity >= ranked[0][0] / 2]
         return [_masked(glimpse) for glimpse in best if glimpse.record.id not in skip and glimpse.path not in skip]
 
-    return _glancing(workspace, look)
+    return _look_up(workspace, look)
 
 
 def records_at(workspace: Workspace, path: str) -> list[Glimpse]:
@@ -64,35 +61,23 @@ def records_at(workspace: Workspace, path: str) -> list[Glimpse]:
     def covers(targets: Iterable[str]) -> bool:
         return any(parse_target(target).covers(path) for target in targets)
 
-    def look(glance: _Glance) -> list[Glimpse]:
-        near = glance.entries(map(glance.corpus.place_of, contents.anchored_near(glance.index, path)), _MOST_NEAR)
+    def look(lookup: _Lookup) -> list[Glimpse]:
+        near = lookup.searcher.records(lookup.searcher.index.anchored_near(path), _MOST_NEAR)
         anchored = (entry for entry in near if covers(anchor["target"] for anchor in json.loads(entry.anchors)))
-        glimpses = glance.read(islice(anchored, _MOST_ANCHORED))
+        glimpses = lookup.read(islice(anchored, _MOST_ANCHORED))
         return [_masked(glimpse) for glimpse in glimpses if covers(anchor.target for anchor in glimpse.record.anchors)]
 
-    return _glancing(workspace, look)
+    return _look_up(workspace, look)
 
 
-class _Glance:
+class _Lookup:
     """The corpus that this worktree was last read as, and the files that have changed since."""
 
-    def __init__(self, workspace: Workspace, index: Index) -> None:
-        self.index = index
-        root = workspace.found_repository.root if workspace.found_repository else workspace.global_root
-        key, seen = corpora.last_seen(index, root)
-        stored = corpora.load(index, key)
-        self.corpus = stored or corpora.assemble(index, {}, [])
-        self._stores = {contents.store_name(store): store for store in workspace.stores()}
-        self._hidden = self.corpus.withheld(is_agent=True, now=time.time())
-        self._since = seen if stored else 0
+    def __init__(self, workspace: Workspace, searcher: Searcher, since: int) -> None:
+        self.searcher, self._since = searcher, since
+        self._stores = {store_name(store): store for store in workspace.stores()}
 
-    def entries(self, places: Iterable[int | None], count: int) -> Iterator[contents.Entry]:
-        """The first of these documents that are records which an agent may have."""
-        records = (place for place in places if place is not None and place < self.corpus.records)
-        for place in islice((place for place in records if place not in self._hidden), count):
-            yield from contents.entries(self.index, [self.corpus.documents[place]]).values()
-
-    def read(self, entries: Iterable[contents.Entry]) -> list[Glimpse]:
+    def read(self, entries: Iterable[Entry]) -> list[Glimpse]:
         """These records and the lately changed ones, as far as their files still make them knowledge."""
         files = dict.fromkeys((entry.store, entry.path) for entry in entries if entry.store in self._stores)
         for name, store in self._stores.items():
@@ -106,21 +91,19 @@ class _Glance:
             for name, record in found
             if may_retrieve(record, is_agent=True, now=time.time())
             and stores[name].status(record) == "active"
-            and not self._has_successor(name, record.id)
+            and not self.searcher.is_superseded(name, record.id)
         ]
 
-    def _has_successor(self, store: str, record: str) -> bool:
-        places = map(self.corpus.place_of, contents.versions_of(self.index, store, record))
-        return any(self.corpus.retired.get(place) == "superseded" for place in places if place is not None)
 
-
-def _glancing(workspace: Workspace, look: Callable[[_Glance], list[Glimpse]]) -> list[Glimpse]:
-    path = workspace.cache_dir / FILE
+def _look_up(workspace: Workspace, look: Callable[[_Lookup], list[Glimpse]]) -> list[Glimpse]:
+    root = workspace.found_repository.root if workspace.found_repository else workspace.global_root
     try:
-        with closing(read_only(path, _WAIT_SECONDS) if os.path.isfile(path) else in_memory()) as index:
-            return look(_Glance(workspace, index))
-    except sqlite3.Error as error:
-        workspace.warn("INDEX_UNAVAILABLE", f"{str(error) or 'it is damaged or from another version'}: {path}")
+        with last_snapshot(workspace.cache_dir, root, workspace.caches) as (index, since):
+            return look(_Lookup(workspace, Searcher(index, is_agent=True), since))
+    except HoldfastError as error:
+        if error.code != "SNAPSHOT_INVALID":
+            raise
+        workspace.warn("INDEX_UNAVAILABLE", error.message)
         return []
 
 

@@ -1,61 +1,32 @@
-"""Rank local records, which are in no snapshot, with no model and no index on disk."""
+"""Search records that are in no snapshot, such as local ones, with no model and no index on disk."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable
 
-from holdfast.index import contents
-from holdfast.index.corpus import assemble
-from holdfast.index.database import in_memory
-from holdfast.model.hits import Hit
+from holdfast.index.contents import Added
+from holdfast.index.snapshot import Entry
+from holdfast.index.sqlite_snapshot import temporary_snapshot
+from holdfast.model.hits import Filters, Hit
 from holdfast.model.records import Record
-from holdfast.search.presenting import hit_of
-from holdfast.search.ranking import Ranker
-from holdfast.search.weights import Weights
+from holdfast.search.finding import with_freshness
+from holdfast.search.requests import Search
+from holdfast.search.searcher import Searcher
 from holdfast.workspace import Workspace
 
 
-def rank_artifacts(
-    workspace: Workspace,
-    records: Iterable[tuple[str, Record]],
-    texts: str | Sequence[str],
-    *,
-    top_k: int = 5,
-    abstain: bool = True,
-    explain: bool = False,
-) -> list[Hit]:
-    """The best of some records, each given with its path. It is the usual keyword search, on an index in memory."""
-    by_path = dict(records)
-    if not by_path:
+def find_among(workspace: Workspace, records: Iterable[Record], search: Search) -> list[Hit]:
+    """The best of some records, by keywords. The caller has chosen them for this actor, so none is hidden."""
+    if not (by_path := {record.path: record for record in records}):
         return []
     from holdfast.formats.record_file import render_record
     from holdfast.index.documents import from_record
 
+    def annotate(hit: Hit, entry: Entry) -> Hit:
+        return with_freshness(workspace, hit.replace(origin_type="artifact"), entry)
+
     files = [
-        contents.Added(
-            path.encode("utf-8", "replace"), "local", path, from_record(render_record(record), path, "local")
-        )
+        Added(path.encode("utf-8", "replace"), "local", path, from_record(render_record(record), path, "local"))
         for path, record in by_path.items()
     ]
-    with closing(in_memory()) as index:
-        contents.add(index, files)
-        corpus = assemble(index, {file.key: True for file in files}, [])
-        ranker = Ranker(index, corpus, set(), None, Weights())
-        bar = workspace.settings.search.strictness if abstain else 0
-        ranked, _ = ranker.rank([texts] if isinstance(texts, str) else list(texts), top_k, bar=bar)
-        stored = contents.entries(index, corpus.documents)
-        hits = []
-        for scored in ranked[:top_k]:
-            entry = stored[corpus.documents[corpus.owners[scored.chunk]]]
-            state, notice = _freshness(workspace, by_path[entry.path])
-            hit = hit_of(index, corpus, scored.with_freshness(state), entry, explain=explain)
-            hits.append(hit.replace(origin_type="artifact", freshness=state, notice=notice))
-    return sorted(hits, key=lambda hit: -hit.score_final)
-
-
-def _freshness(workspace: Workspace, record: Record) -> tuple[str, str | None]:
-    if not record.anchors:
-        return "unanchored", None
-    from holdfast.anchors.current import freshness
-
-    found = freshness(workspace, record, scope="local")
-    return found.state, found.notice
+    search, strictness = search.replace(filters=Filters(statuses=["all"])), workspace.settings.search.strictness
+    with temporary_snapshot(files, workspace.caches) as index:
+        return Searcher(index, is_agent=False).search(search, annotate, strictness=strictness).hits

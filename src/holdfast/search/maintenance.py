@@ -1,41 +1,18 @@
 """What other operations ask of the index: keep it current, report on it, shrink it, and forget a record."""
 
 import os
-import sqlite3
 import time
 from collections.abc import Iterable
-from contextlib import closing, suppress
-from pathlib import Path
-from typing import Literal
 
 from holdfast.git.repository import discover
-from holdfast.index import database, pruning
-from holdfast.index.corpus import has_snapshot
-from holdfast.index.database import FILE, IncompatibleError, Index, is_damage, private_file, read_only, side_files
+from holdfast.index.index_file import IndexStatus
+from holdfast.index.sqlite_snapshot import SqliteSnapshot
 from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.shape import Shape
 from holdfast.search import embeddings
-from holdfast.search.snapshots import corpus_of, read_snapshot, with_index
+from holdfast.search.snapshots import index_file, read_snapshot
 from holdfast.workspace import Workspace
-
-State = Literal["ready", "missing", "damaged", "incompatible"]
-_COUNTED = ("snapshots", "documents", "chunks", "vectors")
-
-
-class IndexStatus(Shape):
-    """The index as it stands. Its counts include earlier commits."""
-
-    path: str
-    bytes: int
-    state: State
-    model: str
-    model_ready: bool
-    head_indexed: bool = False
-    snapshots: int = 0
-    documents: int = 0
-    chunks: int = 0
-    vectors: int = 0
 
 
 class Collected(Shape):
@@ -50,7 +27,7 @@ class Collected(Shape):
 def refresh(workspace: Workspace) -> bool:
     """Index the keywords of HEAD and the worktree, and say whether that worked."""
     try:
-        read_snapshot(workspace, lambda index, survey: corpus_of(workspace, index, survey), unborn=True)
+        read_snapshot(workspace, lambda _index, _survey: None, unborn=True)
     except (HoldfastError, OSError):
         return False
     return True
@@ -61,7 +38,7 @@ def fetch_model(workspace: Workspace) -> bool:
     try:
         embeddings.model_folder(workspace, fetch=True)
     except HoldfastError as error:
-        embeddings.warn_no_model(workspace, error)
+        workspace.warn_of([embeddings.no_model(error)])
         return False
     return True
 
@@ -69,42 +46,29 @@ def fetch_model(workspace: Workspace) -> bool:
 def finish_vectors(workspace: Workspace, seconds: float = 0.5) -> int:
     """Embed for about that long, and return how many passages are left. With no model, none is."""
 
-    def work(index: Index, survey: Survey) -> int:
-        corpus = corpus_of(workspace, index, survey)
-        vectors = embeddings.vectors_of(workspace, index, embeddings.embedder(workspace, fetch=False))
-        return embeddings.advance(workspace, index, vectors, corpus, time.monotonic() + seconds)
+    def work(index: SqliteSnapshot, _: Survey) -> int:
+        vectors = index.vectors(embeddings.embedder(workspace, fetch=False))
+        return vectors.fill(workspace.progress, time.monotonic() + seconds)[1]
 
     try:
         left = read_snapshot(workspace, work, unborn=True)
     except (HoldfastError, OSError):
         left = 0
-    workspace.warm["finishing"] = bool(left)
+    workspace.caches.embedding = bool(left)
     return left
 
 
 def index_status(workspace: Workspace, *, deep: bool = False) -> IndexStatus:
-    """How the index and the model stand. Nothing is built or mended. `deep` has SQLite check every page."""
-    path = workspace.cache_dir / FILE
-    status = IndexStatus(str(path), _size(path), "missing", workspace.settings.search.model, _has_model(workspace))
-    if not os.path.isfile(path):
-        return status
+    """How the index and the model stand. Nothing is built or repaired. `deep` has SQLite check every page."""
     head = workspace.found_repository.head() if workspace.found_repository else None
-    try:
-        with closing(read_only(path, 2.0)) as index:
-            if deep and not database.is_sound(index):
-                return status.replace(state="damaged")
-            return status.replace(
-                state="ready", head_indexed=bool(head and has_snapshot(index, head)), **_counts(index)
-            )
-    except IncompatibleError:
-        return status.replace(state="incompatible")
-    except sqlite3.Error as error:
-        return status.replace(state="damaged" if is_damage(error) else "missing")
+    model = workspace.settings.search.model
+    return index_file(workspace).status(head, model, model_ready=_has_model(workspace), deep=deep)
 
 
 def collect_garbage(workspace: Workspace, dry_run: bool = False) -> Collected:
     """Remove from the index all that no worktree of this clone is at."""
-    if not os.path.isfile(workspace.cache_dir / FILE):
+    index = index_file(workspace, dry_run=dry_run)
+    if not os.path.isfile(index.path):
         return Collected()
     roots = workspace.found_repository.worktrees() if workspace.found_repository else [workspace.global_root]
     heads = [head for root in roots if (repository := discover(root)) and (head := repository.head())]
@@ -112,30 +76,16 @@ def collect_garbage(workspace: Workspace, dry_run: bool = False) -> Collected:
         model = embeddings.embedder(workspace, fetch=False).key
     except HoldfastError:
         model = None
-
-    def work(index: Index) -> Collected:
-        if not database.is_sound(index):
-            raise database.DamagedError
-        before = _counts(index) | {"bytes": _pages_size(index)}
-        pruning.collect(index, map(os.fsencode, roots), heads, model)
-        after = _counts(index) | {"bytes": _pages_size(index)}
-        return Collected(**{name: max(before[name] - after[name], 0) for name in Collected.defaults})
-
-    if dry_run:
-        with closing(database.scratch_copy(workspace.cache_dir)) as copy:
-            return work(copy)
-    return with_index(workspace, work)
+    removed = index.collect(roots, heads, model)
+    return Collected(**{name: removed[name] for name in Collected.defaults})
 
 
 def purge_record(workspace: Workspace, record_id: str, paths: Iterable[str] = ()) -> None:
     """Remove a forgotten record's text from the index, with that of its earlier versions."""
-    places = list(paths)
-    if os.path.isfile(workspace.cache_dir / FILE):
-        with_index(workspace, lambda index: pruning.purge(index, record_id, places))
+    index = index_file(workspace)
+    index.purge(record_id, list(paths))
+    if os.path.isfile(index.path):
         refresh(workspace)
-    with suppress(OSError):
-        for file in side_files(private_file(workspace.cache_dir)):
-            file.unlink(missing_ok=True)
 
 
 def _has_model(workspace: Workspace) -> bool:
@@ -144,19 +94,3 @@ def _has_model(workspace: Workspace) -> bool:
     except HoldfastError:
         return False
     return True
-
-
-def _counts(index: Index) -> dict[str, int]:
-    return {table: index.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in _COUNTED}
-
-
-def _pages_size(index: Index) -> int:
-    return int(index.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0])
-
-
-def _size(path: Path) -> int:
-    size = 0
-    for file in side_files(path):
-        with suppress(OSError):
-            size += file.stat().st_size
-    return size

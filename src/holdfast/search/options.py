@@ -3,6 +3,8 @@
 from typing import Annotated
 
 from holdfast.model.hits import Mode, View
+from holdfast.model.limits import QUERY_BYTES
+from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc
 from holdfast.workspace import Workspace
 
@@ -16,3 +18,8 @@ MayIngest = Annotated[bool, Doc("With ingesting off, a commit that is not indexe
 def view_for(workspace: Workspace, asked: View | None) -> View:
     """The view that was asked for. Otherwise an agent, who pays for each token, gets the least."""
     return asked or ("minimal" if workspace.actor.is_agent else "default")
+
+
+def shown_query(text: str) -> str:
+    """A query as its result repeats it: with no secret, and not at any length."""
+    return mask_secrets(text)[:QUERY_BYTES]

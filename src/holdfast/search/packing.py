@@ -2,8 +2,17 @@
 
 from collections.abc import Callable
 
-from holdfast.model.hits import Hit
+from holdfast.model.hits import Hit, hits_markdown
+from holdfast.model.text import one_line
 from holdfast.model.tokens import estimate
+
+_SMALLEST_HIT_TOKENS = 40
+_MOST_HITS = 1000
+
+
+def most_hits(budget: int) -> int:
+    """How many hits are worth searching for, to fill a budget."""
+    return min(budget // _SMALLEST_HIT_TOKENS + 5, _MOST_HITS)
 
 
 def pack(hits: list[Hit], budget: int, render: Callable[[list[Hit], int], str]) -> list[Hit]:
@@ -24,3 +33,11 @@ def pack(hits: list[Hit], budget: int, render: Callable[[list[Hit], int], str]) 
     while chosen and estimate(render(chosen, len(hits) - len(chosen))) > budget:
         chosen.pop()
     return chosen
+
+
+def context_text(goal: str, hits: list[Hit], omitted: int, budget: int | None = None) -> str:
+    """A context pack as text. A budget too small for the heading drops the heading, and then the count."""
+    body = hits_markdown(hits) or ("" if omitted else "Nothing is relevant.")
+    parts = [f"# Context: {one_line(goal, 60)}", body, f"_{omitted:,} omitted_" if omitted else ""]
+    texts = ("\n\n".join(filter(None, parts[first:])) for first in range(len(parts) + 1))
+    return next(text for text in texts if budget is None or estimate(text) <= budget)

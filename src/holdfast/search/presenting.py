@@ -1,8 +1,9 @@
-"""A ranked chunk as a hit."""
+"""Ranked chunks as hits."""
 
-from holdfast.index.contents import Entry, Passage, passage_of
-from holdfast.index.corpus import Corpus
-from holdfast.index.database import Index
+import time
+from collections.abc import Callable
+
+from holdfast.index.snapshot import Entry, Passage, SnapshotIndex
 from holdfast.model.hits import Explanation, Hit
 from holdfast.model.text import one_line
 from holdfast.search.excerpts import excerpt, weight_in
@@ -11,21 +12,40 @@ from holdfast.search.ranking import Scored
 _MOST_COMPARED = 12
 
 
-def hit_of(index: Index, corpus: Corpus, scored: Scored, entry: Entry, *, explain: bool = False) -> Hit:
+def best_hits(
+    index: SnapshotIndex, ranked: list[Scored], count: int, annotate: Callable[[Hit, Entry], Hit], *, explain: bool
+) -> list[Hit]:
+    """The top of a ranking. Only these are annotated, because checking a record against its code is slow."""
+    hits: list[Hit] = []
+    for scored in ranked:
+        # A record whose code is gone has dropped, so a later chunk may overtake it.
+        if len(hits) >= count and (not count or hits[count - 1].score_final >= round(scored.score, 6)):
+            break
+        (entry,) = index.entries([index.corpus.owners[scored.chunk]])
+        hit = annotate(_hit_of(index, scored, entry), entry)
+        final = scored.with_freshness(hit.freshness)
+        hits.append(hit.replace(score_final=round(final.score, 6), explain=_explanation(final) if explain else None))
+        hits.sort(key=lambda hit: -hit.score_final)
+    return hits[:count]
+
+
+def _hit_of(index: SnapshotIndex, scored: Scored, entry: Entry) -> Hit:
     """The hit, with both its text and its excerpt, cited by path and lines."""
+    corpus = index.corpus
     document = corpus.owners[scored.chunk]
-    passage = passage_of(index, corpus.chunks[scored.chunk])
+    passage = index.passage(scored.chunk)
     if entry.record and scored.matched and len(chunks := corpus.chunks_of(document)) > 1:
-        others = [passage_of(index, corpus.chunks[chunk]) for chunk in chunks[:_MOST_COMPARED]]
-        passage = _most_telling(passage, others, scored)
+        others = [index.passage(chunk) for chunk in chunks[:_MOST_COMPARED]]
+        passage = _best_passage(index, passage, others, scored)
     span = str(passage.first) if passage.first == passage.last else f"{passage.first}-{passage.last}"
+    expired = corpus.expiries.get(document, float("inf")) <= time.time()
     return Hit(
         path=entry.path,
         section_title=passage.headings[-1] if passage.headings else entry.path.rpartition("/")[2],
         score_final=round(scored.score, 6),
         score_vector=None if scored.cosine is None else round(scored.cosine, 6),
         score_keyword=round(scored.coverage, 6),
-        excerpt=excerpt(passage.text, scored.matched),
+        excerpt=excerpt(index, passage.text, scored.matched),
         text=passage.text,
         lines=[passage.first, passage.last],
         citation=f"{entry.path}:{span}",
@@ -35,18 +55,17 @@ def hit_of(index: Index, corpus: Corpus, scored: Scored, entry: Entry, *, explai
         id=entry.record,
         kind=entry.kind,
         title=entry.title if entry.record else None,
-        status=corpus.retired.get(document),
-        explain=_explanation(scored) if explain else None,
+        status=corpus.retired.get(document) or ("expired" if expired else None),
     )
 
 
-def _most_telling(ranked: Passage, others: list[Passage], scored: Scored) -> Passage:
-    """A record's title heads all its passages, so the shortest ranks first. Its own words must earn it the place."""
+def _best_passage(index: SnapshotIndex, ranked: Passage, others: list[Passage], scored: Scored) -> Passage:
+    """The record's passage with most of the query in its own words. The shared title would favour the shortest."""
     shared = set(ranked.headings).intersection(*(other.headings for other in others))
 
     def weight(passage: Passage) -> float:
         own = [heading for heading in passage.headings if heading not in shared]
-        return weight_in(one_line(" ".join([*own, passage.text])), scored.matched)
+        return weight_in(index, one_line(" ".join([*own, passage.text])), scored.matched)
 
     best = max([ranked, *others], key=weight)
     return best if weight(best) else others[0]

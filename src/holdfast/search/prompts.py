@@ -1,9 +1,6 @@
 """Which records a prompt is clearly about. Nobody asked for them, so the bar is far above that of a search."""
 
-from holdfast.index import keywords
-from holdfast.index.corpus import Corpus
-from holdfast.index.database import Index
-from holdfast.index.stemming import stems_of
+from holdfast.index.snapshot import SnapshotIndex
 from holdfast.index.terms import terms
 from holdfast.model.records import Record
 from holdfast.search.bm25 import importance, needed, rarity
@@ -17,12 +14,12 @@ _CLEAR = 0.45
 class Prompt:
     """A prompt's words, weighed by the whole index. That is rougher than a search's way, and far quicker."""
 
-    def __init__(self, index: Index, corpus: Corpus, text: str) -> None:
+    def __init__(self, index: SnapshotIndex, text: str) -> None:
         half = _MOST_CHARACTERS // 2
-        chunks = len(corpus.chunks)
-        self._index, self._corpus, self._chunks = index, corpus, chunks
+        chunks = len(index.corpus.chunks)
+        self._index, self._chunks = index, chunks
         self._words = Question(index, text if len(text) <= 2 * half else f"{text[:half]} {text[-half:]}").words
-        self._counts = {stem: min(count, chunks) for stem, count in keywords.frequencies(index, [*self._words]).items()}
+        self._counts = {stem: min(count, chunks) for stem, count in index.frequencies([*self._words]).items()}
 
     def likely(self) -> list[int]:
         """The places of documents that have the prompt's rarer words, best first."""
@@ -33,19 +30,18 @@ class Prompt:
             if scores and read + count > _MOST_POSTINGS:
                 break
             read += count
-            in_text = keywords.with_phrase(self._index, "words", self._words[stem])[-_MOST_POSTINGS:]
-            in_name = keywords.with_phrase(self._index, "names", self._words[stem])[-_MOST_POSTINGS:]
+            in_text = self._index.with_phrase("words", self._words[stem], last=_MOST_POSTINGS)
+            in_name = self._index.with_phrase("names", self._words[stem], last=_MOST_POSTINGS)
             weight = rarity(count, self._chunks)
-            for document in (*set(map(self._corpus.owner_of, in_text)), *map(self._corpus.place_of, in_name)):
-                if document is not None:
-                    scores[document] = scores.get(document, 0) + weight
+            for document in (*{self._index.corpus.owners[chunk] for chunk in in_text}, *in_name):
+                scores[document] = scores.get(document, 0) + weight
         return sorted(scores, key=scores.__getitem__, reverse=True)
 
     def clarity(self, records: list[Record]) -> list[float]:
         """How clearly the prompt is about each record, or 0: by how much of it a record has, or it has of a title."""
         titles = [terms(record.title) for record in records]
         texts = [terms(" ".join([record.body[:_MOST_CHARACTERS], *record.tags, *record.aliases])) for record in records]
-        stems = stems_of(term for some in (*titles, *texts) for term in some)
+        stems = self._index.stems(term for some in (*titles, *texts) for term in some)
         weights = {stem: importance(max(self._counts.get(stem, 0), 1), self._chunks) for stem in self._words}
         found = []
         for title_terms, text_terms in zip(titles, texts, strict=True):

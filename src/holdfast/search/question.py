@@ -2,9 +2,7 @@
 
 from itertools import pairwise
 
-from holdfast.index import keywords
-from holdfast.index.database import Index
-from holdfast.index.stemming import stems_of
+from holdfast.index.snapshot import SnapshotIndex
 from holdfast.index.terms import terms
 
 _MOST_TERMS = 32
@@ -15,13 +13,13 @@ _MOST_CHARACTERS = 100_000
 class Question:
     """`words` maps each stem to the query's own word for it. `pairs` are words that stand side by side."""
 
-    def __init__(self, index: Index, text: str) -> None:
+    def __init__(self, index: SnapshotIndex, text: str) -> None:
         self.text = text
         spoken = terms(_readable_part(text))
         distinct = list(dict.fromkeys(spoken))
         if len(distinct) > _MOST_CONSIDERED:  # A pasted log has its point at one end or the other.
             distinct = distinct[: _MOST_CONSIDERED // 2] + distinct[-_MOST_CONSIDERED // 2 :]
-        stems = stems_of(distinct)
+        stems = index.stems(distinct)
         self.words = {stem: word for word, stem in stems.items()}
         if len(self.words) > _MOST_TERMS:
             self.words = _most_telling(index, self.words)
@@ -39,9 +37,9 @@ def _readable_part(text: str) -> str:
     return text if len(text) <= _MOST_CHARACTERS else f"{text[:half]} {text[-half:]}"
 
 
-def _most_telling(index: Index, words: dict[str, str]) -> dict[str, str]:
+def _most_telling(index: SnapshotIndex, words: dict[str, str]) -> dict[str, str]:
     """The rarest of the words that the index has. Some that it lacks stay, or any long text would seem relevant."""
-    counts = keywords.frequencies(index, list(words))
+    counts = index.frequencies(list(words))
     unknown = [stem for stem in words if stem not in counts][: _MOST_TERMS // 4]
     kept = {*unknown, *sorted(counts, key=counts.__getitem__)[: _MOST_TERMS - len(unknown)]}
     return {stem: word for stem, word in words.items() if stem in kept}

@@ -1,10 +1,9 @@
 """Rank a corpus's passages for one question, or abstain."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from holdfast.index.corpus import Corpus
-from holdfast.index.database import Index
-from holdfast.search.bm25 import KeywordScores, largeness
+from holdfast.index.snapshot import Similarity, SnapshotIndex
+from holdfast.search.bm25 import KeywordScores, largeness, spread
 from holdfast.search.question import Question
 from holdfast.search.weights import (
     FOLLOWING,
@@ -16,15 +15,12 @@ from holdfast.search.weights import (
     Weights,
 )
 
-if TYPE_CHECKING:
-    from holdfast.index.vectors import Vectors
-
 _POOL = 60
 _CLOSELY_READ = 40
 
 
 class Scored(NamedTuple):
-    """A chunk's standing. `parts` add up to `score`. `cosine` is there in hybrid mode."""
+    """A ranked chunk. `parts` add up to `score`. `cosine` is there in hybrid mode."""
 
     chunk: int
     score: float
@@ -47,10 +43,9 @@ class Scored(NamedTuple):
 class Ranker:
     """Ranks one corpus for one reader, who does not get the `hidden` documents."""
 
-    def __init__(
-        self, index: Index, corpus: Corpus, hidden: set[int], vectors: "Vectors | None", weights: Weights
-    ) -> None:
-        self._index, self._corpus, self._hidden, self._vectors, self._weights = index, corpus, hidden, vectors, weights
+    def __init__(self, index: SnapshotIndex, hidden: set[int], vectors: Similarity | None, weights: Weights) -> None:
+        self._index, self._corpus = index, index.corpus
+        self._hidden, self._vectors, self._weights = hidden, vectors, weights
 
     def rank(self, texts: list[str], wanted: int, *, bar: float) -> tuple[list[Scored], int]:
         """The best chunks for any of the texts, best first, and how many documents are relevant.
@@ -73,7 +68,7 @@ class Ranker:
 
     def _rank_one(self, question: Question, wanted: int, bar: float) -> tuple[list[Scored], int]:
         size = max(_POOL, 6 * wanted)
-        words = KeywordScores(self._index, self._corpus, question, self._weights)
+        words = KeywordScores(self._index, question, self._weights)
         pool, near = words.leaders(size, self._hidden)
         if self._vectors is None:
             found = self._by_keywords(question, words, pool)
@@ -90,7 +85,7 @@ class Ranker:
         """1 is usually enough to answer. Unlike a score, it does not depend on how well the other passages do."""
         if self._vectors is None:
             return coverage / KEYWORD_EVIDENCE
-        meaning = _stretched(cosine, self._vectors.embedder.baseline)
+        meaning = _stretched(cosine, self._vectors.baseline)
         enough = HYBRID_EVIDENCE * (1 - SMALL_CORPUS_ALLOWANCE * (1 - largeness(len(self._corpus.chunks))))
         return max((meaning + coverage / 2) / enough, coverage / (2 * KEYWORD_EVIDENCE))
 
@@ -106,19 +101,17 @@ class Ranker:
         return found
 
     def _by_both(
-        self, question: Question, words: KeywordScores, pool: list[int], size: int, vectors: "Vectors"
+        self, question: Question, words: KeywordScores, pool: list[int], size: int, vectors: Similarity
     ) -> list[Scored]:
         """Keywords and meaning choose the finalists, which are then compared with the query token by token."""
-        from holdfast.search.nearest import nearest
-
-        corpus, weights, baseline = self._corpus, self._weights, vectors.embedder.baseline
-        asked = vectors.embedder.query(question.text)
-        cosines = vectors.cosines(asked, corpus.passages)
-        pool = list(dict.fromkeys([*pool, *nearest(cosines, corpus, self._hidden, size // 2)]))
-        found = [s._replace(cosine=float(cosines[s.chunk])) for s in self._by_keywords(question, words, pool)]
+        weights, baseline = self._weights, vectors.baseline
+        nearest = spread(vectors.nearest(question.text, self._hidden), self._corpus, size // 2)
+        pool = list(dict.fromkeys([*pool, *nearest]))
+        both = zip(self._by_keywords(question, words, pool), vectors.cosines(question.text, pool), strict=True)
+        found = [scored._replace(cosine=cosine) for scored, cosine in both]
         found.sort(key=lambda s: -s.score - weights.meaning * _stretched(s.cosine or 0.0, baseline))
-        finalists = [corpus.passages[scored.chunk] for scored in found[: max(_CLOSELY_READ, size // 2)]]
-        matches = vectors.token_matches(self._index, asked, finalists)
+        finalists = [scored.chunk for scored in found[: max(_CLOSELY_READ, size // 2)]]
+        matches = vectors.token_matches(question.text, finalists)
         matches += [min(matches)] * (len(found) - len(matches))
         whole = 1 + weights.meaning + weights.tokens
         for place, (scored, match) in enumerate(zip(found, matches, strict=True)):

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from holdfast.index.caches import Caches
 from holdfast.model.actor import Actor, parse_actor
 from holdfast.model.errors import HoldfastError
 from holdfast.model.ids import random_id
@@ -72,12 +73,12 @@ class Site:
         self.stale_count = StaleCount(self)
         self.notes: dict[str, Note] = {}
         self.last_step: Step | None = None
-        self._warm: dict[str, Any] = {}
+        self._caches = Caches()
         self._lock = threading.Lock()
 
     def workspace(self, actor: Actor = _PERSON) -> UndoableWorkspace:
         """A workspace that sees the disk as it is now."""
-        return UndoableWorkspace(self.cwd, actor, warm=self._warm)
+        return UndoableWorkspace(self.cwd, actor, caches=self._caches)
 
     def keep(self, note: Note) -> str:
         """Store a note and return its key. URLs carry only the key, so a link cannot inject text into the page."""

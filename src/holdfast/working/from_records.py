@@ -29,9 +29,10 @@ def matching_checkpoint(workspace: Workspace, goal: str | None) -> Resumed | Non
     """This project's checkpoint that best fits the goal, or with no goal the newest."""
     checkpoints = StoredRecords(workspace).select(kinds=("checkpoint",), scopes=("project", "local"))[::-1]
     if goal and checkpoints:
-        from holdfast.search.local_records import rank_artifacts
+        from holdfast.search.local_records import find_among
+        from holdfast.search.requests import Search
 
-        hits = rank_artifacts(workspace, [(record.path, record) for record in checkpoints], [goal], top_k=5)
+        hits = find_among(workspace, checkpoints, Search([goal]))
         best = {hit.id for hit in hits if hit.score_final >= hits[0].score_final}
         checkpoints = [record for record in checkpoints if record.id in best]
     if not checkpoints:

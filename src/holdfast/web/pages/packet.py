@@ -1,4 +1,4 @@
-"""Agent's view: the result of `recall` or `why`, run as an agent."""
+"""Agent's view: the result of `recall` or `why`, made as for an agent."""
 
 import os
 from contextlib import suppress
@@ -10,13 +10,14 @@ from holdfast.model.anchors import parse_target
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Hit
 from holdfast.model.tokens import estimate
-from holdfast.ops.recall import recall
+from holdfast.model.validation import parse
+from holdfast.ops.recall import Recall
 from holdfast.ops.why import why
-from holdfast.search.local_records import rank_artifacts
-from holdfast.search.searcher import find
+from holdfast.search.finding import find
+from holdfast.search.requests import Search
 from holdfast.web.visit import Page, Visit
-from holdfast.working.from_records import local_records
 from holdfast.working.packet import Packet
+from holdfast.working.recalling import goals_of, local_hits, recalled
 from holdfast.workspace import Workspace
 
 _NEAR_MISSES = 3
@@ -31,12 +32,11 @@ def show(visit: Visit) -> Response:
             governing = visit.run(why, target=asked)
             return visit.page("packet.html", governing=governing, tokens=estimate(governing.text()))
         budget = visit.asked("budget")
-        packet = visit.run(recall, goal=asked, thread=visit.asked("thread"), budget=_number(budget) if budget else None)
+        fields = {"goal": asked, "thread": visit.asked("thread"), "budget": _number(budget) if budget else None}
+        packet, _ = recalled(visit.workspace, **parse(Recall, fields).values())  # The page says when there is no hit.
     except HoldfastError as error:
         visit.error = error
         return visit.page("packet.html")
-    # The page says so in its own words, without the command line's flag.
-    visit.workspace.warnings[:] = [each for each in visit.workspace.warnings if each.code != "ABSTAINED"]
     hits, left_out = _explained(visit.workspace, packet)
     return visit.page("packet.html", packet=packet, hits=hits, left_out=left_out)
 
@@ -54,17 +54,13 @@ def _number(text: str) -> int | str:
 
 def _explained(workspace: Workspace, packet: Packet) -> tuple[list[Hit], list[Hit]]:
     """Scores for the packet's hits and the nearest left out, from a second search so as not to alter the packet."""
-    texts = [text for text in dict.fromkeys([packet.goal, packet.working_goal]) if text]
-    same: list[Hit] = []
+    search = Search(goals_of(packet), workspace.settings.memory.recall_hits, explain=True)
+    same = local_hits(workspace, search)
     nearest: list[Hit] = []
-    if texts and packet.snapshot_sha:
-        count = workspace.settings.memory.recall_hits
+    if search.texts and packet.snapshot_sha:
         with suppress(HoldfastError):  # The packet is still worth showing.
-            same = find(workspace, texts, top_k=count, explain=True, quiet=True).hits
-            nearest = find(workspace, texts, top_k=count + _NEAR_MISSES, abstain=False, explain=True, quiet=True).hits
-    if any(hit.origin_type == "artifact" for hit in packet.retrieved_hits):
-        paired = [(record.path, record) for record in local_records(workspace)]
-        same += rank_artifacts(workspace, paired, texts, top_k=len(paired), explain=True)
+            same += find(workspace, search).hits
+            nearest = find(workspace, search.replace(top_k=search.top_k + _NEAR_MISSES, abstain=False)).hits
     reasons = {hit.citation: hit.explain for hit in same}
     served = {hit.citation for hit in packet.retrieved_hits}
     hits = [hit.replace(explain=reasons.get(hit.citation)) for hit in packet.retrieved_hits]

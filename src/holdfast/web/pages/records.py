@@ -19,8 +19,9 @@ from holdfast.records.catalog import StoredRecords
 from holdfast.records.results import ShownRecord
 from holdfast.review.annotations import described
 from holdfast.review.view import stale_view
-from holdfast.search.local_records import rank_artifacts
-from holdfast.search.searcher import find
+from holdfast.search.finding import find
+from holdfast.search.local_records import find_among
+from holdfast.search.requests import Search
 from holdfast.web.paging import PAGE_SIZE, Pager, page_number
 from holdfast.web.site import Address
 from holdfast.web.visit import Page, Visit, named
@@ -70,10 +71,10 @@ def _found(workspace: Workspace, words: str, wanted: ListRecords) -> Iterator[Sh
     if is_id(words):
         yield from (masked(described(workspace, stored, record)) for record in stored.matching(words))
     unindexed = {record.path: record for record in _unindexed(workspace, wanted)}
-    hits = rank_artifacts(workspace, unindexed.items(), words, top_k=_MOST_FOUND)
+    hits = find_among(workspace, unindexed.values(), Search([words], _MOST_FOUND))
     if wanted.scope != ["local"] and _UNREVIEWED.isdisjoint(wanted.status):
         filters = Filters([*wanted.kind], wanted.tag, [], [*wanted.scope], [*wanted.status], "record")
-        hits += find(workspace, words, top_k=_MOST_FOUND, filters=filters, quiet=True, unborn=True).hits
+        hits += find(workspace, Search([words], _MOST_FOUND, filters=filters), unborn=True).hits
     for hit in sorted(hits, key=lambda hit: -hit.score_final)[:_MOST_FOUND]:
         with suppress(HoldfastError):  # Its file has gone since, or shares its id, which `audit` reports.
             yield unindexed.get(hit.path) or masked(described(workspace, stored, stored.get(hit.id or "")))

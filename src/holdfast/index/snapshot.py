@@ -1,0 +1,79 @@
+"""What a search needs from an index, for one snapshot. `sqlite_snapshot` and `vectors` implement it.
+
+Documents and chunks are named by their places in the snapshot's `Corpus`.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from holdfast.index.corpus import Corpus
+
+Field = Literal["words", "names"]
+"""`words` is the text of each chunk, and `names` the path, title and tags of each document."""
+
+
+class Entry(NamedTuple):
+    """A stored document or record. The lists are JSON, as few callers want them."""
+
+    id: int
+    store: str
+    path: str
+    record: str | None
+    kind: str
+    title: str
+    tags: str
+    anchors: str
+
+
+class Passage(NamedTuple):
+    """A stored chunk."""
+
+    headings: list[str]
+    text: str
+    first: int
+    last: int
+
+
+class SnapshotIndex(Protocol):
+    """The text and the keywords of one snapshot."""
+
+    corpus: Corpus
+
+    def stems(self, terms: Iterable[str]) -> dict[str, str]:
+        """Each term as the index spells it."""
+
+    def occurrences(self, field: Field, stem: str) -> Mapping[int, int]:
+        """How often each chunk, or each document's name, has a stem."""
+
+    def with_phrase(self, field: Field, *terms: str, last: int = 0) -> list[int]:
+        """The chunks or names in which the terms are adjacent. `last` looks at only so many of the newest."""
+
+    def frequencies(self, stems: Sequence[str]) -> dict[str, int]:
+        """Roughly how many chunks have each stem. A stem that none has is left out."""
+
+    def entries(self, documents: Sequence[int]) -> list[Entry]:
+        """These documents, in the same order."""
+
+    def passage(self, chunk: int) -> Passage:
+        """A chunk's text."""
+
+    def versions_of(self, store: str, record: str) -> list[int]:
+        """The documents that hold a record."""
+
+    def anchored_near(self, path: str) -> list[int]:
+        """Records with an anchor at a path, at a folder above it, or with a glob that starts in such a folder."""
+
+
+class Similarity(Protocol):
+    """How near in meaning a snapshot's chunks are to a text. `baseline` is the cosine of unrelated texts."""
+
+    baseline: float
+
+    def nearest(self, text: str, hidden: set[int]) -> list[int]:
+        """Chunks, nearest first, except those of the hidden documents."""
+
+    def cosines(self, text: str, chunks: Sequence[int]) -> list[float]:
+        """The cosine of each chunk with the text."""
+
+    def token_matches(self, text: str, chunks: Sequence[int]) -> list[float]:
+        """For each chunk, how well its nearest token matches each token of the text, on average."""

@@ -1,0 +1,116 @@
+"""Search a workspace's commit, for `query`, `context pack`, `recall`, the proposal gate and the web page."""
+
+import json
+from functools import partial
+
+from holdfast.git.status import differences
+from holdfast.index.contents import store_name
+from holdfast.index.snapshot import Entry, SnapshotIndex
+from holdfast.index.sqlite_snapshot import SqliteSnapshot
+from holdfast.index.survey import Survey
+from holdfast.model.errors import HoldfastError, Notice
+from holdfast.model.hits import Hit, Snapshot
+from holdfast.search.prefetch import looking_ahead, selection_of
+from holdfast.search.requests import Answer, Search
+from holdfast.search.searcher import Searcher
+from holdfast.search.snapshots import file_problems, read_snapshot
+from holdfast.workspace import Workspace
+
+
+class Found(Answer):
+    """An answer and its commit. `gaps` name the files left out, and say why the model was not used."""
+
+    snapshot: Snapshot
+    documents: int
+    gaps: list[Notice]
+
+    @property
+    def snapshot_sha(self) -> str | None:
+        return self.snapshot.resolved_sha
+
+    def notices(self) -> list[Notice]:
+        return [*self.gaps, *super().notices()]
+
+
+def find(
+    workspace: Workspace, search: Search, *, at: str | None = None, ingest: bool = True, unborn: bool = False
+) -> Found:
+    """Search one commit exactly, or fail. `unborn` searches the worktree of a branch that has no commit yet."""
+    with looking_ahead(workspace):
+        if search.mode != "keyword" and workspace.caches.embedder.held:
+            from holdfast.search.embeddings import embed_early
+
+            embed_early(workspace.caches.embedder.held[1], search.texts)
+        return read_snapshot(workspace, partial(_search, workspace, search, at), at=at, ingest=ingest, unborn=unborn)
+
+
+def _search(workspace: Workspace, search: Search, at: str | None, index: SqliteSnapshot, survey: Survey) -> Found:
+    vectors, no_model = None, None
+    if search.mode != "keyword":
+        from holdfast.search.embeddings import vectors_for
+
+        vectors, no_model = vectors_for(workspace, index, wait=search.mode == "hybrid")
+    annotate = partial(_annotated, workspace, survey)
+    searcher = searcher_of(workspace, index, survey)
+    answer = searcher.search(search, annotate, strictness=workspace.settings.search.strictness, similarity=vectors)
+    return Found(
+        **answer.values(),
+        snapshot=described(workspace, at, survey.commit, dirty=survey.dirty if survey.overlaid else None),
+        documents=len(index.corpus.documents),
+        gaps=[*file_problems(workspace, index.corpus), *([no_model] if no_model else [])],
+    )
+
+
+def searcher_of(workspace: Workspace, index: SnapshotIndex, survey: Survey) -> Searcher:
+    """A searcher for this actor. A record that is human-only now is hidden in older commits too."""
+    if survey.overlaid or not workspace.actor.is_agent:
+        return Searcher(index, is_agent=workspace.actor.is_agent)
+    from holdfast.records.catalog import StoredRecords
+
+    return Searcher(index, is_agent=True, private=[card.id for card in StoredRecords(workspace).hidden()])
+
+
+def described(workspace: Workspace, at: str | None, commit: str | None, *, dirty: bool | None = None) -> Snapshot:
+    """How a result describes the commit that answered. Without a commit, the snapshot is unavailable."""
+    repository = workspace.found_repository
+    branch = repository.branch() if repository else None
+    return Snapshot(
+        requested_ref=at or "HEAD",
+        resolved_sha=commit,
+        selection="head-exact" if at is None else "explicit-exact",
+        status="ready" if commit else "unavailable",
+        branch=branch,
+        detached=repository is not None and branch is None,
+        worktree_dirty=_is_dirty(workspace) if dirty is None else dirty,
+    )
+
+
+def with_freshness(workspace: Workspace, hit: Hit, entry: Entry, at: str | None = None) -> Hit:
+    """A record's hit, checked against the code in the worktree or at a commit."""
+    if not entry.record or not entry.anchors:
+        return hit.replace(freshness="unanchored") if entry.record else hit
+    from holdfast.anchors.current import freshness
+    from holdfast.model.records import Anchor, Record
+
+    scope = entry.store.partition(":")[0]
+    anchors = [Anchor(**anchor) for anchor in json.loads(entry.anchors)]
+    record = Record(entry.record, "fact", entry.title, "", scope=scope, path=entry.path, anchors=anchors)
+    found = freshness(workspace, record, scope=scope, at=at)
+    return hit.replace(freshness=found.state, notice=found.notice)
+
+
+def _annotated(workspace: Workspace, survey: Survey, hit: Hit, entry: Entry) -> Hit:
+    """A citation gets the commit when the text is in one, and the store's folder when that is outside the project."""
+    if entry.store != "project":
+        if base := {store_name(store): store.base for store in workspace.stores()}.get(entry.store):
+            hit = hit.replace(citation=f"{base.as_posix()}/{hit.citation}")
+    elif survey.commit and not hit.uncommitted:
+        hit = hit.replace(citation=f"{hit.citation}@{survey.commit[:7]}")
+    return with_freshness(workspace, hit, entry, None if survey.overlaid else survey.commit)
+
+
+def _is_dirty(workspace: Workspace) -> bool:
+    try:
+        return bool(differences(workspace.repository, selection_of(workspace).suffixes).changed)
+    except (HoldfastError, OSError):
+        return False
