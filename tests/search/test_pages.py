@@ -36,3 +36,31 @@ def test_the_status_of_a_document_outside_the_store_is_its_own_affair(repo):
     repo.commit({"docs/adr/7.md": "---\nstatus: proposed\n---\nOtters swim.\n"})
 
     assert found(repo.agent, "otters") == ["docs/adr/7.md"]
+
+
+@pytest.mark.parametrize(
+    "header", ["title: [Remote access", "access: public", "metadata: {access: read}", "status: wip"]
+)
+def test_a_document_that_restricts_nobody_is_found_without_a_warning(repo, header):
+    repo.commit({"docs/a.md": f"---\n{header}\n---\nOtters swim.\n\n```\naccess: human\n```\n"})
+
+    assert found(repo.agent, "otters") == ["docs/a.md"]
+    assert repo.query("otters", mode="keyword").warnings == []
+
+
+def test_a_person_is_told_why_a_document_with_unknown_access_is_withheld(repo):
+    repo.commit({"docs/a.md": "---\naccess: staff\n---\nOtters swim.\n"})
+
+    [warning] = repo.query("otters", mode="keyword").warnings
+    assert "docs/a.md:2: `access` should be human or all; agents do not get it" in warning
+
+
+def test_an_index_from_an_older_parser_stops_serving_a_document_that_is_now_hidden(repo, monkeypatch):
+    repo.commit({"docs/a.md": "---\naccess: humans\n---\nOtters swim.\n"})
+    with monkeypatch.context() as older:
+        older.setattr("holdfast.index.documents.read_access", lambda matter: ("all", None))
+        older.setattr("holdfast.index.selection.PARSER_VERSION", 1)
+        older.setattr("holdfast.index.building.PARSER_VERSION", 1)
+        assert found(repo.agent, "otters") == ["docs/a.md"]
+
+    assert found(repo.agent, "otters") == []
