@@ -15,11 +15,11 @@ RECORDS = (
 
 
 def prompted(repo, prompt=PROMPT, **options):
-    return [glimpse.record.id for glimpse in records_for_prompt(repo.workspace("agent"), prompt, **options)]
+    return [record.id for record in records_for_prompt(repo.workspace("agent"), prompt, **options)]
 
 
 def anchored(repo, path):
-    return [glimpse.record.id for glimpse in records_at(repo.workspace("agent"), path)]
+    return [record.id for record in records_at(repo.workspace("agent"), path)]
 
 
 @pytest.fixture

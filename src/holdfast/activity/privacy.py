@@ -1,15 +1,11 @@
 """Hides from an agent's timeline every event about a human-only file or candidate."""
 
-import json
-import time
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
 
-from holdfast.formats.core_file import read_page
+from holdfast.formats.access import holds_human_only
+from holdfast.formats.core_file import is_hidden
 from holdfast.git.commits import Commit
 from holdfast.git.objects import blobs
 from holdfast.git.repository import Repository
@@ -21,56 +17,49 @@ from holdfast.model.text import decode
 from holdfast.records.catalog import StoredRecords
 from holdfast.store.core_files import read_text
 from holdfast.store.inbox import Inbox
-from holdfast.store.journal import Entry, Intent, as_bytes
+from holdfast.store.journal import Edit, Entry, Intent, as_bytes
 from holdfast.store.places import Store, safe_path
 from holdfast.workspace import Workspace
 
 
 class Privacy:
-    """A file counts as hidden if it was so at the time, or is so now."""
+    """A file counts as hidden if it was human-only at the time, or is so now."""
 
     def __init__(self, workspace: Workspace, inbox: Inbox) -> None:
-        self._workspace = workspace
-        self._inbox = inbox
+        self._workspace, self._inbox, self._is_agent = workspace, inbox, workspace.actor.is_agent
 
     def hides_change(self, entry: Entry, intent: Intent | None) -> bool:
         """Whether the actor must not learn of a change."""
-        if not self._workspace.actor.is_agent:
-            return False
-        if any(map(self.hides_id, entry.ids)):
-            return True
-        roots = {"global": self._workspace.global_root, "control": self._workspace.control.home}
-        if self._workspace.found_repository:
-            roots["project"] = self._workspace.repository.root
-        for edit in intent.edits if intent else ():
-            versions = [decode(as_bytes(text) or b"") for text in (edit.before, edit.after)]
-            if edit.path.lower().endswith(".md"):
-                base = roots.get(edit.place)
-                if any(map(_is_hidden, versions)) or (base and _is_hidden_now(base, edit.path)):
-                    return True
-            elif any(map(_holds_hidden_record, versions)):
-                return True
-        return False
+        edits = intent.edits if intent else ()
+        return self._is_agent and (any(map(self.hides_id, entry.ids)) or any(map(self._hides_edit, edits)))
 
     def hides_commit(self, store: Store, repository: Repository, commit: Commit, ids: Iterable[str]) -> bool:
         """Whether the actor must not learn of a commit. Its subject may speak of any file in it."""
-        if not self._workspace.actor.is_agent:
+        if not self._is_agent:
             return False
         files = [file for file in commit.files if file.path.lower().endswith(".md")]
         if any(map(self.hides_id, ids)) or any(_is_hidden_now(store.base, file.path) for file in files):
             return True
         wanted = {blob for file in files for blob in (file.before, file.after) if blob}
         versions = dict(blobs(repository, wanted, DOCUMENT_BYTES)) if wanted else {}
-        return len(versions) < len(wanted) or any(_is_hidden(decode(data)) for data in versions.values())
+        return len(versions) < len(wanted) or any(is_hidden(decode(data)) for data in versions.values())
 
     def hides_id(self, name: str) -> bool:
-        """Whether an agent must not learn of a record or a proposal."""
-        if name in self._hidden_records or "forgotten" in self._inbox.verdicts(name):
-            return True
-        proposal = last_known(self._inbox, name)
-        if proposal is None:
+        """Whether the actor must not learn of a record or a proposal."""
+        if not self._is_agent:
             return False
-        return is_human_only(proposal.record) or not self._hidden_records.isdisjoint(proposal.subjects)
+        if proposal := last_known(self._inbox, name):
+            return is_human_only(proposal.record) or not self._hidden_records.isdisjoint([name, *proposal.subjects])
+        return name in self._hidden_records or "forgotten" in self._inbox.verdicts(name)
+
+    def _hides_edit(self, edit: Edit) -> bool:
+        versions = [decode(as_bytes(text) or b"") for text in (edit.before, edit.after)]
+        if not edit.path.lower().endswith(".md"):
+            return any(map(holds_human_only, versions))
+        workspace, repository = self._workspace, self._workspace.found_repository
+        roots = {"global": workspace.global_root, "control": workspace.control.home}
+        base = roots.get(edit.place, repository.root if repository else None)
+        return any(map(is_hidden, versions)) or (base is not None and _is_hidden_now(base, edit.path))
 
     @cached_property
     def _hidden_records(self) -> set[str]:
@@ -85,20 +74,8 @@ def last_known(inbox: Inbox, name: str) -> Proposal | None:
     return candidate.proposal if candidate else inbox.as_proposed(name)
 
 
-def _holds_hidden_record(text: str) -> bool:
-    """Whether a stored proposal, review or session holds a human-only record. Its file may be gone by now."""
-    objects: list[dict[str, Any]] = []
-    with suppress(ValueError, RecursionError):
-        json.loads(text, object_hook=objects.append)
-    return any(is_human_only(SimpleNamespace(access=fields.get("access"))) for fields in objects)
-
-
 def _is_hidden_now(base: Path, path: str) -> bool:
     try:
-        return _is_hidden(read_text(safe_path(base, path)) or "")
+        return is_hidden(read_text(safe_path(base, path)) or "")
     except HoldfastError:
         return True
-
-
-def _is_hidden(text: str) -> bool:
-    return read_page(text, "", time.time()).hidden

@@ -141,8 +141,7 @@ class Timeline:
         )
 
     def _fill_arrival(self, event: Event) -> Event | None:
-        hidden = self._workspace.actor.is_agent and self._privacy.hides_id(event.id)
-        return None if hidden else event.replace(summary=_plain(self._title(event.id, [])))
+        return None if self._privacy.hides_id(event.id) else event.replace(summary=_plain(self._title(event.id, [])))
 
     def _commits(self, store: Store, repository: Repository) -> Iterator[Outline]:
         try:

@@ -35,7 +35,7 @@ def freshness(
 ) -> Freshness:
     """A record's freshness. `patience` limits the seconds that the workspace spends searching for moved code."""
     if not record.anchors or workspace.found_repository is None:
-        return masked_freshness([_elsewhere(anchor.target) for anchor in record.anchors])
+        return freshness_of([_elsewhere(anchor.target) for anchor in record.anchors])
     states = code_of(workspace, at).verify_all(record.anchors, patience)
     return _as_one(workspace, record, states, scope in (None, *OF_THIS_REPOSITORY))
 
@@ -53,17 +53,7 @@ def _as_one(workspace: Workspace, record: Record, states: list[AnchorState], is_
             _elsewhere(state.target) if state.state in STALE and not _was_pinned_here(workspace, anchor) else state
             for anchor, state in zip(record.anchors, states, strict=True)
         ]
-    return masked_freshness(states, record.id)
-
-
-def masked_freshness(states: list[AnchorState], record_id: str | None = None) -> Freshness:
-    """A record's freshness from its anchors' states, with secrets masked in the notice, which quotes a target."""
-    found = freshness_of(states, record_id)
-    if found.notice is None:
-        return found
-    from holdfast.model.secrets import mask_secrets
-
-    return found.replace(notice=mask_secrets(found.notice))
+    return freshness_of(states, record.id)
 
 
 def _was_pinned_here(workspace: Workspace, anchor: Anchor) -> bool:

@@ -3,9 +3,10 @@
 import re
 from typing import TYPE_CHECKING
 
+from holdfast.model.records import Access
+
 if TYPE_CHECKING:
     from holdfast.formats.front_matter import FrontMatter
-    from holdfast.model.records import Access
 
 _OPEN = ("all", "any", "agent", "agents", "everyone", "public")
 _HUMAN = ("human", "humans")
@@ -18,7 +19,7 @@ MISPLACED_REASON = "front matter must be YAML between --- lines, at the very top
 WITHHELD_NOTE = "; agents do not get it until that is mended"
 
 
-def read_access(matter: "FrontMatter") -> "tuple[Access, tuple[int, str] | None]":
+def read_access(matter: "FrontMatter") -> tuple[Access, tuple[int, str] | None]:
     """Who may see a file. If it is human-only because of a mistake, also that mistake's line and description."""
     for flaw in matter.flaws:
         if re.search(_UNREADABLE_KEY, flaw.text):
@@ -34,6 +35,18 @@ def read_access(matter: "FrontMatter") -> "tuple[Access, tuple[int, str] | None]
     nested = (value.get("access") for value in matter.fields.values() if isinstance(value, dict))
     words = (word for value in (stated, *nested) for word in (value if isinstance(value, list) else [value]))
     return "human" if any(isinstance(word, str) and word.strip().lower() in _HUMAN for word in words) else "all", None
+
+
+def holds_human_only(stored_json: str) -> bool:
+    """Whether a stored proposal, review or session holds a human-only record. One that cannot be parsed may."""
+    import json
+
+    stated: list[object] = []
+    try:
+        json.loads(stored_json or "{}", object_hook=lambda fields: stated.append(fields.get("access")))
+    except (ValueError, RecursionError):
+        return may_restrict(stored_json)
+    return "human" in stated
 
 
 def may_restrict(text: str) -> bool:

@@ -54,6 +54,11 @@ def read_page(text: str, path: str, now: float) -> Page:
     return _with_record_rules(page, text, path, now) if may_be_restricted(text, matter) else page
 
 
+def is_hidden(text: str) -> bool:
+    """Whether a store's file, of any kind, is human-only."""
+    return read_page(text, "", 0).hidden
+
+
 def may_be_restricted(text: str, matter: FrontMatter) -> bool:
     """Whether a store's file has to be read as a record is, to tell who may have it."""
     return bool(matter.flaws or _RESTRICTING_KEYS & matter.fields.keys() or re.search(_MAY_BE_RESTRICTED, text))

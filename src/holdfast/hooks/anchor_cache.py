@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from holdfast.model.records import Anchor, Record
+from holdfast.model.text import masked_line
 from holdfast.search.recent_records import changed_folders, changed_records
 from holdfast.store.conversations import SEEN, Conversation
 from holdfast.store.stamps import changed_since
@@ -17,10 +18,17 @@ def look_up(workspace: Workspace, conversation: Conversation, path: str) -> list
     from holdfast.search.hook_lookup import records_at
 
     since, warnings = time.time_ns(), len(workspace.warnings)
-    records = [glimpse.record for glimpse in records_at(workspace, path)]
+    records = records_at(workspace, path)
     if len(workspace.warnings) == warnings:
         rows = [
-            [each.id, each.kind, each.title, each.scope, each.path, [anchor.values() for anchor in each.anchors]]
+            [
+                each.id,
+                each.kind,
+                masked_line(each.title, 200),
+                each.scope,
+                each.path,
+                [anchor.values() for anchor in each.anchors],
+            ]
             for each in records
         ]
         conversation.set(SEEN + path, json.dumps([path, since, rows]))

@@ -22,7 +22,7 @@ def about_prompt(workspace: Workspace, conversation: Conversation, prompt: str) 
 
     # The cut comes before what was told is dropped, so that asking again does not bring the next best.
     found = records_for_prompt(workspace, prompt, limit=_MOST)
-    new = [glimpse.record for glimpse in found if not conversation.knows(glimpse.record.id)]
+    new = [record for record in found if not conversation.knows(record.id)]
     if not new:
         return ""
     from holdfast.hooks.quoting import quoted

@@ -81,9 +81,8 @@ def from_page(data: bytes, path: str) -> Document:
     as_record = from_record(text.encode("utf-8", "replace")[:RECORD_BYTES].decode("utf-8", "ignore"), path, "project")
     if as_record.record is None or as_record.status != "active":
         return Document([], problem=as_record.problem)
-    return document._replace(
-        access=as_record.access, expires=as_record.expires, problem=as_record.problem or document.problem
-    )
+    problem = as_record.problem or document.problem
+    return document._replace(access=as_record.access, expires=as_record.expires, problem=problem)
 
 
 def from_document(data: bytes, path: str) -> Document:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from holdfast.formats.core_file import read_page
+from holdfast.formats.core_file import is_hidden, read_page
 from holdfast.formats.index_block import authored, is_index
 from holdfast.formats.record_file import read_record
 from holdfast.formats.record_rewrite import rewrite_fields
@@ -14,11 +14,11 @@ from holdfast.interop.agent_memory_export import Note, note_of, opening_line
 from holdfast.interop.archive import ExportContents, StoreFile
 from holdfast.interop.import_batch import Omissions
 from holdfast.model import lifecycle
-from holdfast.model.access import is_private, may_retrieve
+from holdfast.model.access import is_private, may_read, may_retrieve
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import PAYLOAD_BYTES, RECORD_BYTES
 from holdfast.model.proposals import Candidate
-from holdfast.model.records import APPROVED, Record, is_record_path
+from holdfast.model.records import Record, is_record_path
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Session
@@ -100,12 +100,10 @@ class ExportCollector:
 
     def _is_open(self, file: StoreFile, record: Record | None) -> bool:
         text = decode(file.data)
-        page = read_page(text, file.name, time.time())
-        stated = record or read_record(text[:RECORD_BYTES], file.name).record
-        is_readable = record is not None or not is_record_path(file.name)
-        if not page.hidden and is_readable and stated and stated.status in APPROVED:
+        stated = record if is_record_path(file.name) else read_record(text[:RECORD_BYTES], file.name).record
+        if not (hidden := is_hidden(text)) and stated and may_read(stated, is_agent=True):
             return True
-        self._leave(_origin(file), "it is for people only" if page.hidden else "it is unreviewed, or unreadable")
+        self._leave(_origin(file), "it is for people only" if hidden else "it is unreviewed, or unreadable")
         return False
 
     def _leave(self, origin: str, reason: str) -> None:

@@ -1,9 +1,8 @@
 """Reading Markdown files as records: complete Holdfast records, and the loose notes that agents keep."""
 
 import re
-import time
 
-from holdfast.formats.core_file import read_page
+from holdfast.formats.core_file import is_hidden
 from holdfast.formats.front_matter import read_front_matter
 from holdfast.formats.index_block import authored
 from holdfast.formats.links import relative_links
@@ -23,7 +22,7 @@ _YEAR_9000 = 221_845_392_000
 
 def note_if_hidden(batch: ImportBatch, origin: str, text: str) -> None:
     """Remember a file that is for people only."""
-    if read_page(text, "", time.time()).hidden:
+    if is_hidden(text):
         batch.for_people.add(origin)
 
 

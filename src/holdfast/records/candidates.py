@@ -24,11 +24,6 @@ def pending(workspace: Workspace) -> list[Proposal]:
     return [candidate.proposal for candidate in visible(workspace, inbox_of(workspace).pending())]
 
 
-def rejected(workspace: Workspace) -> list[Candidate]:
-    """The proposals that were turned down, each with its verdict."""
-    return visible(workspace, inbox_of(workspace).rejected())
-
-
 def visible(workspace: Workspace, candidates: Iterable[Candidate | None]) -> list[Candidate]:
     """The candidates that the actor may know of. One about a record quotes it, and is hidden as soon as that is."""
     is_agent = workspace.actor.is_agent

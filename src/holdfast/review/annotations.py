@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from holdfast.model.access import may_read
 from holdfast.model.proposals import Candidate
-from holdfast.model.records import APPROVED, Record
+from holdfast.model.records import Record
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.results import ShownRecord, shown_candidate, without_text
 from holdfast.workspace import Workspace
@@ -16,7 +17,7 @@ _MOST_TO_FLAG = 100
 
 def described(workspace: Workspace, records: StoredRecords, record: Record) -> ShownRecord:
     """A stored record with its freshness and its successors."""
-    if record.status not in APPROVED and workspace.actor.is_agent:
+    if not may_read(record, is_agent=workspace.actor.is_agent):
         record = without_text(record)
     successors = [each.id for each in records.successors(record)] if record.status == "superseded" else []
     return _with_freshness(workspace, ShownRecord.of(record, superseded_by=successors or None))

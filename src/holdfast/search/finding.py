@@ -62,12 +62,12 @@ def _search(workspace: Workspace, search: Search, at: str | None, index: SqliteS
 
 
 def searcher_of(workspace: Workspace, index: SnapshotIndex, survey: Survey) -> Searcher:
-    """A searcher for this actor. A record that is human-only now is hidden in older commits too."""
+    """A searcher for this actor. What is human-only now is hidden in older commits too."""
     if survey.overlaid or not workspace.actor.is_agent:
         return Searcher(index, is_agent=workspace.actor.is_agent)
-    from holdfast.records.catalog import StoredRecords
+    from holdfast.search.older_commits import human_only_now
 
-    return Searcher(index, is_agent=True, private=[card.id for card in StoredRecords(workspace).hidden()])
+    return Searcher(index, is_agent=True, private=human_only_now(workspace, index, survey))
 
 
 def described(workspace: Workspace, at: str | None, commit: str | None, *, dirty: bool | None = None) -> Snapshot:

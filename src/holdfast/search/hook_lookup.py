@@ -6,7 +6,6 @@ Nothing here writes, waits for a lock or runs git.
 import time
 from collections.abc import Callable, Container, Iterable
 from itertools import islice
-from typing import NamedTuple
 
 from holdfast.index.contents import store_name
 from holdfast.index.snapshot import Entry
@@ -26,33 +25,23 @@ _MOST_ANCHORED = 30
 _MOST_NEAR = 2000
 
 
-class Glimpse(NamedTuple):
-    """A record as its file is now, with secrets masked."""
-
-    record: Record
-    path: str
-    scope: str
-
-
-def records_for_prompt(
-    workspace: Workspace, prompt: str, *, limit: int = 3, skip: Container[str] = ()
-) -> list[Glimpse]:
+def records_for_prompt(workspace: Workspace, prompt: str, *, limit: int = 3, skip: Container[str] = ()) -> list[Record]:
     """The few records that a prompt is clearly about, less those whose id or path is in `skip`."""
     from holdfast.search.prompts import Prompt
 
-    def look(lookup: _Lookup) -> list[Glimpse]:
+    def look(lookup: _Lookup) -> list[Record]:
         asked = Prompt(lookup.searcher.index, prompt)
-        glimpses = lookup.read(lookup.searcher.records(asked.likely(), _CONSIDERED))
-        clarities = asked.clarity([glimpse.record for glimpse in glimpses]) if glimpses else []
-        ranked = sorted(zip(clarities, glimpses, strict=True), key=lambda pair: -pair[0])
+        records = lookup.read(lookup.searcher.records(asked.likely(), _CONSIDERED))
+        clarities = asked.clarity(records) if records else []
+        ranked = sorted(zip(clarities, records, strict=True), key=lambda pair: -pair[0])
         # The cut comes before `skip`, or a repeated prompt would bring ever weaker records.
-        best = [glimpse for clarity, glimpse in ranked[:limit] if clarity and clarity >= ranked[0][0] / 2]
-        return [_masked(glimpse) for glimpse in best if glimpse.record.id not in skip and glimpse.path not in skip]
+        best = [record for clarity, record in ranked[:limit] if clarity and clarity >= ranked[0][0] / 2]
+        return [record for record in best if record.id not in skip and record.path not in skip]
 
     return _look_up(workspace, look)
 
 
-def records_at(workspace: Workspace, path: str) -> list[Glimpse]:
+def records_at(workspace: Workspace, path: str) -> list[Record]:
     """The records with an anchor that covers a path of the repository, the most specific first."""
     import json
 
@@ -61,11 +50,11 @@ def records_at(workspace: Workspace, path: str) -> list[Glimpse]:
     def covers(targets: Iterable[str]) -> bool:
         return any(parse_target(target).covers(path) for target in targets)
 
-    def look(lookup: _Lookup) -> list[Glimpse]:
+    def look(lookup: _Lookup) -> list[Record]:
         near = lookup.searcher.records(lookup.searcher.index.anchored_near(path), _MOST_NEAR)
         anchored = (entry for entry in near if covers(anchor["target"] for anchor in json.loads(entry.anchors)))
-        glimpses = lookup.read(islice(anchored, _MOST_ANCHORED))
-        return [_masked(glimpse) for glimpse in glimpses if covers(anchor.target for anchor in glimpse.record.anchors)]
+        records = lookup.read(islice(anchored, _MOST_ANCHORED))
+        return [record for record in records if covers(anchor.target for anchor in record.anchors)]
 
     return _look_up(workspace, look)
 
@@ -77,7 +66,7 @@ class _Lookup:
         self.searcher, self._since = searcher, since
         self._stores = {store_name(store): store for store in workspace.stores()}
 
-    def read(self, entries: Iterable[Entry]) -> list[Glimpse]:
+    def read(self, entries: Iterable[Entry]) -> list[Record]:
         """These records and the lately changed ones, as far as their files still make them knowledge."""
         files = dict.fromkeys((entry.store, entry.path) for entry in entries if entry.store in self._stores)
         for name, store in self._stores.items():
@@ -87,7 +76,7 @@ class _Lookup:
         found = [(name, record) for name, path in files if (record := _record(self._stores[name], path))]
         stores = {name: Succession(one for store, one in found if store == name) for name in self._stores}
         return [
-            Glimpse(record, record.path, record.scope)
+            record
             for name, record in found
             if may_retrieve(record, is_agent=True, now=time.time())
             and stores[name].status(record) == "active"
@@ -95,7 +84,7 @@ class _Lookup:
         ]
 
 
-def _look_up(workspace: Workspace, look: Callable[[_Lookup], list[Glimpse]]) -> list[Glimpse]:
+def _look_up(workspace: Workspace, look: Callable[[_Lookup], list[Record]]) -> list[Record]:
     root = workspace.found_repository.root if workspace.found_repository else workspace.global_root
     try:
         with last_snapshot(workspace.cache_dir, root, workspace.caches) as (index, since):
@@ -115,10 +104,3 @@ def _record(store: Store, path: str) -> Record | None:
     except (HoldfastError, OSError):
         return None
     return None if data is None else read_record(data, path, store.scope).record
-
-
-def _masked(glimpse: Glimpse) -> Glimpse:
-    from holdfast.model.secrets import mask_secrets
-
-    record = glimpse.record
-    return glimpse._replace(record=record.replace(title=mask_secrets(record.title), body=mask_secrets(record.body)))

@@ -20,11 +20,10 @@ Annotate = Callable[["Hit", Entry], "Hit"]
 
 
 class Searcher:
-    """`private` names project records that an agent may not see now, whatever this snapshot says of them."""
+    """`private` are the documents that an agent may not see now, whatever this snapshot says of them."""
 
-    def __init__(self, index: SnapshotIndex, *, is_agent: bool, private: Iterable[str] = ()) -> None:
-        self.index, self._is_agent = index, is_agent
-        self._private = {place for record in private for place in index.versions_of("project", record)}
+    def __init__(self, index: SnapshotIndex, *, is_agent: bool, private: Iterable[int] = ()) -> None:
+        self.index, self._is_agent, self._private = index, is_agent, set(private)
 
     def hidden(self, statuses: Sequence[str] = ()) -> set[int]:
         """The places of the documents hidden from this reader, who asks for these statuses or else active ones."""

@@ -1,8 +1,8 @@
 """Which records one change made stale."""
 
-from holdfast.anchors.current import code_of, masked_freshness
+from holdfast.anchors.current import code_of
 from holdfast.git.code import changed_paths, merge_base
-from holdfast.model.anchors import STALE, Freshness, parse_target
+from holdfast.model.anchors import STALE, Freshness, freshness_of, parse_target
 from holdfast.model.records import Anchor, Record
 from holdfast.workspace import Workspace
 
@@ -33,7 +33,7 @@ def made_stale(
             or before[anchor].state not in STALE
             or _was_pinned_since(workspace, record, anchor, base, touched)
         ]
-        if (since := masked_freshness(states, record.id)).is_stale:
+        if (since := freshness_of(states, record.id)).is_stale:
             blamed.append((record, since))
     return blamed
 

@@ -14,15 +14,11 @@ from holdfast.workspace import Workspace
 
 
 class Privacy:
-    """One view of what is private here. It is the same for every actor: an agent's sync must keep as much back."""
+    """What is private in this clone. It is the same for every actor, so that an agent's sync sends no more."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._inbox = inbox_of(workspace)
-
-    def pending_ids(self) -> list[str]:
-        """The proposals that await a verdict."""
-        return self._inbox.pending_ids()
 
     def keeps(self, proposal_id: str) -> bool:
         """Whether a proposal's text stays here, going by its latest edit."""
@@ -77,6 +73,5 @@ def is_for_the_team(entry: Entry) -> bool:
     """Whether an entry, by what it says itself, is of project scope and open to agents."""
     if isinstance(entry, Session):
         return True
-    if isinstance(entry, Review):
-        return entry.scope == "project" and (entry.record is None or not is_private(entry.record))
-    return not is_private(entry.record)
+    is_personal = isinstance(entry, Review) and entry.scope != "project"
+    return not is_personal and not (entry.record and is_private(entry.record))

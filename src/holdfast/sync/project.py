@@ -7,6 +7,7 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.proposals import Proposal, Review
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.sessions import Session
+from holdfast.records.candidates import inbox_of
 from holdfast.store.entries import ENTRY_BYTES, FOLDERS, Entry, Name, decode_entry, encode_entry, name_of
 from holdfast.store.inbox import INBOX, REVIEWS
 from holdfast.store.sessions import SESSIONS
@@ -76,7 +77,7 @@ class ProjectPlan(SyncPlan):
         private = {each for each in proposed if privacy.keeps(each)}
         # A verdict on what never left would only tell that something was here.
         shared = (proposed - private) | {name.id for name in remote.values() if name.folder != SESSIONS}
-        self.withheld = len(private.intersection(privacy.pending_ids()))
+        self.withheld = len(private.intersection(inbox_of(self.workspace).pending_ids()))
         self.sent = []
         changes: dict[str, bytes | None] = {}
         for path, name in unsent.items():
