@@ -5,9 +5,13 @@ from collections.abc import Callable, Iterator
 from typing import Annotated
 
 from holdfast.git.command import git
+from holdfast.index.index_file import keyword_support
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import counted
+from holdfast.records.catalog import StoredRecords
+from holdfast.search.embeddings import embedder
+from holdfast.search.maintenance import index_status
 from holdfast.store.control import PENDING, untracked_pending
 from holdfast.store.sessions import read_sessions
 from holdfast.store.settings import load_settings
@@ -50,8 +54,6 @@ def _git(workspace: Workspace) -> Iterator[Check]:
 
 
 def _sqlite(workspace: Workspace) -> Iterator[Check]:
-    from holdfast.index.index_file import keyword_support
-
     version, works = keyword_support()
     hint = None if works else "use a Python that has it."
     yield Check("sqlite", works, f"SQLite {version} {'with' if works else 'lacks'} FTS5", hint)
@@ -78,8 +80,6 @@ def _control_plane(workspace: Workspace) -> Iterator[Check]:
 
 
 def _records(workspace: Workspace) -> Iterator[Check]:
-    from holdfast.records.catalog import StoredRecords
-
     if workspace.found_repository:
         workspace.project_store()
     problems = [str(problem) for problem in StoredRecords(workspace).problems()]
@@ -87,9 +87,6 @@ def _records(workspace: Workspace) -> Iterator[Check]:
 
 
 def _search(workspace: Workspace) -> Iterator[Check]:
-    from holdfast.search.embeddings import embedder
-    from holdfast.search.maintenance import index_status
-
     index = index_status(workspace, deep=True)
     hint = None if index.state == "ready" else "the next search builds it, and so does `holdfast ingest`."
     yield Check("index", index.state != "damaged", index.state, hint)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from holdfast.core_memory.loading import ADVICE, Staged, core_files, core_folders
 from holdfast.formats.core_edit import CoreEdit, checked_edit, version_of
@@ -18,12 +17,10 @@ from holdfast.records.folder_indexes import keep_indexes
 from holdfast.records.intake import needs_review, propose_change
 from holdfast.records.own_stores import from_base, is_agent_writable, is_read_only, own_store, place_of, settings_for
 from holdfast.records.results import ShownRecord
+from holdfast.store.changes import Change
 from holdfast.store.journal import conflict
 from holdfast.store.places import Store, read_file, safe_path
 from holdfast.workspace import Workspace
-
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
 
 AfterEdit = Callable[[Workspace], None]
 """Runs once a change to always-loaded files is written. Hosts use it to update their imports."""
@@ -33,7 +30,7 @@ _NEEDS_REVIEW = frozenset(("id", "supersedes", "approved_by"))
 
 
 def submit_edit(
-    workspace: Workspace, change: "Change", edit: CoreEdit, then: AfterEdit, *, reason: str = "", review: bool = False
+    workspace: Workspace, change: Change, edit: CoreEdit, then: AfterEdit, *, reason: str = "", review: bool = False
 ) -> ShownRecord | None:
     """Stage an edit. When it needs review, or `review` asks for that, stage and return its proposal instead."""
     edit = checked_edit(edit)
@@ -65,7 +62,7 @@ def submit_edit(
 class _Files:
     """A store's files, as a change leaves them so far if there is one."""
 
-    def __init__(self, store: Store, change: "Change | None") -> None:
+    def __init__(self, store: Store, change: Change | None) -> None:
         self.store = store
         self._change = change
 
@@ -130,7 +127,7 @@ def _clash(store: Store, path: Path) -> Path | None:
     return None
 
 
-def _check_budget(workspace: Workspace, store: Store, change: "Change", written: Mapping[str, bytes | None]) -> None:
+def _check_budget(workspace: Workspace, store: Store, change: Change, written: Mapping[str, bytes | None]) -> None:
     """Refuse an edit that leaves core memory past its budget and larger than it was."""
     if not any(map(is_core_name, written)):
         return
@@ -145,7 +142,7 @@ def _check_budget(workspace: Workspace, store: Store, change: "Change", written:
     workspace.warn("CORE_BUDGET_EXCEEDED", f"{message}; {ADVICE}")
 
 
-def staged_in(change: "Change", store: Store) -> Staged:
+def staged_in(change: Change, store: Store) -> Staged:
     """The root files of a store that a change alters so far."""
     prefix = from_base(store, "")
     paths = [path for place, path in change.written() if place == place_of(store) and path.startswith(prefix)]

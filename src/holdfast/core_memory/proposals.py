@@ -1,7 +1,6 @@
 """An agent's change to core memory, as its reviewer sees it and as approval carries it out."""
 
 from difflib import unified_diff
-from typing import TYPE_CHECKING
 
 from holdfast.core_memory.editing import AfterEdit, submit_edit
 from holdfast.formats.core_edit import CoreEdit, version_of
@@ -10,14 +9,12 @@ from holdfast.model.proposals import Proposal
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.text import decode
 from holdfast.records.own_stores import from_base, own_store
+from holdfast.store.changes import Change
 from holdfast.store.places import read_file, safe_path
 from holdfast.workspace import Workspace
 
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
 
-
-def apply_proposal(workspace: Workspace, change: "Change", proposal: Proposal, then: AfterEdit) -> None:
+def apply_proposal(workspace: Workspace, change: Change, proposal: Proposal, then: AfterEdit) -> None:
     """Make the change. Every check runs again, because the files and the settings may have moved on."""
     edit = CoreEdit.of(proposal)
     try:

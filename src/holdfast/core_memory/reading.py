@@ -2,11 +2,13 @@
 
 from typing import Annotated
 
+from holdfast.anchors.current import freshness
 from holdfast.core_memory.listing import Listing
 from holdfast.core_memory.loading import page_of
 from holdfast.formats.core_edit import version_of
 from holdfast.formats.core_text import render_folder
 from holdfast.formats.index_block import INDEX, authored, is_index
+from holdfast.formats.record_file import read_record
 from holdfast.model.records import is_record_path
 from holdfast.model.requests import Result
 from holdfast.model.shape import Doc
@@ -60,8 +62,5 @@ def read_page(workspace: Workspace, store: Store, name: str) -> CoreReadResult |
 
 
 def _notice(workspace: Workspace, store: Store, text: str, path: str) -> str | None:
-    from holdfast.anchors.current import freshness
-    from holdfast.formats.record_file import read_record
-
     record = read_record(text, path, store.scope).record
     return freshness(workspace, record, scope=store.scope).notice if record and record.anchors else None

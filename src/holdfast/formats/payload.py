@@ -56,14 +56,14 @@ def check_nesting(value: object, what: str) -> None:
 
 
 def check_format(data: object, what: str, known: int = 1) -> dict[str, Any]:
-    """A stored file's fields, unless it is not an object or a later version wrote it."""
+    """A stored file's fields less `format`, unless it is not an object or a later version wrote it."""
     version = data.get("format", 1) if isinstance(data, dict) else None
     if not isinstance(data, dict) or not isinstance(version, int):
         raise HoldfastError("INVALID_INPUT", f"{what} is not a Holdfast file", "restore it, or move it away.")
     if version > known:
         message = f"{what} has format {version}, and this version reads up to {known}"
         raise HoldfastError("FORMAT_UNSUPPORTED", message, "upgrade Holdfast.")
-    return data
+    return {key: value for key, value in data.items() if key != "format"}
 
 
 def _check_values(text: str, what: str) -> None:

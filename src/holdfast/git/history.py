@@ -1,12 +1,14 @@
-"""What happened between two commits."""
+"""Questions about a repository's history: what changed between commits, and which commits hold a file."""
 
 import os
+from collections.abc import Sequence
 
 from holdfast.git.command import git_line, names
 from holdfast.git.repository import Repository, is_object_id
 
 # About 30,000 files. Past that, looking at every file would take longer than all the rest of a recall.
 _LARGE_INDEX_BYTES = 3_000_000
+_PATHS_PER_COMMAND = 100  # Windows limits the length of a command line.
 
 
 def commits_since(repository: Repository, base: str, head: str) -> list[tuple[str, str]]:
@@ -54,3 +56,26 @@ def touched_at(path: str) -> float:
     while not os.path.lexists(path):
         path = os.path.dirname(path)
     return os.lstat(path).st_mtime
+
+
+def paths_ever_committed(repository: Repository, paths: Sequence[str]) -> set[str]:
+    """Those of the paths that a commit on any branch or tag has added. A stash does not count."""
+    refs = ["--branches", "--remotes", "--tags", *filter(None, [repository.head()])]
+    found: set[str] = set()
+    for start in range(0, len(paths), _PATHS_PER_COMMAND):
+        options = ["--format=", "--name-only", "-z", "--no-renames", *refs]
+        found.update(names(_log(repository, options, paths[start : start + _PATHS_PER_COMMAND])))
+    return found & set(paths)
+
+
+def commits_holding(repository: Repository, pathspecs: Sequence[str]) -> list[str]:
+    """The commits, on any ref, that added or changed a file. Newest first, abbreviated."""
+    options = ["--all", "--format=%h", "--no-patch", "--no-renames", "--diff-filter=AM"]
+    return _log(repository, options, pathspecs, literal=False).decode().split()
+
+
+def _log(repository: Repository, options: list[str], paths: Sequence[str], *, literal: bool = True) -> bytes:
+    settings = ["-c", "log.showSignature=false", "-c", "log.follow=false", "-c", "log.showRoot=true"]
+    return repository.git(
+        *settings, *["--literal-pathspecs"] * literal, "log", "--full-history", *options, "--", *paths
+    )

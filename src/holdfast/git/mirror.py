@@ -1,5 +1,6 @@
 """A private bare repository in which `sync` does all its work. Deleting it loses nothing."""
 
+import hashlib
 import os
 import shutil
 import stat
@@ -59,8 +60,6 @@ class Mirror(Repository):
 
     def blob_id(self, data: bytes) -> str:
         """The name that git gives this content."""
-        import hashlib
-
         return hashlib.new(self.algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
     def descends_from(self, commit: str | None, ancestor: str | None) -> bool:

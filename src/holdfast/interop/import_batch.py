@@ -12,6 +12,8 @@ from holdfast.model.sessions import Session
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import masked_line, printable
 
+_MOST_LINES = 50
+
 
 class Skipped(Shape):
     """Something that was not carried over, or not all of it."""
@@ -106,3 +108,15 @@ def invalid(message: str) -> HoldfastError:
 
 def _safe(text: str) -> str:
     return printable(masked_line(text[:2000].encode("utf-8", "replace").decode(), 300))
+
+
+def capped(lines: list[str]) -> list[str]:
+    """The first lines of a list, and how to see the others."""
+    more = len(lines) - _MOST_LINES
+    return lines[:_MOST_LINES] + [f"- and {more:,} more, which `--format json` lists"] * (more > 0)
+
+
+def skipped_lines(skipped: list[Skipped]) -> list[str]:
+    """The "Not carried over" section. Items skipped whole come before those skipped in part."""
+    ordered = sorted(skipped, key=lambda each: each.code == "PARTLY_CARRIED")
+    return ["", "## Not carried over", "", *capped([each.line() for each in ordered])] if skipped else []

@@ -1,7 +1,7 @@
 """The state of one import: its options, and what has become of each item so far."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from holdfast.interop.import_batch import ImportBatch, IncomingPage, IncomingRecord, Skipped
 from holdfast.interop.taken_paths import TakenPaths
@@ -9,9 +9,7 @@ from holdfast.interop.user_paths import is_in_memory
 from holdfast.model.text import counted
 from holdfast.records.lookup import Lookup
 from holdfast.records.results import ShownRecord
-
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
+from holdfast.store.changes import Change
 
 _Item = TypeVar("_Item", IncomingRecord, IncomingPage)
 
@@ -20,7 +18,7 @@ class ImportRun:
     """One import. It is staged as one change, so it is written whole or not at all, and one `undo` reverts it."""
 
     def __init__(
-        self, lookup: Lookup, change: "Change", batch: ImportBatch, scope: str | None, review: bool, approve: bool
+        self, lookup: Lookup, change: Change, batch: ImportBatch, scope: str | None, review: bool, approve: bool
     ) -> None:
         self.workspace = lookup.workspace
         self.lookup = lookup

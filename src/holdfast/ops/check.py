@@ -8,6 +8,7 @@ from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, operation
 from holdfast.standing.checking import fix_moved, records_to_check, with_evidence
 from holdfast.standing.report import CheckedRecord, CheckResult
+from holdfast.standing.since import made_stale, start_of_change
 from holdfast.workspace import Workspace
 
 
@@ -29,8 +30,6 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
     if request.since == "HEAD" and workspace.repository.head() is None:
         reported = [(record, now) for record, now in found if now.is_stale]  # The pre-commit hook, on a first commit.
     elif request.since:
-        from holdfast.standing.since import made_stale, start_of_change
-
         base = start_of_change(workspace, request.since)
         reported = made_stale(workspace, found, base)
     if request.diff:

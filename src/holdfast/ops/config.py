@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from holdfast.formats.settings_text import parse_value, with_setting
 from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Flag, Positional, Result, WriteRequest
+from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.shape import Doc, Shape, to_json
 from holdfast.model.text import decode
 from holdfast.ops.operation import Effect, operation
@@ -74,8 +75,6 @@ def _setting(workspace: Workspace, key: str) -> Setting:
 
 
 def _change(workspace: Workspace, key: str, request: Config) -> Configured:
-    from holdfast.model.secret_check import refuse_secrets
-
     if workspace.actor.is_agent:
         raise HoldfastError("NOT_PERMITTED", "only a person may change a setting", "ask one to run the command.")
     kinds = setting_named(key).kinds

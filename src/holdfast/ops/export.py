@@ -10,8 +10,7 @@ from holdfast.interop.agent_memory_export import write_folder
 from holdfast.interop.archive import write_archive
 from holdfast.interop.export_contents import ExportCollector
 from holdfast.interop.export_files import check_folder, destination, write_files
-from holdfast.interop.import_batch import Skipped
-from holdfast.interop.report import skipped_lines
+from holdfast.interop.import_batch import Skipped, skipped_lines
 from holdfast.interop.source import MOST_ITEMS
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES, size_text

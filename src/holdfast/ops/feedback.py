@@ -13,6 +13,8 @@ from holdfast.model.requests import Positional, Result, WriteRequest
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, operation
+from holdfast.records import intake
+from holdfast.records.catalog import StoredRecords
 from holdfast.records.usage import usage_log
 from holdfast.workspace import Workspace
 
@@ -44,9 +46,6 @@ class FeedbackResult(Result):
 
 @operation(effect=Effect.WRITE, example='holdfast feedback k7m2 --stale --reason "The port is 7200 now."')
 def feedback(workspace: Workspace, request: Feedback) -> FeedbackResult:
-    from holdfast.records import intake
-    from holdfast.records.catalog import StoredRecords
-
     verdict = _verdict(request)
     refuse_secrets(request.reason, "reason")
     if verdict == "useful":

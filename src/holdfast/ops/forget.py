@@ -12,6 +12,7 @@ from holdfast.records.lookup import changing
 from holdfast.records.results import ShownRecord
 from holdfast.review.forgetting import erase, in_git_history, purge_caches
 from holdfast.store.sessions import session_file, session_files
+from holdfast.sync.remotes import accepted_remote
 from holdfast.workspace import Workspace
 
 
@@ -49,8 +50,6 @@ def forget(workspace: Workspace, request: Forget) -> ForgetResult:
 
 
 def _elsewhere(workspace: Workspace, record: Record, *, was_proposed: bool) -> Iterator[str]:
-    from holdfast.sync.remotes import accepted_remote
-
     cited = {session_file(source.reference.removeprefix("session ")) for source in record.sources}
     for path in cited.intersection(session_files(workspace.control)):
         yield f"The wrap that {record.id} came from is kept: {workspace.shown(workspace.control.path(path))}"

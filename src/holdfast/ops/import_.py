@@ -9,12 +9,11 @@ from typing import Annotated
 
 from holdfast.interop.archive import is_archive
 from holdfast.interop.detection import Format, locate_source, read_source
-from holdfast.interop.import_batch import Skipped
+from holdfast.interop.import_batch import Skipped, capped, skipped_lines
 from holdfast.interop.import_pages import stage_pages
 from holdfast.interop.import_records import stage_records
 from holdfast.interop.import_run import ImportRun
 from holdfast.interop.import_sessions import stage_sessions
-from holdfast.interop.report import capped, skipped_lines
 from holdfast.interop.stormbuffer import is_export
 from holdfast.interop.user_paths import is_in_memory
 from holdfast.model.errors import HoldfastError

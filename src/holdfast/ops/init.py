@@ -12,7 +12,9 @@ from holdfast.model.shape import Doc
 from holdfast.model.text import counted
 from holdfast.ops.ingest import Ingest, ingest
 from holdfast.ops.operation import Effect, operation
+from holdfast.records.folder_indexes import keep_indexes
 from holdfast.search.ingesting import IngestResult
+from holdfast.search.maintenance import fetch_model
 from holdfast.store.settings import CONFIG
 from holdfast.workspace import Workspace
 
@@ -45,8 +47,6 @@ class Initialised(Result):
 
 @operation(effect=Effect.WRITE, example="holdfast init")
 def init(workspace: Workspace, request: Init) -> Initialised:
-    from holdfast.records.folder_indexes import keep_indexes
-
     store = workspace.project_store()
     with workspace.writing("init") as change:
         if change.read("project", CONFIG) is None:
@@ -65,8 +65,6 @@ def init(workspace: Workspace, request: Init) -> Initialised:
 
 
 def _index(workspace: Workspace, mode: Mode) -> IngestResult | None:
-    from holdfast.search.maintenance import fetch_model
-
     try:
         return ingest(workspace, Ingest(mode=mode))
     except HoldfastError as error:

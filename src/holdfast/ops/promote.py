@@ -22,6 +22,7 @@ from holdfast.records.catalog import StoredRecords
 from holdfast.records.checkpoints import checkpoint_draft
 from holdfast.records.results import ShownRecord, WrittenResult, without_text
 from holdfast.review.annotations import with_suggestions
+from holdfast.search.maintenance import refresh
 from holdfast.store.sessions import find_session
 from holdfast.working.resume import resume
 from holdfast.working.wrapping import cited_commit
@@ -44,7 +45,7 @@ class Promote(WriteRequest):
         if not isinstance(payload, dict):
             return payload
         if "goal" in payload:  # A session's file: Holdfast's, or RAGit's.
-            passed_over = {"format", *map(json_key, Session.defaults)} - set(map(json_key, cls.defaults))
+            passed_over = set(map(json_key, Session.defaults)) - set(map(json_key, cls.defaults))
             fields = check_format(payload, "the session", FORMAT)
             return {"promotionCandidates": []} | {key: value for key, value in fields.items() if key not in passed_over}
         return {"promotionCandidates": [payload]} if "title" in payload else payload
@@ -126,6 +127,4 @@ def _open_to_agents(workspace: Workspace, drafts: list[RecordDraft]) -> list[Rec
 
 
 def _ingest(workspace: Workspace) -> bool:
-    from holdfast.search.maintenance import refresh
-
     return (workspace.found_repository is None or workspace.found_repository.head() is not None) and refresh(workspace)

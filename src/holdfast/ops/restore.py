@@ -1,6 +1,6 @@
 """Make archived records active again, or bring back an approved record whose file was lost before a commit."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from holdfast.model import lifecycle
 from holdfast.model.records import Record
@@ -12,10 +12,8 @@ from holdfast.records.lookup import Lookup, changing
 from holdfast.records.publishing import mark_replaced
 from holdfast.records.results import WrittenResult, written
 from holdfast.records.vanished import vanished_files
+from holdfast.store.changes import Change
 from holdfast.workspace import Workspace
-
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
 
 
 class Restore(WriteRequest):
@@ -32,7 +30,7 @@ def restore(workspace: Workspace, request: Restore) -> WrittenResult:
     return result
 
 
-def _restore(lookup: Lookup, change: "Change", name: str) -> Record:
+def _restore(lookup: Lookup, change: Change, name: str) -> Record:
     found = lookup.find(name)
     if not isinstance(found, Record):
         for lost, data in vanished_files(lookup.workspace):

@@ -24,9 +24,7 @@ _MOST_LINES = 40
 
 
 class Sync(WriteRequest):
-    remote: Annotated[str | None, Doc("A remote's name, URL or path. By default the one last used, else origin.")] = (
-        None
-    )
+    remote: Annotated[str | None, Doc("A remote's name, URL or path. By default the last used, else origin.")] = None
     scope: Annotated[SyncScope, Doc("`global` shares your global store, with a remote of its own.")] = "project"
     yes: Annotated[bool, Doc("Agree to share with this remote. It is needed once for each address.")] = False
 

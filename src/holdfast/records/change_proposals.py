@@ -1,7 +1,6 @@
 """Proposals that write no new record: to archive, to confirm, to report as wrong, or to change core memory."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from holdfast.formats.payload import check_size
 from holdfast.model.errors import HoldfastError
@@ -15,16 +14,14 @@ from holdfast.model.times import to_the_second
 from holdfast.records import gate
 from holdfast.records.candidates import branch_of, inbox_of, signature, visible
 from holdfast.records.results import ShownRecord, shown_candidate
+from holdfast.store.changes import Change
 from holdfast.store.inbox import encoded
 from holdfast.workspace import Workspace
-
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
 
 
 def propose_change(
     workspace: Workspace,
-    change: "Change",
+    change: Change,
     action: Action,
     *,
     target: Record | str,

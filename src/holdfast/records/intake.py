@@ -1,8 +1,9 @@
 """Turning drafts into records or candidates, for `add`, `propose`, `supersede`, `promote` and `wrap`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from holdfast.anchors.current import code_of
 from holdfast.model.access import inherited_access
 from holdfast.model.errors import HoldfastError
 from holdfast.model.promotion import PromotionCandidate
@@ -17,10 +18,8 @@ from holdfast.records.kept import keep_copy
 from holdfast.records.lookup import Lookup
 from holdfast.records.publishing import linked, publish, replaced_by
 from holdfast.records.results import ShownRecord, shown_candidate
+from holdfast.store.changes import Change
 from holdfast.workspace import Workspace
-
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
 
 Duplicates = Literal["refuse", "skip", "allow"]
 
@@ -34,7 +33,7 @@ class Submitted(Shape):
 
 def submit(
     workspace: Workspace,
-    change: "Change",
+    change: Change,
     drafts: Sequence[RecordDraft],
     *,
     scope: str | None = None,
@@ -58,7 +57,7 @@ def submit(
 
 def submit_promotions(
     workspace: Workspace,
-    change: "Change",
+    change: Change,
     candidates: Sequence[PromotionCandidate],
     *,
     session_id: str | None,
@@ -79,8 +78,6 @@ def pinned(workspace: Workspace, targets: Sequence[str]) -> list[Anchor]:
     """Anchors with the fingerprints of the code as it is now."""
     if not targets:
         return []
-    from holdfast.anchors.current import code_of
-
     return code_of(workspace).pin(targets)
 
 
@@ -90,7 +87,7 @@ class _Intake:
     def __init__(
         self,
         workspace: Workspace,
-        change: "Change",
+        change: Change,
         scope: str | None,
         review: bool,
         duplicates: Duplicates,

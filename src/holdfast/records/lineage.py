@@ -1,13 +1,13 @@
 """The chain of records that replaced each other."""
 
+from graphlib import CycleError, TopologicalSorter
+
 from holdfast.model.records import Record
 from holdfast.records.catalog import StoredRecords
 
 
 def lineage(records: StoredRecords, start: list[Record]) -> list[Record]:
     """Every record that is linked to these, each after those that it replaced."""
-    from graphlib import CycleError, TopologicalSorter
-
     family: dict[str, Record] = {}
     waiting = list(start)
     while waiting:

@@ -1,16 +1,15 @@
 """Putting a record into a store, and retiring what it replaces."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from holdfast.formats.record_rewrite import rewrite_fields
 from holdfast.model import lifecycle
 from holdfast.model.records import APPROVED, Record
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.text import decode
+from holdfast.records.kept import drop_copy
 from holdfast.records.lookup import Lookup
-
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
+from holdfast.store.changes import Change
 
 
 def replaced_by(lookup: Lookup, names: Iterable[str]) -> list[Record]:
@@ -31,7 +30,7 @@ def linked(lookup: Lookup, record: Record, replaced: list[Record]) -> Record:
     return record.replace(supersedes=[old.id for old in replaced if old.scope == record.scope])
 
 
-def publish(lookup: Lookup, change: "Change", record: Record) -> Record:
+def publish(lookup: Lookup, change: Change, record: Record) -> Record:
     """Write a new record, then mark what it replaces."""
     # In this order: its `supersedes` retires the others even if nothing more is written.
     record = lookup.records.create(change, record)
@@ -39,7 +38,7 @@ def publish(lookup: Lookup, change: "Change", record: Record) -> Record:
     return record
 
 
-def mark_replaced(lookup: Lookup, change: "Change", record: Record) -> None:
+def mark_replaced(lookup: Lookup, change: Change, record: Record) -> None:
     """Set the status line of each record that this one replaces, so that it stays retired without this one."""
     if record.supersedes and record.status in APPROVED:
         for old in lookup.records.predecessors(record):
@@ -47,11 +46,8 @@ def mark_replaced(lookup: Lookup, change: "Change", record: Record) -> None:
                 lookup.records.save(change, old.replace(status="superseded"))
 
 
-def move(lookup: Lookup, change: "Change", record: Record, scope: str) -> Record:
+def move(lookup: Lookup, change: Change, record: Record, scope: str) -> Record:
     """Move a record to another scope. What it supersedes is marked first, as links count only within a store."""
-    from holdfast.formats.record_rewrite import rewrite_fields
-    from holdfast.records.kept import drop_copy
-
     if scope == record.scope:
         return record
     # The whole file goes, with whatever was typed into it, and the global store commits it.

@@ -1,6 +1,7 @@
 """Approved records whose file was lost before a commit held it."""
 
 from holdfast.formats.record_file import read_record
+from holdfast.git.history import paths_ever_committed
 from holdfast.model.access import may_know
 from holdfast.model.records import Record
 from holdfast.records.catalog import StoredRecords
@@ -27,7 +28,5 @@ def vanished_files(workspace: Workspace) -> list[tuple[Record, bytes]]:
     ]
     if not missing:
         return []
-    from holdfast.git.past import paths_ever_committed
-
     committed = paths_ever_committed(workspace.repository, [record.path for record, _ in missing])
     return [(record, data) for record, data in missing if record.path not in committed]

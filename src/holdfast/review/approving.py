@@ -1,5 +1,8 @@
 """Approving a proposal: publishing its record, or carrying out the change that it asks for."""
 
+from holdfast.anchors.current import freshness_of_all
+from holdfast.core_memory.proposals import apply_proposal
+from holdfast.hosts.core_delivery import update_imports
 from holdfast.model import lifecycle
 from holdfast.model.access import inherited_access
 from holdfast.model.errors import HoldfastError
@@ -39,8 +42,6 @@ def warn_of_stale(workspace: Workspace, records: list[Record]) -> None:
     anchored = [record for record in records if record.anchors and record.status == "active"]
     if not anchored or workspace.found_repository is None:
         return
-    from holdfast.anchors.current import freshness_of_all
-
     for record, found in zip(anchored, freshness_of_all(workspace, anchored), strict=True):
         if found.is_stale:
             workspace.warn("STALE", f"{record.id} was proposed for other code than this: {found.notice}")
@@ -87,9 +88,6 @@ def _as_private_as(workspace: Workspace, record: Record, replaced: list[Record])
 
 def _carry_out(lookup: Lookup, change: Change, proposal: Proposal) -> Record:
     if proposal.action == "core":
-        from holdfast.core_memory.proposals import apply_proposal
-        from holdfast.hosts.core_delivery import update_imports
-
         apply_proposal(lookup.workspace, change, proposal, update_imports)
         done = proposal.record.replace(status="active", path=proposal.target or "")
         return ShownRecord.of(done, action="core", target=proposal.target)

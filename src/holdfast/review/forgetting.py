@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from holdfast.git.past import commits_holding
+from holdfast.git.history import commits_holding
 from holdfast.git.repository import Repository
 from holdfast.model.records import Record
 from holdfast.model.text import counted
@@ -10,7 +10,10 @@ from holdfast.records.candidates import record_of, review_by
 from holdfast.records.kept import drop_copy
 from holdfast.records.lookup import Lookup
 from holdfast.records.publishing import mark_replaced
+from holdfast.records.usage import forget_usage
+from holdfast.search.maintenance import purge_record
 from holdfast.store.changes import Change
+from holdfast.store.conversations import drop_anchor_cache
 from holdfast.store.journal import changes_mentioning
 from holdfast.workspace import Workspace
 
@@ -40,10 +43,6 @@ def erase(lookup: Lookup, change: Change, name: str) -> Record:
 
 def purge_caches(workspace: Workspace, records: list[Record]) -> None:
     """Remove the records from the index, the usage counts and the hooks' cache."""
-    from holdfast.records.usage import forget_usage
-    from holdfast.search.maintenance import purge_record
-    from holdfast.store.conversations import drop_anchor_cache
-
     for record in records:
         purge_record(workspace, record.id, [record.path])
     forget_usage(workspace, [record.id for record in records])

@@ -5,6 +5,7 @@ from difflib import unified_diff
 from typing import Literal
 
 from holdfast.anchors.current import code_of, freshness_of_all
+from holdfast.core_memory.proposals import proposal_diff
 from holdfast.model.anchors import Evidence
 from holdfast.model.errors import HoldfastError
 from holdfast.model.flags import Flag
@@ -12,13 +13,11 @@ from holdfast.model.proposals import Action, Proposal
 from holdfast.model.records import Record
 from holdfast.model.secrets import mask_secrets, masked
 from holdfast.model.shape import Shape
-from holdfast.model.text import decode
 from holdfast.records.candidates import inbox_of, visible
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.results import ShownRecord
 from holdfast.review.annotations import with_suggestions
 from holdfast.review.flags import Gate, Similar
-from holdfast.store.places import read_file, safe_path
 from holdfast.workspace import Workspace
 
 _SIMILAR_SHOWN = 3
@@ -59,7 +58,7 @@ def candidate_view(workspace: Workspace, proposal: Proposal) -> ReviewView:
     record = proposal.record
     view = ReviewView(proposal.action, record, proposal.branch, proposal.target)
     if proposal.action == "core":
-        return view.replace(diff=_core_diff(workspace, proposal))
+        return view.replace(diff=proposal_diff(workspace, proposal))
     if not proposal.is_record:
         subject = _stored(StoredRecords(workspace), proposal.target or "")
         return view.replace(subject=subject, code=_code(workspace, subject) if subject else [])
@@ -114,13 +113,6 @@ def _compared_text(record: Record) -> str:
     return "\n".join(
         [record.title, *(f"{name}: {value}" for name, value in settings.items() if value), "", record.body]
     )
-
-
-def _core_diff(workspace: Workspace, proposal: Proposal) -> str:
-    store = workspace.global_store() if proposal.record.scope == "global" else workspace.project_store()
-    path = proposal.target or ""
-    current = decode(read_file(safe_path(store.root, path)) or b"")
-    return _diff(current, proposal.details.get("text", ""), path, "proposed")
 
 
 def _diff(old: str, new: str, old_name: str, new_name: str) -> str:

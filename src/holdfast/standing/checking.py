@@ -5,6 +5,7 @@ from holdfast.model.anchors import STALE, AnchorState, Freshness
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import wrong_status
 from holdfast.model.records import Anchor, Record
+from holdfast.records.candidates import record_of
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.lookup import Lookup
 from holdfast.standing.report import Fix
@@ -15,8 +16,6 @@ def records_to_check(workspace: Workspace, ids: list[str]) -> list[Record]:
     """The records named, or else every anchored one. A reviewer may also name a candidate, to see its diff."""
     if not ids:
         return StoredRecords(workspace).select(anchored=True)
-    from holdfast.records.candidates import record_of
-
     named = (
         each if isinstance(each, Record) else record_of(workspace, each) for each in map(Lookup(workspace).find, ids)
     )

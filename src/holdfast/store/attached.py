@@ -29,8 +29,7 @@ class Attached:
         if (data := read_file(self.file)) is None:
             return Attachments()
         fields = check_format(load_json(data, str(self.file)), str(self.file), FORMAT)
-        hint = f"mend or delete {self.file}."
-        return parse(Attachments, {key: value for key, value in fields.items() if key != "format"}, hint=hint)
+        return parse(Attachments, fields, hint=f"mend or delete {self.file}.")
 
     def readable(self, warn: Callable[[str, str], None]) -> Attachments:
         """The list, or a warning and an empty one."""

@@ -49,8 +49,7 @@ def decode_entry(name: Name, data: bytes) -> Entry:
         entry = decode_session(data, "it")
         said = Name(SESSIONS, entry.session_id)
     else:
-        stored = check_format(load_json(data, "it", ENTRY_BYTES), "it", FORMAT)
-        fields = {key: value for key, value in stored.items() if key != "format"}
+        fields = check_format(load_json(data, "it", ENTRY_BYTES), "it", FORMAT)
         entry = parse(Proposal, fields) if name.folder == INBOX else parse(Review, fields)
         said = Name(INBOX, entry.id) if isinstance(entry, Proposal) else Name(REVIEWS, entry.proposal, entry.decision)
     if said != name:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar, get_args
 
+from holdfast.formats.payload import check_format, dump_json, load_json
 from holdfast.model.errors import HoldfastError
 from holdfast.model.ids import random_id
 from holdfast.model.proposals import Candidate, Decision, Proposal, Review, reviewed
@@ -31,21 +32,17 @@ def proposal_path(proposal_id: str) -> str:
 
 def encoded(value: Shape) -> bytes:
     """A value as a file of the control plane."""
-    from holdfast.formats.payload import dump_json
-
     return dump_json({"format": FORMAT} | value.to_json())
 
 
 def read_stored(control: Control, path: str, shape: type[_Stored], warn: Callable[[str, str], None]) -> _Stored | None:
     """The value in a file of the control plane. One that is damaged, or from a later version, costs a warning."""
-    from holdfast.formats.payload import check_format, load_json
     from holdfast.model.validation import parse
 
     try:
         if (data := control.read(path)) is None:
             return None
-        fields = check_format(load_json(data, "it"), "it", FORMAT)
-        return parse(shape, {key: value for key, value in fields.items() if key != "format"})
+        return parse(shape, check_format(load_json(data, "it"), "it", FORMAT))
     except (HoldfastError, OSError) as error:
         reason = error.message if isinstance(error, HoldfastError) else error.strerror
         warn("FILE_SKIPPED", f"{control.path(path)}: {reason}")

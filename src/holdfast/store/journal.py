@@ -235,7 +235,7 @@ def _is_logged(folder: Path, entry: Entry) -> bool:
 def _entries(log: bytes) -> Iterator[Entry]:
     for line in log.splitlines():
         with suppress(ValueError, RecursionError, HoldfastError):  # A line that a crash cut short.
-            yield parse(Entry, _fields(json.loads(line), LOG))
+            yield parse(Entry, check_format(json.loads(line), LOG, FORMAT))
 
 
 def _encoded(value: Shape) -> bytes:
@@ -244,13 +244,9 @@ def _encoded(value: Shape) -> bytes:
 
 def _decoded(data: bytes, what: str) -> Intent:
     try:
-        return parse(Intent, _fields(json.loads(data), what))
+        return parse(Intent, check_format(json.loads(data), what, FORMAT))
     except (ValueError, RecursionError):
         raise HoldfastError("INVALID_INPUT", f"{what} is damaged", "it cannot be undone.") from None
-
-
-def _fields(data: object, what: str) -> dict[str, object]:
-    return {key: value for key, value in check_format(data, what, FORMAT).items() if key != "format"}
 
 
 def has_intent(folder: Path) -> bool:

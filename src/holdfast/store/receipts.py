@@ -1,7 +1,9 @@
 """What `uninstall` needs to restore a host's file byte for byte, such as an empty `{}` or no final newline."""
 
+import hashlib
 import re
 from contextlib import suppress
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +24,6 @@ class Receipts:
 
     def note(self, path: Path, stripped: str, original: str | None) -> None:
         """Remember how the original differs from what taking Holdfast out again would leave."""
-        from difflib import SequenceMatcher
-
         self._files.pop(str(path), None)
         if original is None or (original and original == stripped):
             return
@@ -46,10 +46,10 @@ class Receipts:
 
     def save(self) -> None:
         """Write the receipts, where that is possible."""
-        fields = {"format": 1, "files": self._files, "emptyFolders": sorted(self.empty_folders)}
+        fields = {"files": self._files, "emptyFolders": sorted(self.empty_folders)}
         if fields != self._stored:
             with suppress(OSError):
-                durable.write(self._path, dump_json(fields) if self._files or self.empty_folders else None)
+                durable.write(self._path, dump_json({"format": 1} | fields) if any(fields.values()) else None)
 
     def _load(self) -> dict[str, Any]:
         try:
@@ -61,6 +61,4 @@ class Receipts:
 
 
 def _digest(text: str) -> str:
-    import hashlib
-
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()

@@ -96,7 +96,7 @@ def read_table(path: Path) -> dict[str, Any]:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise HoldfastError("INVALID_INPUT", f"{path} is not valid TOML: {error}", "correct the file.") from None
-    return {key: value for key, value in check_format(table, str(path)).items() if key != "format"}
+    return check_format(table, str(path))
 
 
 def declared() -> dict[str, Field]:

@@ -19,8 +19,8 @@ from holdfast.records.folder_indexes import is_generated, keep_indexes
 from holdfast.store.changes import Change
 from holdfast.store.journal import global_journal
 from holdfast.store.locks import WAIT_SECONDS
-from holdfast.store.merge_bases import MergeBase, read_merge_bases, save_merge_bases
 from holdfast.store.places import files_below, read_file, safe_path
+from holdfast.store.sync_state import MergeBase, read_merge_bases, save_merge_bases
 from holdfast.sync.plan import Conflict, SyncedFile, SyncPlan, refuse_to_send_secrets
 from holdfast.workspace import Workspace
 

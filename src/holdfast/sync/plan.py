@@ -31,9 +31,7 @@ class Conflict(Shape):
     """A file of the global store that two machines changed in ways that do not merge."""
 
     path: str
-    other: Annotated[str | None, Doc("Where the other version is. Left out when the other side deleted the file.")] = (
-        None
-    )
+    other: Annotated[str | None, Doc("Where the other version is, unless the other side deleted the file.")] = None
 
 
 class SyncPlan(ABC):

@@ -7,7 +7,7 @@ from holdfast.git import remotes
 from holdfast.model.errors import HoldfastError, did_you_mean
 from holdfast.model.shape import Shape
 from holdfast.model.text import one_line
-from holdfast.store.consent import Consent, read_consent, save_consent
+from holdfast.store.sync_state import Consent, read_consent, save_consent
 from holdfast.workspace import Workspace
 
 SyncScope = Literal["project", "global"]

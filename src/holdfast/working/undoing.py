@@ -1,20 +1,17 @@
 """Undoing a wrap. Sessions merge by union and are never deleted, so this adds one that cancels it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.sessions import Session, new_session_id
 from holdfast.model.threads import derive_threads, in_order, undone
+from holdfast.store.changes import Change
 from holdfast.store.sessions import encode_session, find_session, read_sessions, session_file
 from holdfast.store.working import write_current
 from holdfast.workspace import Workspace
 
-if TYPE_CHECKING:
-    from holdfast.store.changes import Change
 
-
-def undo_wraps(workspace: Workspace, change: "Change", session_ids: Sequence[str]) -> None:
+def undo_wraps(workspace: Workspace, change: Change, session_ids: Sequence[str]) -> None:
     """Stage a cancelling session for each session that a change added. Cancelling an undo is a redo."""
     if not session_ids:
         return

@@ -213,3 +213,13 @@ def test_an_agent_may_not_review_and_a_script_is_told_what_to_use(repo, review):
 
     assert "NOT_PERMITTED" in terminal.shows(None)
     assert "holdfast inbox" in repo.json("review")["error"]["hint"]
+
+
+def test_a_proposed_move_of_a_core_file_is_not_shown_as_a_deletion(repo, review):
+    repo.core_write("style.md", text="Dates are UTC.\n")
+    repo.agent.core_write("style.md", move_to="notes/style.md")
+
+    shown = review().shows()
+
+    assert "rename to notes/style.md" in shown
+    assert "-Dates are UTC." not in shown
