@@ -45,9 +45,8 @@ def distance(repository: Repository, one: str, other: str) -> int | None:
 
 def branches(repository: Repository) -> set[str]:
     """The names of the local branches, and of the remotes' without the remote."""
-    refs = repository.git("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").decode(
-        "utf-8", "replace"
-    )
+    output = repository.git("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
+    refs = output.decode("utf-8", "replace")
     return {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in refs.splitlines()}
 
 

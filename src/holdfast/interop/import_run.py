@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from holdfast.formats.index_block import is_index
 from holdfast.interop.import_batch import ImportBatch, IncomingPage, IncomingRecord, Skipped
-from holdfast.interop.taken_paths import TakenPaths
 from holdfast.interop.user_paths import is_in_memory
 from holdfast.model.text import counted
 from holdfast.records.lookup import Lookup
@@ -66,3 +66,23 @@ class ImportRun:
     def _is_ours(self, origin: str) -> bool:
         """Whether a file of the source is in a store already, as when RAGit shares `docs/memory`."""
         return self.batch.root is not None and is_in_memory(self.workspace, self.batch.root / origin)
+
+
+class TakenPaths:
+    """The paths reserved in each store, ignoring case. None is reserved twice, or as both a file and a folder."""
+
+    def __init__(self) -> None:
+        self._files: set[tuple[str, str]] = set()
+        self._folders: set[tuple[str, str]] = set()
+
+    def claim(self, scope: str, name: str) -> bool:
+        """Take a path for a file, if it is free."""
+        name = name.lower()
+        folders = {(scope, name[:at]) for at, char in enumerate(name) if char == "/"}
+        # Every folder is about to get an index.
+        is_blocked = folders & self._files or any(is_index(folder) for _, folder in folders)
+        if is_blocked or (scope, name) in self._files or (scope, name) in self._folders:
+            return False
+        self._files.add((scope, name))
+        self._folders |= folders
+        return True

@@ -1,6 +1,6 @@
 """The one error family, and the one table from code to exit status."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from holdfast.model.shape import Shape
@@ -44,6 +44,7 @@ _EXIT_STATUS: dict[Code, int] = {
     "READ_ONLY": 3,
 }
 _CANNOT_RIGHT_NOW = 4
+Warn = Callable[[str, str], None]  # Takes a warning's code and text.
 
 
 class HoldfastError(Exception):

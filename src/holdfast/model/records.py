@@ -7,7 +7,7 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.ids import random_id
 from holdfast.model.shape import Doc, Shape, Verbatim
 from holdfast.model.text import folded
-from holdfast.model.times import parse_time, seconds_between, timestamp
+from holdfast.model.times import epoch_seconds, parse_time
 
 FORMAT = 1
 SHORTEST_PREFIX = 4
@@ -152,7 +152,7 @@ def expiry(record: Record) -> float | None:
 def seconds_at(text: str) -> float | None:
     """An ISO 8601 date or time in seconds since the epoch, in UTC if it names no zone; None if it is neither."""
     try:
-        return seconds_between(timestamp(0), parse_time(text))
+        return epoch_seconds(parse_time(text))
     except HoldfastError:
         return None
 

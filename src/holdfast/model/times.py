@@ -29,16 +29,11 @@ def parse_time(text: str, where: str = "the date") -> str:
     return moment.replace(tzinfo=None).isoformat(timespec="milliseconds") + "Z"
 
 
-def seconds_between(earlier: str, later: str) -> float:
-    """The time from one timestamp to another."""
-    from datetime import datetime
-
-    return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
-
-
 def epoch_seconds(moment: str) -> float:
     """A timestamp as seconds since 1970."""
-    return seconds_between("1970-01-01T00:00:00Z", moment)
+    from datetime import datetime
+
+    return datetime.fromisoformat(moment).timestamp()
 
 
 def just_after(moment: str) -> str:

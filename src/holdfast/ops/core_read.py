@@ -27,9 +27,8 @@ def core_read(workspace: Workspace, request: CoreRead) -> CoreReadResult:
     named = [store for store in stores if name_in(workspace, store, path) != path]
     for store in named or stores:
         name = inside(name_in(workspace, store, path), "path")
-        if "/." not in f"/{name}" and (
-            found := read_folder(workspace, store, name) or read_page(workspace, store, name)
-        ):
+        is_hidden = "/." in f"/{name}"
+        if not is_hidden and (found := read_folder(workspace, store, name) or read_page(workspace, store, name)):
             return found
     shown = masked_line(request.path, 200)
     hint = "`holdfast core` lists what can be read. The repository's own documents are plain files: open one as such."

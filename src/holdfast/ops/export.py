@@ -27,9 +27,7 @@ Target = Literal["archive", "agent-memory"]
 class Export(WriteRequest):
     path: Annotated[str, Positional("PATH"), Doc("The archive's file, or a folder that is new or empty.")]
     to: Annotated[Target, Doc("The format.")] = "archive"
-    scopes: Annotated[
-        list[Scope], Doc("A scope to export. By default all for an archive, and project for a folder.")
-    ] = []
+    scopes: Annotated[list[Scope], Doc("A scope. By default all for an archive, and project for a folder.")] = []
     force: Annotated[bool, Doc("Replace an earlier archive. Nothing else is ever overwritten.")] = False
 
 

@@ -11,13 +11,7 @@ from holdfast.model.shape import Doc
 from holdfast.model.text import counted, one_line
 from holdfast.ops.operation import Effect, operation
 from holdfast.sync.plan import Conflict, SyncedFile
-from holdfast.sync.remotes import (
-    REFS,
-    Remote,
-    SyncScope,
-    choose_remote,
-    is_accepted,
-)
+from holdfast.sync.remotes import REFS, Remote, SyncScope, choose_remote, is_accepted
 from holdfast.workspace import Workspace
 
 _MOST_LINES = 40
@@ -81,7 +75,7 @@ def sync(workspace: Workspace, request: Sync) -> SyncResult:
         ref=REFS[remote.scope],
         accepted=accepted,
         sent=plan.sent,
-        received=sorted(plan.received.values(), key=lambda passed: passed.path),
+        received=sorted(plan.received.values(), key=lambda file: file.path),
         withheld=plan.withheld,
         conflicts=plan.conflicts(),
         dry_run=workspace.dry_run,
@@ -99,11 +93,11 @@ def _exposure(remote: Remote) -> str:
 def _listed(heading: str, files: list[SyncedFile]) -> str:
     if not files:
         return f"{heading}: nothing."
-    kinds = [passed.kind for passed in files]
+    kinds = [file.kind for file in files]
     lines = [f"{heading}: {', '.join(counted(kinds.count(kind), kind) for kind in dict.fromkeys(kinds))}."]
-    for passed in files[:_MOST_LINES]:
-        remark = "(deleted)" if passed.kind == "deletion" else one_line(passed.title or "", 80)
-        lines.append(f"- `{passed.path}` {remark}".rstrip())
+    for file in files[:_MOST_LINES]:
+        remark = "(deleted)" if file.kind == "deletion" else one_line(file.title or "", 80)
+        lines.append(f"- `{file.path}` {remark}".rstrip())
     if len(files) > _MOST_LINES:
         lines.append(f"- and {len(files) - _MOST_LINES:,} more, which `--format json` lists")
     return "\n".join(lines)

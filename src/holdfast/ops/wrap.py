@@ -18,14 +18,7 @@ from holdfast.model.times import parse_time
 from holdfast.ops.operation import Effect, operation
 from holdfast.store.sessions import encode_session, session_file
 from holdfast.store.working import CURRENT, OPEN_LOOPS, Working, write_current
-from holdfast.working.wrapping import (
-    CarriedOver,
-    carried_over,
-    cited_commit,
-    new_session,
-    thread_to_continue,
-    warn_of_near_misses,
-)
+from holdfast.working import wrapping
 from holdfast.workspace import Workspace
 
 
@@ -57,7 +50,7 @@ class Wrapped(Result):
     done: bool
     open_loop_count: int
     candidate_ids: list[str]
-    carried_over: Annotated[CarriedOver | None, Doc("Given when the goal changed within a thread.")] = None
+    carried_over: Annotated[wrapping.CarriedOver | None, Doc("Given when the goal changed within a thread.")] = None
 
     def text(self) -> str:
         verb = "Would wrap" if self.dry_run else "Wrapped"
@@ -78,11 +71,12 @@ class Wrapped(Result):
 )
 def wrap(workspace: Workspace, request: Wrap) -> Wrapped:
     request = _checked(request)
-    commit = cited_commit(workspace, workspace.repository, request.source_head_sha, "the wrap names none")
+    commit = wrapping.cited_commit(workspace, workspace.repository, request.source_head_sha, "the wrap names none")
+    request = request.replace(source_head_sha=commit)
     with workspace.writing("wrap") as change:
         working = Working(workspace.control, workspace.warn, keep=not change.dry_run)
-        before = thread_to_continue(workspace, working.threads, "new" if request.new else request.thread)
-        session = new_session(workspace, request.replace(source_head_sha=commit).values(), working.threads, before)
+        before = wrapping.thread_to_continue(workspace, working.threads, "new" if request.new else request.thread)
+        session = wrapping.new_session(workspace, request.values(), working.threads, before)
         after = continued(before, session)
         path = session_file(session.session_id)
         change.write("control", path, encode_session(session), based_on=None)
@@ -99,7 +93,7 @@ def wrap(workspace: Workspace, request: Wrap) -> Wrapped:
         change.afterwards(
             lambda: working.replace(latest_first([after, *(t for t in working.threads if t is not before)]))
         )
-    warn_of_near_misses(workspace, before, session)
+    wrapping.warn_of_near_misses(workspace, before, session)
     return Wrapped(
         session_id=session.session_id,
         session_path=workspace.shown(root / path),
@@ -112,7 +106,7 @@ def wrap(workspace: Workspace, request: Wrap) -> Wrapped:
         done=after.done,
         open_loop_count=len(after.open_loops),
         candidate_ids=candidate_ids,
-        carried_over=carried_over(workspace, before, session, after),
+        carried_over=wrapping.carried_over(workspace, before, session, after),
     )
 
 

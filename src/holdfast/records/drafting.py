@@ -15,14 +15,10 @@ class DraftFields(WriteRequest, kw_only=True):
     kind: Annotated[Kind | None, Doc("What sort of record it is.")] = None
     title: Annotated[str | None, Doc("The claim, in one line.")] = None
     body: Annotated[str | None, Doc("Markdown that makes sense on its own.")] = None
-    sources: Annotated[list[Source] | None, Doc("Where it comes from: a path, issue, URL, commit or a few words.")] = (
-        None
-    )
+    sources: Annotated[list[Source] | None, Doc("A source: a path, issue, URL, commit or a few words.")] = None
     tags: Annotated[list[str] | None, Doc("Labels to filter by.")] = None
     aliases: Annotated[list[str] | None, Flag("alias", "aliases"), Doc("Other names to find it by.")] = None
-    anchors: Annotated[
-        list[str] | None, Doc("Code that it governs: a folder, glob, file, FILE::SYMBOL or FILE:4-9.")
-    ] = None
+    anchors: Annotated[list[str] | None, Doc("Its code: a folder, glob, file, FILE::SYMBOL or FILE:4-9.")] = None
     supersedes: Annotated[list[str] | None, Flag("supersedes"), Doc("The ids of records that it replaces.")] = None
     expires: Annotated[str | None, Doc("The date or time from which it is no longer retrieved.")] = None
     access: Annotated[Access | None, Doc("`human` keeps it from every agent.")] = None

@@ -4,12 +4,11 @@ The list is beside the control plane and not in it, so that nothing reaches it t
 """
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from holdfast.formats.payload import check_format, dump_json, load_json
 from holdfast.model.attachments import Attachment, Attachments
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Warn
 from holdfast.model.validation import parse
 from holdfast.store.places import Store, read_file, safe_path
 
@@ -31,7 +30,7 @@ class Attached:
         fields = check_format(load_json(data, str(self.file)), str(self.file), FORMAT)
         return parse(Attachments, fields, hint=f"mend or delete {self.file}.")
 
-    def readable(self, warn: Callable[[str, str], None]) -> Attachments:
+    def readable(self, warn: Warn) -> Attachments:
         """The list, or a warning and an empty one."""
         try:
             return self.read()

@@ -1,13 +1,12 @@
 """The attached stores that a reader sees. A source that settings name is used only once this user has accepted it."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from holdfast.git.remotes import absolute, without_credentials
 from holdfast.git.repository import Repository
 from holdfast.model.attachments import Attachment
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Warn
 from holdfast.model.settings import Settings
 from holdfast.model.text import masked_line
 from holdfast.store.attached import Attached
@@ -19,9 +18,7 @@ _MOST_OFFERS = 20
 class AttachedStores:
     """The attachments of this clone and of every project, and the sources that the settings offer."""
 
-    def __init__(
-        self, repository: Repository | None, global_root: Path, settings: Settings, warn: Callable[[str, str], None]
-    ) -> None:
+    def __init__(self, repository: Repository | None, global_root: Path, settings: Settings, warn: Warn) -> None:
         self._repository, self._global_root, self._settings, self._warn = repository, global_root, settings, warn
 
     def lists(self) -> dict[str, Attached]:

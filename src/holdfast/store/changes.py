@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.errors import HoldfastError, Warn, io_error
 from holdfast.store.control import LOCK, PENDING, Control
 from holdfast.store.journal import (
     Edit,
     Entry,
     Intent,
     Journal,
-    Warn,
     as_text,
     conflict,
     global_folder,

@@ -4,12 +4,11 @@
 rewritten, so two clones merge by union, and the names alone tell what is still waiting.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar, get_args
 
 from holdfast.formats.payload import check_format, dump_json, load_json
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Warn
 from holdfast.model.ids import random_id
 from holdfast.model.proposals import Candidate, Decision, Proposal, Review, reviewed
 from holdfast.model.records import FORMAT, is_id
@@ -35,7 +34,7 @@ def encoded(value: Shape) -> bytes:
     return dump_json({"format": FORMAT} | value.to_json())
 
 
-def read_stored(control: Control, path: str, shape: type[_Stored], warn: Callable[[str, str], None]) -> _Stored | None:
+def read_stored(control: Control, path: str, shape: type[_Stored], warn: Warn) -> _Stored | None:
     """The value in a file of the control plane. One that is damaged, or from a later version, costs a warning."""
     from holdfast.model.validation import parse
 
@@ -52,7 +51,7 @@ def read_stored(control: Control, path: str, shape: type[_Stored], warn: Callabl
 class Inbox:
     """The proposals and their reviews. Writes made through this object show in its later reads."""
 
-    def __init__(self, control: Control, warn: Callable[[str, str], None]) -> None:
+    def __init__(self, control: Control, warn: Warn) -> None:
         self._control = control
         self._warn = warn
         self._candidates: dict[str, Candidate | None] = {}

@@ -7,14 +7,14 @@ own part, because the next command may run in another repository.
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
 from holdfast.formats.payload import check_format
 from holdfast.git.command import GitError
-from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.errors import HoldfastError, Warn, io_error
 from holdfast.model.shape import Shape, Verbatim
 from holdfast.model.validation import parse
 from holdfast.store import durable
@@ -26,8 +26,6 @@ INTENT = "intent.json"
 LOG = "log.jsonl"
 CHANGES = "changes"
 FORMAT = 1
-
-Warn = Callable[[str, str], None]
 
 
 class Entry(Shape):

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Warn
 from holdfast.store import durable
 from holdfast.store.control import LOCK, PENDING, Control, tracked_pending, untracked_pending
-from holdfast.store.journal import INTENT, LOG, Journal, Warn
+from holdfast.store.journal import INTENT, LOG, Journal
 from holdfast.store.locks import locked
 from holdfast.store.places import read_file, safe_path
 

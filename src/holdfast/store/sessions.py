@@ -1,9 +1,7 @@
 """Session files in the control plane."""
 
-from collections.abc import Callable
-
 from holdfast.formats.payload import check_format, dump_json, load_json
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Warn
 from holdfast.model.limits import PAYLOAD_BYTES
 from holdfast.model.sessions import FORMAT, Session
 from holdfast.model.shape import json_key
@@ -14,8 +12,6 @@ from holdfast.store.control import Control
 SESSIONS = "sessions"
 # Stored, a payload gains indentation, ids and empty lists.
 SESSION_BYTES = 16 * PAYLOAD_BYTES
-
-Warn = Callable[[str, str], None]
 
 
 def session_file(session_id: str) -> str:

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from holdfast.formats.payload import dump_json
+from holdfast.model.errors import Warn
 from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.shape import Shape, to_json
 from holdfast.model.threads import Seat, ThreadState, derive_threads
 from holdfast.store import durable
 from holdfast.store.control import Control
-from holdfast.store.sessions import Warn, read_sessions, session_files
+from holdfast.store.sessions import read_sessions, session_files
 from holdfast.store.stamps import stamp
 
 CURRENT = "working/current.json"

@@ -16,14 +16,7 @@ from holdfast.store.locks import is_read_only, locked
 from holdfast.sync.global_store import GlobalPlan
 from holdfast.sync.plan import MARKER, MARKER_TEXT, SyncPlan, check_marker
 from holdfast.sync.project import ProjectPlan
-from holdfast.sync.remotes import (
-    REFS,
-    Remote,
-    accept,
-    accepted_remote,
-    mixed_scopes,
-    sync_folder,
-)
+from holdfast.sync.remotes import REFS, Remote, accept, accepted_remote, mixed_scopes, sync_folder
 from holdfast.workspace import Workspace
 
 _ATTEMPTS = 12
