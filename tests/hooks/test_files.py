@@ -169,3 +169,15 @@ def test_a_file_in_another_worktree_brings_its_records_and_one_in_another_reposi
 
     assert chat.read(repo.clone("clone").root / "src/auth.py") == ""
     assert f"[{record.id}]" in chat.read(".claude/worktrees/task/src/auth.py")
+
+
+def test_a_secret_written_into_a_record_by_hand_is_neither_quoted_nor_cached(repo, record, chat):
+    secret = github_token()
+    file = repo.root / record.path
+    file.write_text(file.read_text().replace(record.title, f"Use {secret}") + f"Or {secret} again.\n")
+
+    told = chat.read("src/auth.py")
+
+    assert told.count("[REDACTED]") == 2 and secret not in told
+    kept = [path.read_text() for path in (repo.root / ".git/holdfast/cache/conversations").rglob("seen-*")]
+    assert kept and not any(secret in text for text in kept)

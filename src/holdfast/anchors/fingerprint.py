@@ -9,11 +9,6 @@ from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
-try:  # The same function as hashlib's, without loading OpenSSL, which is a tenth of a hook's time.
-    from _blake2 import blake2b
-except ImportError:
-    from hashlib import blake2b
-
 VERSION = "v1"
 FOLDER = f"{VERSION}:folder"
 
@@ -83,6 +78,8 @@ def witness_in(text: str) -> str | None:
 
 def code_hash(tokens: Iterable[bytes]) -> str:
     """The hash that says whether code is the same."""
+    from hashlib import blake2b  # It loads OpenSSL, which an unchanged file does not need.
+
     return blake2b(b"\xff".join(tokens), digest_size=6).hexdigest()
 
 

@@ -99,7 +99,7 @@ class SqliteSnapshot:
         return self.corpus.chunk_places if field == "words" else self.corpus.document_places
 
     def _within(self, field: Field, ids: Iterable[int]) -> list[int]:
-        return [place for one in ids if (place := self._places(field).get(one)) is not None]
+        return [place for place in map(self._places(field).get, ids) if place is not None]
 
     def _numbers(self, query: str, *values: str) -> list[int]:
         # One JSON array crosses into Python several times faster than as many rows do.
