@@ -2,57 +2,49 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice, takewhile
+from itertools import islice, takewhile
 
 from holdfast.model.records import is_record_path
-from holdfast.store.places import Store
+from holdfast.store.places import Store, entries_below
 from holdfast.store.stamps import changed_at, changed_since
 
 _MOST_RECORDS = 40
-# An edit in place shows only in the file's own status. A hook cannot afford to read that of many more files.
-_ALWAYS_CHECKED = 1_000
-_SECONDS_FOR_CHANGED_FOLDERS = 0.015
+# An edit in place shows only in the file's own status, and a hook cannot afford to read that of many more files.
+_SMALL_STORE = 1_000
+_MOST_SECONDS = 0.015
 
-_File = tuple[str, os.stat_result]
+_Entry = tuple[str, "os.DirEntry[str]"]
 
 
 def changed_folders(store: Store, since: int) -> list[str]:
     """The store's subfolders in which a file was added, removed or replaced since a moment, in nanoseconds."""
-    return [name for name, status in _folders(store) if changed_since(status, since)]
+    return [name for _, name in _changed(_folders(store), since)]
 
 
 def changed_records(store: Store, since: int) -> list[str]:
-    """The latest few records to change since then, by path from the store's base. A large store is checked in part."""
-    deadline = time.process_time() + _SECONDS_FOR_CHANGED_FOLDERS
-    # The latest folders first, since that is where people are working.
-    folders = sorted(_folders(store), key=lambda folder: -changed_at(folder[1]))
-    likely = _files(store, [name for name, status in folders if changed_since(status, since)])
-    others = _files(store, [name for name, status in folders if not changed_since(status, since)])
-    checked = chain(
-        islice(chain(likely, others), _ALWAYS_CHECKED), takewhile(lambda _: time.process_time() < deadline, likely)
-    )
-    found = [(changed_at(status), name) for name, status in checked if changed_since(status, since)]
-    names = (name for _, name in sorted(found, reverse=True) if is_record_path(name))
-    return [f"{store.folder}/{name}".lstrip("/") for name in islice(names, _MOST_RECORDS)]
+    """The latest few records to change since then, by path from the store's base."""
+    deadline = time.process_time() + _MOST_SECONDS
+    first = list(islice(_files(store, [name for name, _ in _folders(store)]), _SMALL_STORE + 1))
+    in_time = takewhile(lambda _: time.process_time() < deadline, _files(store, changed_folders(store, since)))
+    found = sorted(_changed(first if len(first) <= _SMALL_STORE else in_time, since), reverse=True)
+    return [f"{store.folder}/{name}".lstrip("/") for _, name in found if is_record_path(name)][:_MOST_RECORDS]
 
 
-def _folders(store: Store) -> Iterator[_File]:
+def _changed(entries: Iterable[_Entry], since: int) -> Iterator[tuple[int, str]]:
+    for name, entry in entries:
+        with suppress(OSError):
+            if changed_since(status := entry.stat(follow_symlinks=False), since):
+                yield changed_at(status), name
+
+
+def _folders(store: Store) -> Iterator[_Entry]:
     with suppress(OSError), os.scandir(store.root) as entries:
-        for entry in entries:
-            if entry.is_dir(follow_symlinks=False) and entry.name[0] != ".":
-                yield entry.name, entry.stat(follow_symlinks=False)
+        yield from ((each.name, each) for each in entries if each.is_dir(follow_symlinks=False) and each.name[0] != ".")
 
 
-def _files(store: Store, folders: list[str]) -> Iterator[_File]:
+def _files(store: Store, folders: list[str]) -> Iterator[_Entry]:
     for folder in folders:
-        with suppress(OSError), os.scandir(store.root / folder) as entries:
-            for entry in entries:
-                try:
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append(f"{folder}/{entry.name}")
-                    else:
-                        yield f"{folder}/{entry.name}", entry.stat(follow_symlinks=False)
-                except OSError:
-                    continue
+        with suppress(OSError):
+            yield from entries_below(store.root, folder + "/")

@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -78,16 +79,20 @@ def read_file(path: Path, limit: int | None = None) -> bytes | None:
 
 def files_below(folder: Path) -> list[str]:
     """The regular files at any depth in a folder, relative to it. Links and `.git` are passed over."""
-    found, waiting = [], [""]
+    return [name for name, _ in entries_below(folder)]
+
+
+def entries_below(folder: Path, start: str = "") -> Iterator[tuple[str, "os.DirEntry[str]"]]:
+    """As `files_below`, each name with its entry. `start` limits it to a subfolder, and ends in `/`."""
+    waiting = [start]
     while waiting:
         prefix = waiting.pop()
         try:
             with os.scandir(os.path.join(folder, prefix)) as entries:
                 for entry in entries:
                     if entry.is_file(follow_symlinks=False):
-                        found.append(prefix + entry.name)
+                        yield prefix + entry.name, entry
                     elif entry.is_dir(follow_symlinks=False) and entry.name != ".git" and not is_link(entry.path):
                         waiting.append(f"{prefix}{entry.name}/")
         except (FileNotFoundError, NotADirectoryError):
             continue
-    return found
