@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import holdfast
 from holdfast.index import database, pruning
-from holdfast.index.survey import Survey
+from holdfast.index.sources import Sources
 from holdfast.model.errors import HoldfastError
 from tests.scratch import Repo
 from tests.search.searching import INDEX, codes, found, record, write
@@ -109,7 +109,7 @@ def test_a_search_is_strict_about_its_snapshot(repo, tmp_path):
 
 def test_a_head_that_keeps_moving_is_an_error(repo, monkeypatch):
     repo.commit({"a.md": "common"})
-    monkeypatch.setattr(Survey, "overlay", lambda *_: repo.git("commit", "--quiet", "--allow-empty", "-m", "Move"))
+    monkeypatch.setattr(Sources, "overlay", lambda *_: repo.git("commit", "--quiet", "--allow-empty", "-m", "Move"))
 
     with pytest.raises(HoldfastError, match="SNAPSHOT_MOVING"):
         repo.query("common")

@@ -28,12 +28,7 @@ class Listing:
         self.by_folder: dict[str, list[str]] = {}
         for summary in sorted(cached.all, key=lambda summary: summary.name):
             current = summary.expiry is None or now < summary.expiry
-            if (
-                summary.id
-                and may_know(summary, is_agent=True)
-                and cached.succession.status(summary) == "active"
-                and current
-            ):
+            if summary.id and may_know(summary, is_agent=True) and summary.status == "active" and current:
                 folder, _, name = summary.name.rpartition("/")
                 self.by_folder.setdefault(folder, []).append(name)
 

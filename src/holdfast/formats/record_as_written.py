@@ -1,7 +1,7 @@
 """A record whose file is still just as Holdfast wrote it, read in one match.
 
-Most files are, and `check`, `list` and `audit` read them by the thousand. Any other is left to `record_file`, and a
-test holds the two readers to the same result.
+Any other file is left to `record_file`, and a test holds the two readers to the same result. Without this one, a
+first `check` of 1,000 records takes 1.5 times as long (`benchmarks/anchors/speed.py`), which is far past its target.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Build the corpus that a survey describes, reading only the files that the index has not seen."""
+"""Build the corpus of a snapshot's sources, reading only the files that the index has not seen."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -9,7 +9,7 @@ from holdfast.git.objects import blobs
 from holdfast.index import contents, corpus, pruning
 from holdfast.index.database import Index, select_in, transaction
 from holdfast.index.selection import PARSER_VERSION, Role
-from holdfast.index.survey import Loose, Survey
+from holdfast.index.sources import DiskFile, Sources
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import DOCUMENT_BYTES, size_text
 from holdfast.model.text import is_legacy, legacy_notice
@@ -44,9 +44,9 @@ class File(NamedTuple):
 class Build:
     """The files of one corpus."""
 
-    def __init__(self, index: Index, survey: Survey) -> None:
+    def __init__(self, index: Index, sources: Sources) -> None:
         self._index = index
-        self._survey = survey
+        self._sources = sources
         self.problems: list[corpus.Problem] = []
         self.files = {file.key: file for file in self._listed()}
         known = {key for (key,) in select_in(index, "SELECT key FROM documents WHERE key IN", list(self.files))}
@@ -62,31 +62,31 @@ class Build:
         members = {key: file.data is not None and file.store == "project" for key, file in self.files.items()}
         with transaction(self._index):
             built = corpus.assemble(self._index, members, self.problems)
-            corpus.save(self._index, self._survey.key, self._survey.commit, built)
+            corpus.save(self._index, self._sources.key, self._sources.commit, built)
         pruning.trim(self._index, len(built.chunks))
         return built
 
     def _listed(self) -> Iterator[File]:
-        survey, role_of = self._survey, self._survey.selection.role
+        sources, role_of = self._sources, self._sources.selection.role
         tree = {}
-        if survey.repository and survey.commit:
-            tree = committed(survey.repository, survey.commit, survey.selection.suffixes)
-        for loose in survey.loose:
-            was = tree.pop(loose.path, None) if loose.store == "project" else None
-            if (data := self._from_disk(loose)) is not None:
-                blob = blob_id(data, like=survey.commit)
-                yield File(loose.store, loose.path, loose.role, blob, None if blob == was else data)
+        if sources.repository and sources.commit:
+            tree = committed(sources.repository, sources.commit, sources.selection.suffixes)
+        for disk_file in sources.on_disk:
+            was = tree.pop(disk_file.path, None) if disk_file.store == "project" else None
+            if (data := self._from_disk(disk_file)) is not None:
+                blob = blob_id(data, like=sources.commit)
+                yield File(disk_file.store, disk_file.path, disk_file.role, blob, None if blob == was else data)
         yield from (File("project", path, role, blob) for path, blob in tree.items() if (role := role_of(path)))
 
-    def _from_disk(self, loose: Loose) -> bytes | None:
+    def _from_disk(self, disk_file: DiskFile) -> bytes | None:
         try:
-            return read_file(safe_path(loose.base, loose.path), DOCUMENT_BYTES) if loose.stamp else None
+            return read_file(safe_path(disk_file.base, disk_file.path), DOCUMENT_BYTES) if disk_file.stamp else None
         except HoldfastError as error:
             too_large = error.code == "LIMIT_EXCEEDED"
             reason = f"it is larger than {size_text(DOCUMENT_BYTES)}" if too_large else error.message
         except OSError as error:
             reason = error.strerror or "it cannot be read"
-        self._skip(File(loose.store, loose.path, loose.role, ""), reason)
+        self._skip(File(disk_file.store, disk_file.path, disk_file.role, ""), reason)
         return None
 
     def _read(self) -> Iterator[tuple[File, bytes]]:
@@ -96,8 +96,8 @@ class Build:
                 waiting.setdefault(file.blob, []).append(file)
             else:
                 yield file, file.data
-        if waiting and self._survey.repository:
-            for blob, data in blobs(self._survey.repository, list(waiting), DOCUMENT_BYTES):
+        if waiting and self._sources.repository:
+            for blob, data in blobs(self._sources.repository, list(waiting), DOCUMENT_BYTES):
                 yield from ((file, data) for file in waiting.pop(blob))
         for file in (file for files in waiting.values() for file in files):
             del self.files[file.key]

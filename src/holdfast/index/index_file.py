@@ -12,8 +12,8 @@ from holdfast.index import database
 from holdfast.index.caches import Caches
 from holdfast.index.contents import last_passage
 from holdfast.index.database import FILE, Index, side_files
+from holdfast.index.sources import Sources
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
-from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.shape import Shape
 
@@ -50,9 +50,9 @@ class IndexFile(Shape):
     def path(self) -> Path:
         return self.cache_dir / FILE
 
-    def read(self, survey: Survey, work: Callable[[SqliteSnapshot, Survey], _Answer], *, ingest: bool) -> _Answer:
-        """Do some work on the survey's snapshot, indexing it first if need be."""
-        return self._using(lambda index: work(self._snapshot(index, survey, ingest), survey), heal=ingest)
+    def read(self, sources: Sources, work: Callable[[SqliteSnapshot, Sources], _Answer], *, ingest: bool) -> _Answer:
+        """Do some work on the snapshot of these sources, indexing it first if need be."""
+        return self._using(lambda index: work(self._snapshot(index, sources, ingest), sources), heal=ingest)
 
     def status(self, head: str | None, model: str, *, model_ready: bool, deep: bool) -> IndexStatus:
         """How the index stands. Nothing is built or repaired. `deep` has SQLite check every page."""
@@ -100,18 +100,18 @@ class IndexFile(Shape):
         with closing(database.scratch_copy(self.cache_dir)) as copy:
             return work(copy)
 
-    def _snapshot(self, index: Index, survey: Survey, ingest: bool) -> SqliteSnapshot:
-        if not ingest and survey.commit and not corpora.has_snapshot(index, survey.commit):
+    def _snapshot(self, index: Index, sources: Sources, ingest: bool) -> SqliteSnapshot:
+        if not ingest and sources.commit and not corpora.has_snapshot(index, sources.commit):
             hint = "run `holdfast ingest`, with the same --at if you gave one, or leave out --no-ingest."
-            raise HoldfastError("SNAPSHOT_MISSING", f"commit {survey.commit[:12]} is not indexed", hint)
+            raise HoldfastError("SNAPSHOT_MISSING", f"commit {sources.commit[:12]} is not indexed", hint)
         corpus, new_chunks = None, 0
-        if row := corpora.stored_id(index, survey.key):
-            corpus = self.caches.corpus.get((database.identity(index), row), lambda: corpora.load(index, survey.key))
+        if row := corpora.stored_id(index, sources.key):
+            corpus = self.caches.corpus.get((database.identity(index), row), lambda: corpora.load(index, sources.key))
         if corpus is None:
             from holdfast.index.building import Build
 
             before = last_passage(index)
-            corpus = Build(index, survey).run(self.progress)
+            corpus = Build(index, sources).run(self.progress)
             new_chunks = sum(passage > before for passage in corpus.passages)
         return SqliteSnapshot(index, corpus, self.caches, new_chunks)
 

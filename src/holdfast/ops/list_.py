@@ -13,7 +13,7 @@ from holdfast.records.candidates import visible
 from holdfast.records.lookup import Lookup
 from holdfast.records.results import RecordsResult, ShownRecord, shown_candidate
 from holdfast.review.annotations import described
-from holdfast.store.record_summaries import Summaries, Summary, tag_digest
+from holdfast.store.record_summaries import Summary, tag_digest
 from holdfast.workspace import Workspace
 
 Listed = Literal["active", "expired", "candidate", "rejected", "superseded", "archived", "all"]
@@ -50,10 +50,7 @@ class ListResult(RecordsResult):
 def list_(workspace: Workspace, request: ListRecords) -> ListResult:
     lookup = Lookup(workspace)
     wanted = set(request.status or ["active"])
-    listed: list[tuple[Summaries, Summary] | Candidate] = [
-        *_stored(lookup, request, wanted),
-        *_proposed(lookup, request, wanted),
-    ]
+    listed: list[Summary | Candidate] = [*_stored(lookup, request, wanted), *_proposed(lookup, request, wanted)]
     page = (listed[::-1] if request.newest else listed)[request.offset :][: request.limit]
     shown: list[ShownRecord] = []
     for item in page:
@@ -64,16 +61,14 @@ def list_(workspace: Workspace, request: ListRecords) -> ListResult:
     return ListResult(shown, len(listed))
 
 
-def _stored(lookup: Lookup, request: ListRecords, wanted: set[str]) -> Iterator[tuple[Summaries, Summary]]:
+def _stored(lookup: Lookup, request: ListRecords, wanted: set[str]) -> Iterator[Summary]:
     now, tags = time.time(), set(map(tag_digest, request.tag))
-    for store, summary in lookup.records.choose((), request.kind, request.scope, anchored=False, expired=True):
-        has_expired = (
-            store.succession.status(summary) == "active" and summary.expiry is not None and summary.expiry <= now
-        )
-        if wanted.isdisjoint(("all", "expired" if has_expired else store.succession.status(summary))):
+    for summary in lookup.records.choose((), request.kind, request.scope, anchored=False, expired=True):
+        has_expired = summary.status == "active" and summary.expiry is not None and summary.expiry <= now
+        if wanted.isdisjoint(("all", "expired" if has_expired else summary.status)):
             continue
         if tags.issubset(summary.tag_digests):
-            yield store, summary
+            yield summary
 
 
 def _proposed(lookup: Lookup, request: ListRecords, wanted: set[str]) -> Iterator[Candidate]:

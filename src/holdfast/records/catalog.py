@@ -50,23 +50,19 @@ class StoredRecords:
             return exact
         if (path := cited_path(name)).lower().endswith(".md"):
             paths = {path, self._workspace.shown(self._workspace.cwd / path)}
-            return self.load(
-                (store, summary) for store, summary in self._summaries() if store.files.shown(summary.name) in paths
-            )
-        stores = self._stores if len(name) >= SHORTEST_PREFIX else []
-        return self.load((store, summary) for store in stores for summary in store.with_prefix(name.lower()))
+            return self.load(each for each in self._summaries() if each.store.files.shown(each.name) in paths)
+        prefix, stores = name.lower(), self._stores if len(name) >= SHORTEST_PREFIX else []
+        return self.load(each for store in stores for each in store.mentioning(prefix) if each.id.startswith(prefix))
 
-    def with_id(self, record_id: str, scope: str | None = None) -> list[Record]:
+    def with_id(self, record_id: str) -> list[Record]:
         """The files that carry an id. An attached store's copy of a record that is also here is left out."""
-        stores = [store for store in self._stores if record_id and scope in (None, store.files.scope)]
-        found = self.load(
-            (store, summary) for store in stores for summary in store.find(record_id) if summary.id == record_id
-        )
+        stores = self._stores if record_id else []
+        found = self.load(each for store in stores for each in store.find(record_id) if each.id == record_id)
         return [record for record in found if record.scope != "attached"] or found
 
     def with_text(self, digest: str) -> list[Record]:
         """The records whose title and body have this `text_digest`."""
-        return self.load((store, summary) for store in self._stores for summary in store.find(digest))
+        return self.load(each for store in self._stores for each in store.find(digest))
 
     def select(
         self,
@@ -78,41 +74,33 @@ class StoredRecords:
         expired: bool = False,
     ) -> list[Record]:
         """The records that pass every filter, oldest first. An empty filter passes all. A bad file costs a warning."""
-        return self.load(self.choose(statuses, kinds, scopes, anchored=anchored, expired=expired))
+        return self.load(self.choose(statuses, kinds, scopes, anchored, expired))
 
     def choose(
-        self,
-        statuses: Collection[str],
-        kinds: Collection[str],
-        scopes: Collection[str],
-        *,
-        anchored: bool,
-        expired: bool,
-    ) -> list[tuple[Summaries, Summary]]:
+        self, statuses: Collection[str], kinds: Collection[str], scopes: Collection[str], anchored: bool, expired: bool
+    ) -> list[Summary]:
         """The summaries of what `select` would give, for a caller that loads only some."""
         now = time.time()
         for problem in self.problems(scopes):
             self._workspace.warn(problem.code, str(problem))
         chosen = (
-            (store, summary)
-            for store, summary in self._summaries(scopes)
+            summary
+            for summary in self._summaries(scopes)
             if summary.id
-            and (not statuses or store.succession.status(summary) in statuses)
+            and (not statuses or summary.status in statuses)
             and (not kinds or summary.kind in kinds)
             and (summary.anchored or not anchored)
             and (expired or summary.expiry is None or now < summary.expiry)
         )
-        return sorted(chosen, key=lambda pair: (pair[1].created, pair[1].name))
+        return sorted(chosen, key=lambda summary: (summary.created, summary.name))
 
-    def load(self, summaries: Iterable[tuple[Summaries, Summary]]) -> list[Record]:
+    def load(self, summaries: Iterable[Summary]) -> list[Record]:
         """The records of some summaries."""
-        return [record for store, summary in summaries if (record := self._load(store, summary))]
+        return [record for summary in summaries if (record := self._load(summary))]
 
     def problems(self, scopes: Collection[str] = ()) -> list[Problem]:
         """What is wrong with any record's file."""
-        readings = (
-            store.files.read(summary.name)[1] for store, summary in self._summaries(scopes) if summary.has_problem
-        )
+        readings = (each.store.files.read(each.name)[1] for each in self._summaries(scopes) if each.has_problem)
         return sorted((reading.problem for reading in readings if reading.problem), key=lambda problem: problem.path)
 
     def hidden(self) -> list[Summary]:
@@ -122,15 +110,12 @@ class StoredRecords:
 
     def successors(self, record: Record) -> list[Record]:
         """The records that replaced one. Two are a fork."""
-        store = self._store_of(record)
-        return self.load((store, summary) for summary in store.succession.successors.get(record.id, ()))
+        return self.load(self._store_of(record).succession.successors.get(record.id, ()))
 
     def predecessors(self, record: Record) -> list[Record]:
         """The records that one replaces, as far as its store still has them."""
         store = self._store_of(record)
-        return self.load(
-            (store, summary) for old in record.supersedes for summary in store.find(old) if summary.id == old
-        )
+        return self.load(each for old in record.supersedes for each in store.find(old) if each.id == old)
 
     def file_of(self, record: Record) -> Path:
         """Where a record that came from here is on the disk."""
@@ -196,14 +181,13 @@ class StoredRecords:
         files = self._origins[record.path][0] if record.path in self._origins else self.files_in(record.scope)
         return next(store for store in self._stores if store.files is files)
 
-    def _summaries(self, scopes: Collection[str] = ()) -> Iterator[tuple[Summaries, Summary]]:
+    def _summaries(self, scopes: Collection[str] = ()) -> Iterator[Summary]:
+        stores = (store for store in self._stores if not scopes or store.files.scope in scopes)
         is_agent = self._workspace.actor.is_agent
-        for store in self._stores:
-            if not scopes or store.files.scope in scopes:
-                yield from ((store, summary) for summary in store.all if may_know(summary, is_agent=is_agent))
+        return (summary for store in stores for summary in store.all if may_know(summary, is_agent=is_agent))
 
-    def _load(self, store: Summaries, summary: Summary) -> Record | None:
-        path = store.files.shown(summary.name)
+    def _load(self, summary: Summary) -> Record | None:
+        store, path = summary.store, summary.store.files.shown(summary.name)
         if path in self._saved:
             return self._saved[path]
         data, reading = store.files.read(summary.name)
@@ -213,9 +197,8 @@ class StoredRecords:
         if reading.problem:
             self._workspace.warn(reading.problem.code, str(reading.problem))
         self._origins[path] = (store.files, summary.name, data)
-        if record.id in store.succession.successors:
-            return record.replace(status=store.succession.status(record))
-        return record
+        status = store.succession.status(record)
+        return record if status == record.status else record.replace(status=status)
 
 
 def only_one(name: str, found: list[Record], records: StoredRecords) -> Record:
@@ -229,17 +212,16 @@ def only_one(name: str, found: list[Record], records: StoredRecords) -> Record:
     if found:
         message = f"{' and '.join(sorted(record.path for record in found)[:8])} have the same id, {found[0].id}"
         raise HoldfastError("AMBIGUOUS_ID", message, "name one by its path, or give the copy an id of its own.")
+    missing = f'no record is "{shown}"'
     if len(name) < SHORTEST_PREFIX:
-        raise HoldfastError(
-            "NOT_FOUND", f'no record is "{shown}"', f"give {SHORTEST_PREFIX} or more of an id's characters."
-        )
+        raise HoldfastError("NOT_FOUND", missing, f"give {SHORTEST_PREFIX} or more of an id's characters.")
     for problem in records.problems():
         if f"-{name.lower()}" in problem.path or name == problem.path:
             from holdfast.formats.record_rewrite import refusal_to_rewrite
 
             raise refusal_to_rewrite(problem)
     hint = "`holdfast list --status all` shows every id. The record may be on another branch."
-    raise HoldfastError("NOT_FOUND", f'no record is "{shown}"', hint)
+    raise HoldfastError("NOT_FOUND", missing, hint)
 
 
 def _place(files: RecordFiles, record: Record) -> Place:

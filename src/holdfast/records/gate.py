@@ -36,9 +36,8 @@ def checked_draft(draft: RecordDraft, where: str) -> RecordDraft:
         raise HoldfastError("INVALID_INPUT", f"{field(where, 'title')} is empty", "state the claim in one line.")
     if line := conflict_line(body):
         message = f"{field(where, 'body')}, line {line}, looks like a merge conflict marker"
-        raise HoldfastError(
-            "INVALID_INPUT", message, "a file with one is never served. If it is meant, indent the line."
-        )
+        hint = "a file with one is never served. If it is meant, indent the line."
+        raise HoldfastError("INVALID_INPUT", message, hint)
     if draft.expires:
         parse_time(draft.expires, field(where, "expires"))
     tags, aliases = (list(dict.fromkeys(filter(None, map(title_line, words)))) for words in (draft.tags, draft.aliases))

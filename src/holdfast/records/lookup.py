@@ -1,4 +1,4 @@
-"""From the id that someone typed to a record or a candidate."""
+"""Find the record or candidate that an id, a prefix or a path names."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -68,16 +68,13 @@ class Lookup:
 
     def _proposed(self, name: str) -> list[Candidate]:
         name = name.lower()
-        if name in self.inbox.ids:
-            ids = [name]
-        else:
-            ids = [each for each in self.inbox.ids if each.startswith(name) and len(name) >= SHORTEST_PREFIX]
-        return visible(self.workspace, map(self.inbox.candidate, ids))
+        prefixed = (each for each in self.inbox.ids if each.startswith(name) and len(name) >= SHORTEST_PREFIX)
+        return visible(self.workspace, map(self.inbox.candidate, [name] if name in self.inbox.ids else prefixed))
 
 
 @contextmanager
 def changing(workspace: Workspace, action: str) -> Iterator[tuple[Lookup, "Change"]]:
-    """One change to records that are looked up under its lock, so that of two rivals only one succeeds."""
+    """One change to records that are looked up under its lock, so that only one of two competing writers succeeds."""
     with workspace.writing(action) as change:
         lookup = Lookup(workspace)
         yield lookup, change

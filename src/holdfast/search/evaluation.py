@@ -4,8 +4,8 @@ import time
 from typing import Annotated
 
 from holdfast.formats.payload import load_json
+from holdfast.index.sources import Sources
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
-from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Mode, RetrievalMode, hits_markdown
 from holdfast.model.limits import BATCH_BYTES
@@ -138,8 +138,8 @@ def evaluate(
 def _warn_of_unknown(workspace: Workspace, cases: list[Case], at: str | None) -> None:
     """A mistyped or renamed path would otherwise pass for a fault of the ranking."""
 
-    def searched(index: SqliteSnapshot, survey: Survey) -> set[str | None]:
-        shown = set(range(len(index.corpus.documents))) - searcher_of(workspace, index, survey).hidden()
+    def searched(index: SqliteSnapshot, sources: Sources) -> set[str | None]:
+        shown = set(range(len(index.corpus.documents))) - searcher_of(workspace, index, sources).hidden()
         return {name for entry in index.entries(list(shown)) for name in (entry.path, entry.record)}
 
     if unknown := sorted(

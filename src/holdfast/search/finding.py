@@ -6,8 +6,8 @@ from functools import partial
 from holdfast.git.status import differences
 from holdfast.index.contents import store_name
 from holdfast.index.snapshot import Entry, SnapshotIndex
+from holdfast.index.sources import Sources
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
-from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.hits import Hit, Snapshot
 from holdfast.search.prefetch import looking_ahead, selection_of
@@ -44,30 +44,30 @@ def find(
         return read_snapshot(workspace, partial(_search, workspace, search, at), at=at, ingest=ingest, unborn=unborn)
 
 
-def _search(workspace: Workspace, search: Search, at: str | None, index: SqliteSnapshot, survey: Survey) -> Found:
+def _search(workspace: Workspace, search: Search, at: str | None, index: SqliteSnapshot, sources: Sources) -> Found:
     vectors, no_model = None, None
     if search.mode != "keyword":
         from holdfast.search.embeddings import vectors_for
 
         vectors, no_model = vectors_for(workspace, index, wait=search.mode == "hybrid")
-    annotate = partial(_annotated, workspace, survey)
-    searcher = searcher_of(workspace, index, survey)
+    annotate = partial(_annotated, workspace, sources)
+    searcher = searcher_of(workspace, index, sources)
     answer = searcher.search(search, annotate, strictness=workspace.settings.search.strictness, similarity=vectors)
     return Found(
         **answer.values(),
-        snapshot=described(workspace, at, survey.commit, dirty=survey.dirty if survey.overlaid else None),
+        snapshot=described(workspace, at, sources.commit, dirty=sources.dirty if sources.overlaid else None),
         documents=len(index.corpus.documents),
         gaps=[*file_problems(workspace, index.corpus), *([no_model] if no_model else [])],
     )
 
 
-def searcher_of(workspace: Workspace, index: SnapshotIndex, survey: Survey) -> Searcher:
+def searcher_of(workspace: Workspace, index: SnapshotIndex, sources: Sources) -> Searcher:
     """A searcher for this actor. What is human-only now is hidden in older commits too."""
-    if survey.overlaid or not workspace.actor.is_agent:
+    if sources.overlaid or not workspace.actor.is_agent:
         return Searcher(index, is_agent=workspace.actor.is_agent)
     from holdfast.search.older_commits import human_only_now
 
-    return Searcher(index, is_agent=True, private=human_only_now(workspace, index, survey))
+    return Searcher(index, is_agent=True, private=human_only_now(workspace, index, sources))
 
 
 def described(workspace: Workspace, at: str | None, commit: str | None, *, dirty: bool | None = None) -> Snapshot:
@@ -99,14 +99,14 @@ def with_freshness(workspace: Workspace, hit: Hit, entry: Entry, at: str | None 
     return hit.replace(freshness=found.state, notice=found.notice)
 
 
-def _annotated(workspace: Workspace, survey: Survey, hit: Hit, entry: Entry) -> Hit:
+def _annotated(workspace: Workspace, sources: Sources, hit: Hit, entry: Entry) -> Hit:
     """A citation gets the commit when the text is in one, and the store's folder when that is outside the project."""
     if entry.store != "project":
         if base := {store_name(store): store.base for store in workspace.stores()}.get(entry.store):
             hit = hit.replace(citation=f"{base.as_posix()}/{hit.citation}")
-    elif survey.commit and not hit.uncommitted:
-        hit = hit.replace(citation=f"{hit.citation}@{survey.commit[:7]}")
-    return with_freshness(workspace, hit, entry, None if survey.overlaid else survey.commit)
+    elif sources.commit and not hit.uncommitted:
+        hit = hit.replace(citation=f"{hit.citation}@{sources.commit[:7]}")
+    return with_freshness(workspace, hit, entry, None if sources.overlaid else sources.commit)
 
 
 def _is_dirty(workspace: Workspace) -> bool:

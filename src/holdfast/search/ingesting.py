@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
+from holdfast.index.sources import Sources
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
-from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Mode, RetrievalMode
 from holdfast.model.requests import Result
@@ -41,13 +41,13 @@ class IngestResult(Result):
 def ingest_commit(workspace: Workspace, at: str | None, mode: Mode, *, dry_run: bool) -> IngestResult:
     """Index `at`, or else HEAD and the worktree. A dry run embeds nothing and keeps nothing."""
 
-    def work(index: SqliteSnapshot, survey: Survey) -> IngestResult:
+    def work(index: SqliteSnapshot, sources: Sources) -> IngestResult:
         corpus = index.corpus
         workspace.warn_of(file_problems(workspace, corpus))
         embedded = None if dry_run or mode == "keyword" else _embed(workspace, index, mode)
         return IngestResult(
-            snapshot_sha=survey.commit,
-            commit_sha=survey.commit,
+            snapshot_sha=sources.commit,
+            commit_sha=sources.commit,
             documents=len(corpus.documents),
             records=corpus.records,
             chunks=len(corpus.chunks),

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from holdfast.git.repository import discover
 from holdfast.index.index_file import IndexStatus
+from holdfast.index.sources import Sources
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
-from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError
 from holdfast.model.shape import Shape
 from holdfast.search import embeddings
@@ -27,7 +27,7 @@ class Collected(Shape):
 def refresh(workspace: Workspace) -> bool:
     """Index the keywords of HEAD and the worktree, and say whether that worked."""
     try:
-        read_snapshot(workspace, lambda _index, _survey: None, unborn=True)
+        read_snapshot(workspace, lambda _index, _sources: None, unborn=True)
     except (HoldfastError, OSError):
         return False
     return True
@@ -46,7 +46,7 @@ def fetch_model(workspace: Workspace) -> bool:
 def finish_vectors(workspace: Workspace, seconds: float = 0.5) -> int:
     """Embed for about that long, and return how many passages are left. With no model, none is."""
 
-    def work(index: SqliteSnapshot, _: Survey) -> int:
+    def work(index: SqliteSnapshot, _: Sources) -> int:
         vectors = index.vectors(embeddings.embedder(workspace, fetch=False))
         return vectors.fill(workspace.progress, time.monotonic() + seconds)[1]
 

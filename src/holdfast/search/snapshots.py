@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from holdfast.index.corpus import Corpus
 from holdfast.index.index_file import IndexFile
+from holdfast.index.sources import Sources
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
-from holdfast.index.survey import Survey
 from holdfast.model.errors import HoldfastError, Notice
 from holdfast.search.prefetch import selection_of
 from holdfast.search.recent_records import changed_folders
@@ -20,7 +20,7 @@ _Answer = TypeVar("_Answer")
 
 def read_snapshot(
     workspace: Workspace,
-    work: Callable[[SqliteSnapshot, Survey], _Answer],
+    work: Callable[[SqliteSnapshot, Sources], _Answer],
     *,
     at: str | None = None,
     ingest: bool = True,
@@ -29,15 +29,15 @@ def read_snapshot(
 ) -> _Answer:
     """Do some work on the snapshot of `at`, or else of HEAD and the worktree, again if HEAD moves meanwhile."""
 
-    def noted(index: SqliteSnapshot, survey: Survey) -> _Answer:
-        if survey.overlaid:
-            _note_for_hooks(workspace, index, survey)
-        return work(index, survey)
+    def noted(index: SqliteSnapshot, sources: Sources) -> _Answer:
+        if sources.overlaid:
+            _note_for_hooks(workspace, index, sources)
+        return work(index, sources)
 
     for _ in range(_ATTEMPTS):
-        survey = surveyed(workspace, at, unborn=unborn)
-        answer = index_file(workspace, dry_run=dry_run).read(survey, noted, ingest=ingest)
-        if at is not None or survey.repository is None or survey.repository.head() == survey.commit:
+        sources = sources_of(workspace, at, unborn=unborn)
+        answer = index_file(workspace, dry_run=dry_run).read(sources, noted, ingest=ingest)
+        if at is not None or sources.repository is None or sources.repository.head() == sources.commit:
             return answer
     raise HoldfastError("SNAPSHOT_MOVING", "HEAD kept moving during the read", "let git finish, or give --at a commit.")
 
@@ -47,18 +47,18 @@ def index_file(workspace: Workspace, *, dry_run: bool = False) -> IndexFile:
     return IndexFile(workspace.cache_dir, workspace.caches, workspace.warn, workspace.progress, dry_run)
 
 
-def surveyed(workspace: Workspace, at: str | None, *, unborn: bool = False) -> Survey:
+def sources_of(workspace: Workspace, at: str | None, *, unborn: bool = False) -> Sources:
     """What there is to search. Outside a repository that is the global store, if there is one."""
     selection = selection_of(workspace)
     if at is not None:
-        return Survey(workspace.repository, workspace.repository.resolve(at), selection)
+        return Sources(workspace.repository, workspace.repository.resolve(at), selection)
     if workspace.found_repository is None and os.path.isdir(workspace.global_root):
-        survey = Survey(None, None, selection)
+        sources = Sources(None, None, selection)
     else:
         repository = workspace.repository
-        survey = Survey(repository, repository.head() if unborn else repository.resolve("HEAD"), selection)
-    survey.overlay(workspace.stores())
-    return survey
+        sources = Sources(repository, repository.head() if unborn else repository.resolve("HEAD"), selection)
+    sources.overlay(workspace.stores())
+    return sources
 
 
 def file_problems(workspace: Workspace, corpus: Corpus) -> list[Notice]:
@@ -69,8 +69,8 @@ def file_problems(workspace: Workspace, corpus: Corpus) -> list[Notice]:
     return told
 
 
-def _note_for_hooks(workspace: Workspace, index: SqliteSnapshot, survey: Survey) -> None:
-    root = survey.repository.root if survey.repository else workspace.global_root
+def _note_for_hooks(workspace: Workspace, index: SqliteSnapshot, sources: Sources) -> None:
+    root = sources.repository.root if sources.repository else workspace.global_root
     key, seen = index.last_seen(root)
-    if key != survey.key or any(changed_folders(store, seen) for store in workspace.stores()):
-        index.note_seen(root, survey.key, survey.started)
+    if key != sources.key or any(changed_folders(store, seen) for store in workspace.stores()):
+        index.note_seen(root, sources.key, sources.started)

@@ -13,7 +13,6 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from holdfast.formats.record_file import Reading
 from holdfast.model.lifecycle import Succession
 from holdfast.model.records import Status, derived_id, expiry, text_digest
 from holdfast.model.version import VERSION
@@ -30,6 +29,7 @@ _WORTH_SEARCHING = 20
 class Summary(NamedTuple):
     """The fields that records are selected by. A file that holds no record has an empty id."""
 
+    store: "Summaries"
     name: str
     has_problem: bool
     id: str = ""
@@ -55,33 +55,37 @@ class Summaries:
 
     @cached_property
     def all(self) -> list[Summary]:
-        return _decoded(self._rows)
+        """Every file's summary, with its true status."""
+        found, links = self._decoded(self._rows), self.succession
+        return [one._replace(status=links.status(one)) if one.id in links.successors else one for one in found]
 
     @cached_property
     def succession(self) -> Succession[Summary]:
         # `supersedes` is the last field, and is usually empty.
-        return Succession(_decoded(row for row in self._rows if not row.endswith("[]]")))
+        return Succession(self._decoded(row for row in self._rows if not row.endswith("[]]")))
 
     def find(self, key: str) -> list[Summary]:
         """The records with this id or this `text_digest`."""
         self._lookups += 1
         if self._lookups > _WORTH_SEARCHING:
             return self._by_key.get(key, [])
-        text = json.dumps(key)
-        return [each for each in _decoded(row for row in self._rows if text in row) if key in (each.id, each.digest)]
+        return [each for each in self.mentioning(key) if key in (each.id, each.digest)]
 
-    def with_prefix(self, prefix: str) -> list[Summary]:
-        """The records whose id starts with this."""
-        text = json.dumps(prefix)[:-1]
-        return [each for each in _decoded(row for row in self._rows if text in row) if each.id.startswith(prefix)]
+    def mentioning(self, text: str) -> list[Summary]:
+        """The summaries that have this text in any field."""
+        escaped = json.dumps(text)[1:-1]
+        return self._decoded(row for row in self._rows if escaped in row)
 
     @cached_property
     def _by_key(self) -> dict[str, list[Summary]]:
         found: dict[str, list[Summary]] = {}
         for summary in self.all:
-            for key in {summary.id, summary.digest}:
+            for key in (summary.id, summary.digest):
                 found.setdefault(key, []).append(summary)
         return found
+
+    def _decoded(self, rows: Iterable[str]) -> list[Summary]:
+        return [Summary(self, *fields) for fields in json.loads(f"[{','.join(rows)}]")]
 
     @cached_property
     def _rows(self) -> list[str]:
@@ -96,12 +100,12 @@ class Summaries:
             except OSError:
                 continue
             if (row := saved.get(key)) is None:
-                row, parsed = json.dumps(_summary(name, files.read(name)[1])), parsed + 1
+                row, parsed = json.dumps(_summary(self, name)[1:]), parsed + 1
             rows[key] = row
         if self._save and parsed > _WORTH_SAVING:
             body = "\0".join([*rows, *rows.values()]).encode("utf-8", "surrogatepass")
             with suppress(OSError):  # In a sandbox the cache is read-only, which only costs time.
-                durable.write(cache, _header(body) + b"\n" + body)
+                durable.write(cache, f"{VERSION} {zlib.crc32(body)}\n".encode() + body)
         return list(rows.values())
 
 
@@ -111,27 +115,21 @@ def tag_digest(tag: str) -> str:
     return derived_id(tag.casefold())
 
 
-def _summary(name: str, reading: Reading) -> Summary:
+def _summary(store: Summaries, name: str) -> Summary:
+    reading = store.files.read(name)[1]
     record, has_problem = reading.record, reading.problem is not None
     if record is None:
-        return Summary(name, has_problem, access="human" if reading.problem and reading.problem.for_people else "all")
+        is_withheld = reading.problem and reading.problem.for_people
+        return Summary(store, name, has_problem, access="human" if is_withheld else "all")
     selectors = (record.id, record.kind, record.status, record.access, expiry(record), bool(record.anchors))
     digest, tags = text_digest(record.title, record.body), [tag_digest(tag) for tag in record.tags]
-    return Summary(name, has_problem, *selectors, digest, record.created or "", tags, record.supersedes)
-
-
-def _decoded(rows: Iterable[str]) -> list[Summary]:
-    return list(map(Summary._make, json.loads(f"[{','.join(rows)}]")))
-
-
-def _header(body: bytes) -> bytes:
-    return f"{VERSION} {zlib.crc32(body)}".encode()
+    return Summary(store, name, has_problem, *selectors, digest, record.created or "", tags, record.supersedes)
 
 
 def _load(cache: Path) -> dict[str, str]:
     with suppress(OSError):
         header, _, body = cache.read_bytes().partition(b"\n")
-        if header == _header(body):
+        if header == f"{VERSION} {zlib.crc32(body)}".encode():
             parts = body.decode("utf-8", "surrogatepass").split("\0")
             return dict(zip(parts, parts[len(parts) // 2 :], strict=False))
     return {}

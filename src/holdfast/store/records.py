@@ -64,8 +64,7 @@ class LocalRecordFiles(RecordFiles):
         self._control = control
 
     def names(self) -> list[str]:
-        names = (path.partition("/")[2] for path in self._control.files(LOCAL))
-        return [name for name in names if is_record_path(name)]
+        return [name for path in self._control.files(LOCAL) if is_record_path(name := path.partition("/")[2])]
 
     def file(self, name: str) -> str:
         return os.fspath(self._control.path(self.relative(name)))

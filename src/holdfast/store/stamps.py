@@ -10,8 +10,6 @@ from holdfast.model.limits import DOCUMENT_BYTES
 from holdfast.store.places import read_file
 
 _SECOND = 1_000_000_000
-_TICK = _SECOND // 20
-_WHOLE_SECONDS_TICK = 2 * _SECOND
 
 
 def changed_at(status: os.stat_result) -> int:
@@ -22,7 +20,8 @@ def changed_at(status: os.stat_result) -> int:
 def changed_since(status: os.stat_result, moment: int) -> bool:
     """Whether a file may have changed after a `time.time_ns()`. A folder changes when an entry is added or removed."""
     changed = changed_at(status)
-    return moment - changed < (_TICK if changed % _SECOND else _WHOLE_SECONDS_TICK)
+    tick = _SECOND // 20 if changed % _SECOND else 2 * _SECOND  # Some file systems keep only whole seconds.
+    return moment - changed < tick
 
 
 def stamp(status: os.stat_result) -> str:

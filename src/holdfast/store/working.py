@@ -5,7 +5,7 @@ import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from holdfast.formats.payload import dump_json
 from holdfast.model.errors import Warn
@@ -21,8 +21,6 @@ CURRENT = "working/current.json"
 OPEN_LOOPS = "working/open-loops.json"
 _THREADS = "working/threads.json"
 _FORMAT = 1
-
-_S = TypeVar("_S", bound=Shape)
 
 
 class Working:
@@ -86,13 +84,6 @@ def write_current(root: Path, thread: ThreadState | None) -> None:
 
 
 def _thread(values: dict[str, Any]) -> ThreadState:
-    nested: dict[str, Any] = {
-        "decisions": _each(Decision, values["decisions"]),
-        "open_loops": _each(OpenLoop, values["open_loops"]),
-        "seats": _each(Seat, values["seats"]),
-    }
+    shapes = {"decisions": Decision, "open_loops": OpenLoop, "seats": Seat}
+    nested: dict[str, Any] = {key: [shape(**each) for each in values[key]] for key, shape in shapes.items()}
     return ThreadState(**values | nested)
-
-
-def _each(shape: type[_S], items: list[dict[str, Any]]) -> list[_S]:
-    return [shape(**values) for values in items]

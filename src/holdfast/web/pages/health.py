@@ -19,7 +19,7 @@ _CHARTED = 6
 
 def show(visit: Visit) -> Response:
     workspace, stored = visit.workspace, StoredRecords(visit.workspace)
-    active = [summary for _, summary in stored.choose(("active",), (), (), anchored=False, expired=False)]
+    active = stored.choose(("active",), (), (), anchored=False, expired=False)
     checked = visit.run(check).records if workspace.found_repository else []
     states = Counter[str](record.freshness for record in checked)
     states["unanchored"] = len(active) - states.total()

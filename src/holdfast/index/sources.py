@@ -1,4 +1,4 @@
-"""Find out, without reading them, which files a search must take from the disk and not from the commit."""
+"""What a search covers: a commit, and the files that must be read from the disk instead."""
 
 import os
 import stat
@@ -17,7 +17,7 @@ from holdfast.store.places import Store, files_below, is_link
 from holdfast.store.stamps import exact_stamp
 
 
-class Loose(NamedTuple):
+class DiskFile(NamedTuple):
     """A file on disk, at `base / path`. Its `stamp` changes when it does, and is empty when there is no such file."""
 
     store: str
@@ -27,22 +27,21 @@ class Loose(NamedTuple):
     stamp: str
 
 
-class Survey:
-    """All that decides a corpus: a commit, the rules, and the files that overlay the commit or lie beside it."""
+class Sources:
+    """A commit, the rules that select its files, and the files that are uncommitted or in other stores."""
 
     def __init__(self, repository: Repository | None, commit: str | None, selection: Selection) -> None:
         self.repository = repository
         self.commit = commit
         self.selection = selection
         self.started = time.time_ns()
-        self.loose: list[Loose] = []
-        self.overlaid = False
-        self.dirty = False
+        self.on_disk: list[DiskFile] = []
+        self.overlaid = self.dirty = False
 
     @cached_property
     def key(self) -> str:
-        """Equal for two surveys that give the same corpus."""
-        files = [(file.store, file.path, file.stamp) for file in self.loose]
+        """Equal for sources that give the same corpus."""
+        files = [(file.store, file.path, file.stamp) for file in self.on_disk]
         return digest(ascii((self.commit, self.selection, files)).encode()).hex()
 
     def overlay(self, stores: Sequence[Store]) -> None:
@@ -54,18 +53,13 @@ class Survey:
             self.dirty, self.started = bool(found.changed), min(self.started, found.asked)
             for path in sorted({*found.changed, *self._ignored_memory(root, found.ignored)}):
                 if role := self.selection.role(path):
-                    self.loose.append(Loose("project", root, path, role, self._stamp(root, path)))
+                    self.on_disk.append(DiskFile("project", root, path, role, self._stamp(root, path)))
         for store in stores:
-            if store.scope != "project":
-                self._add_store(store)
-
-    def _add_store(self, store: Store) -> None:
-        prefix = store.folder + "/" if store.folder else ""
-        name_of_store = store_name(store)
-        for name in sorted(files_below(store.root)):
-            if role := role_in_store(name):
-                path = prefix + name
-                self.loose.append(Loose(name_of_store, store.base, path, role, self._stamp(store.base, path)))
+            label = store_name(store)
+            for name in sorted(files_below(store.root)) if store.scope != "project" else ():
+                if role := role_in_store(name):
+                    path = f"{store.folder}/{name}".lstrip("/")
+                    self.on_disk.append(DiskFile(label, store.base, path, role, self._stamp(store.base, path)))
 
     def _ignored_memory(self, root: Path, ignored: list[str]) -> Iterator[str]:
         """A team may tell git to ignore its records. They are still records."""
