@@ -178,7 +178,7 @@ def test_outside_a_repository_there_is_nothing_to_check_against(tmp_path):
 
 
 def test_the_pre_commit_hook_fails_the_commit_that_makes_a_record_stale(repo, auth, remember):
-    hooks = YAML(typ="safe").load(Path(__file__).parents[3] / ".pre-commit-hooks.yaml")
+    hooks = YAML(typ="safe").load(Path(__file__).parents[2] / ".pre-commit-hooks.yaml")
     program, *arguments = hooks[0]["entry"].split()
     remember("token", TOKEN)
     assert (program, repo.cli(*arguments).returncode) == ("holdfast", 0)

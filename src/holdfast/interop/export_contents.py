@@ -83,7 +83,8 @@ class ExportCollector:
         for scope in self._scopes:
             read = [(file, _record_in(file)) for file in self._read(scope)]
             records = [record for _, record in read if record]
-            retired = {each.id for each in lifecycle.settle(records) if each.status == "superseded"}
+            succession = lifecycle.Succession(records)
+            retired = {each.id for each in records if succession.status(each) == "superseded"}
             for file, record in read:
                 if self._for_agents and not self._is_open(file, record):
                     continue

@@ -29,7 +29,7 @@ def may_read(record: Record, *, is_agent: bool) -> bool:
 
 
 def may_retrieve(record: Record, *, is_agent: bool, now: float) -> bool:
-    """Whether it is served as current knowledge. Its status must be the settled one: see `lifecycle.settle`."""
+    """Whether it is served as current knowledge. Its status must be the settled one: see `lifecycle.Succession`."""
     ends = expiry(record)
     return record.status == "active" and may_know(record, is_agent=is_agent) and (ends is None or now < ends)
 

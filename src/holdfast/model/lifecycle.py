@@ -59,13 +59,6 @@ class Succession(Generic[_Linked]):
         return settled_status(record.status, has_successor=record.id in self.successors)
 
 
-def settle(records: Iterable[Record]) -> list[Record]:
-    """All the records of one store, each with its true status."""
-    records = list(records)
-    found = Succession(records)
-    return [one.replace(status=found.status(one)) if one.id in found.successors else one for one in records]
-
-
 def moved_to(status: Status, record: Record) -> Record:
     """The record in its next status, or a CONFLICT when it cannot get there from where it is."""
     if record.status not in _COMES_FROM[status]:

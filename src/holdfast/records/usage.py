@@ -1,4 +1,4 @@
-"""Writing to the usage log: which records were served, and which were forgotten."""
+"""Opening the usage log, and noting in it which records were served."""
 
 import time
 from collections.abc import Iterable
@@ -19,9 +19,3 @@ def note_served(
     if workspace.settings.usage.log and not workspace.dry_run:
         served = dict.fromkeys(filter(None, ids))
         usage_log(workspace).served(served, via=via, at=time.time(), query=query, found=found)
-
-
-def forget_usage(workspace: Workspace, ids: Iterable[str]) -> None:
-    """Remove forgotten records from the log, also when it has been turned off since."""
-    if not workspace.dry_run:
-        usage_log(workspace).forget(set(ids))

@@ -10,7 +10,7 @@ from holdfast.records.candidates import record_of, review_by
 from holdfast.records.kept import drop_copy
 from holdfast.records.lookup import Lookup
 from holdfast.records.publishing import mark_replaced
-from holdfast.records.usage import forget_usage
+from holdfast.records.usage import usage_log
 from holdfast.search.maintenance import purge_record
 from holdfast.store.changes import Change
 from holdfast.store.conversations import drop_anchor_cache
@@ -45,7 +45,7 @@ def purge_caches(workspace: Workspace, records: list[Record]) -> None:
     """Remove the records from the index, the usage counts and the hooks' cache."""
     for record in records:
         purge_record(workspace, record.id, [record.path])
-    forget_usage(workspace, [record.id for record in records])
+    usage_log(workspace).forget({record.id for record in records})  # Even if the log has been turned off since.
     drop_anchor_cache(workspace.cache_dir)
 
 

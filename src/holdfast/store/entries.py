@@ -1,4 +1,4 @@
-"""Naming, encoding and checking the control plane's files that `sync` shares: sessions, proposals and reviews."""
+"""Naming and checking the control plane's files that `sync` shares: sessions, proposals and reviews."""
 
 import re
 from typing import get_args
@@ -10,8 +10,8 @@ from holdfast.model.records import FORMAT, is_id
 from holdfast.model.sessions import Session
 from holdfast.model.shape import Shape
 from holdfast.model.validation import parse
-from holdfast.store.inbox import INBOX, REVIEWS, encoded
-from holdfast.store.sessions import SESSION_BYTES, SESSIONS, decode_session, encode_session
+from holdfast.store.inbox import INBOX, REVIEWS
+from holdfast.store.sessions import SESSION_BYTES, SESSIONS, decode_session
 
 FOLDERS = (SESSIONS, INBOX, REVIEWS)
 ENTRY_BYTES = SESSION_BYTES
@@ -55,8 +55,3 @@ def decode_entry(name: Name, data: bytes) -> Entry:
     if said != name:
         raise HoldfastError("INVALID_INPUT", "its content does not match its name", "give it its own name back.")
     return entry
-
-
-def encode_entry(entry: Entry) -> bytes:
-    """A value as its file."""
-    return encode_session(entry) if isinstance(entry, Session) else encoded(entry)

@@ -8,8 +8,8 @@ from holdfast.model.proposals import Proposal, Review
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.sessions import Session
 from holdfast.records.candidates import inbox_of
-from holdfast.store.entries import ENTRY_BYTES, FOLDERS, Entry, Name, decode_entry, encode_entry, name_of
-from holdfast.store.inbox import INBOX, REVIEWS
+from holdfast.store.entries import ENTRY_BYTES, FOLDERS, Entry, Name, decode_entry, name_of
+from holdfast.store.inbox import INBOX, REVIEWS, encoded
 from holdfast.store.sessions import SESSIONS
 from holdfast.sync.plan import SyncedFile, SyncPlan, refuse_to_send_secrets
 from holdfast.sync.privacy import Privacy, is_for_the_team
@@ -65,7 +65,7 @@ class ProjectPlan(SyncPlan):
             change.undoable = False  # The next sync would bring the files again, and a copy would outlive `forget`.
             for path, entry in sorted(entries.items()):
                 if change.read("control", path) is None:
-                    change.write("control", path, encode_entry(entry), based_on=None)
+                    change.write("control", path, encoded(entry), based_on=None)
                     self.received[path] = _passed(path, entry)
                     if not isinstance(entry, Session):  # By this, `log` tells a teammate's from this clone's own.
                         change.about(path.rpartition("/")[2].removesuffix(".json"))
@@ -84,7 +84,7 @@ class ProjectPlan(SyncPlan):
             entry = self._read(path, name) if name.folder == SESSIONS or name.id in shared else None
             if entry and (entry := privacy.as_shared(entry)):
                 refuse_to_send_secrets(entry, self.workspace.control.path(path))
-                changes[path] = encode_entry(entry)
+                changes[path] = encoded(entry)
                 self.sent.append(_passed(path, entry))
         return changes
 
