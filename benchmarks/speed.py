@@ -124,6 +124,8 @@ def cold(source: Set, work: Path, count: int) -> None:
 def warm(source: Set, work: Path, count: int) -> None:
     from mcp import Client, StdioServerParameters
 
+    from holdfast.search.embeddings import embedder
+
     roots = [source.root, with_records(source, work / f"records-{count}", count)]
     for root in roots:
         timed(root, PROGRAM, "ingest", "--mode", "hybrid")
@@ -133,15 +135,25 @@ def warm(source: Set, work: Path, count: int) -> None:
         assert not (await client.call_tool("search", {"query": query})).is_error
         return time.perf_counter() - started
 
+    def embedded(query: str) -> float:
+        started = time.perf_counter()
+        model.passage(query)  # Unlike `query`, it caches nothing.
+        return time.perf_counter() - started
+
     async def measure() -> list[float]:
         servers = [
             StdioServerParameters(command=PROGRAM, args=["mcp"], cwd=root, env=dict(os.environ)) for root in roots
         ]
         async with Client(servers[0]) as small, Client(servers[1]) as large:
-            times = [[await searched(client, query) for client in (small, large)] for query in source.queries[:100]]
+            times = [
+                [embedded(query), await searched(small, query), await searched(large, query)]
+                for query in source.queries[:100]
+            ]
         return [statistics.median(column) for column in zip(*times, strict=True)]
 
-    small, large = asyncio.run(measure())
+    model = embedder(source.workspace(), fetch=True)
+    bare, small, large = asyncio.run(measure())
+    print_row("Warm hybrid search over MCP", f"{small / bare:.1f} x embedding its query ({bare * 1000:.1f} ms)")
     print_row(
         f"Warm hybrid search over MCP, {count:,} records", f"{large / small:.1f} x its {small * 1000:.0f} ms on the set"
     )

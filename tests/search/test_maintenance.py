@@ -5,7 +5,7 @@ import pytest
 
 from holdfast.index.database import read_only
 from holdfast.model.records import Record
-from holdfast.search.local_records import find_among
+from holdfast.search.finding import find_among
 from holdfast.search.maintenance import collect_garbage, index_status, purge_record
 from holdfast.search.requests import Search
 from tests.search.searching import INDEX, found, record

@@ -1,16 +1,17 @@
 """How the worktree differs from HEAD. Asking git takes as long as the rest of a search, so it can be asked early."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Thread
+from typing import TypeVar
 
 from holdfast.git.command import names
 from holdfast.git.repository import Differences, Repository
-from holdfast.model.errors import HoldfastError
 
 # About 20,000 files. Up to there, checking every file is no slower than matching each against a pattern.
 _LARGE_INDEX_BYTES = 2_000_000
+_Answer = TypeVar("_Answer")
 
 
 def differences(repository: Repository, suffixes: Sequence[str]) -> Differences:
@@ -20,40 +21,43 @@ def differences(repository: Repository, suffixes: Sequence[str]) -> Differences:
 
 @contextmanager
 def asking_early(repository: Repository, suffixes: Sequence[str]) -> Iterator[None]:
-    """Ask git now, and let its answer serve the whole block, which must not change the worktree."""
+    """Ask git now, and use its answer in the block unless HEAD moves. The block must not change the worktree."""
     if repository.early_status:
         yield
         return
-    question = _Question(repository, suffixes)
-    repository.early_status = question.result
-    question.start()
+    head = repository.head()
+    with beside(lambda: _ask(repository, suffixes)) as answer:
+        repository.early_status = lambda: found if (found := answer()) and repository.head() == head else None
+        try:
+            yield
+        finally:
+            repository.early_status = None
+
+
+@contextmanager
+def beside(read: Callable[[], _Answer]) -> Iterator[Callable[[], _Answer]]:
+    """Run a read that mostly waits for git on another thread. The yielded function waits for its answer."""
+    answers: list[_Answer] = []
+
+    def attempt() -> None:
+        with suppress(Exception):  # It is done again for whoever wants the answer, and raises there.
+            answers.append(read())
+
+    def answer() -> _Answer:
+        thread.join()
+        return answers[0] if answers else read()
+
+    thread = Thread(target=attempt)
+    thread.start()
     try:
-        yield
+        yield answer
     finally:
-        repository.early_status = None
-        question.join()
+        thread.join()
 
 
 def patterns(suffixes: Iterable[str]) -> list[str]:
     """The pathspecs for files with these suffixes, in any folder and letter case."""
     return [f":(icase)*{suffix}" for suffix in suffixes]
-
-
-class _Question(Thread):
-    def __init__(self, repository: Repository, suffixes: Sequence[str]) -> None:
-        super().__init__()
-        self._repository, self._suffixes = repository, suffixes
-        self.head = repository.head()
-        self.answer: Differences | None = None
-
-    def run(self) -> None:
-        with suppress(HoldfastError, OSError):  # Whoever needs the answer asks again, and reports the failure.
-            self.answer = _ask(self._repository, self._suffixes)
-
-    def result(self) -> Differences | None:
-        """The answer, unless git failed or HEAD has moved since."""
-        self.join()
-        return self.answer if self.head == self._repository.head() else None
 
 
 def _ask(repository: Repository, suffixes: Sequence[str]) -> Differences:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from holdfast.index.database import Index, select_in, transaction
-from holdfast.index.digest import digest
 from holdfast.index.terms import terms
 from holdfast.model.shape import Shape
 from holdfast.store.places import Store
@@ -123,3 +122,10 @@ def _terms_of(headings: Sequence[str], text: str) -> str:
 def passage_hash(headings: str, text: str) -> bytes:
     """What a passage is stored under."""
     return digest(f"{headings}\0{text}".encode())
+
+
+def digest(data: bytes) -> bytes:
+    """Sixteen bytes that identify the data."""
+    from hashlib import sha256  # It loads OpenSSL, which hooks do not need.
+
+    return sha256(data).digest()[:16]

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from holdfast.git.repository import Repository
 from holdfast.git.status import differences
-from holdfast.index.contents import store_name
-from holdfast.index.digest import digest
+from holdfast.index.contents import digest, store_name
 from holdfast.index.selection import Role, Selection, role_in_store
 from holdfast.store.places import Store, files_below, is_link
 from holdfast.store.stamps import exact_stamp

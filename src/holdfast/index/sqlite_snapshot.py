@@ -7,10 +7,10 @@ import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from holdfast.index import contents
 from holdfast.index import corpus as corpora
@@ -18,13 +18,14 @@ from holdfast.index.caches import Caches
 from holdfast.index.corpus import Corpus
 from holdfast.index.database import FILE, DamagedError, Index, VanishedError, identity, in_memory, read_only, select_in
 from holdfast.index.snapshot import Entry, Field, Passage
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import Notice
 
 if TYPE_CHECKING:
     from holdfast.index.embedder import Embedder
     from holdfast.index.vectors import Vectors
 
 _HOOK_WAIT_SECONDS = 0.02
+_Answer = TypeVar("_Answer")
 
 
 class SqliteSnapshot:
@@ -115,15 +116,15 @@ def temporary_snapshot(files: Sequence[contents.Added], caches: Caches) -> Itera
         yield SqliteSnapshot(index, corpora.assemble(index, {file.key: True for file in files}, []), caches)
 
 
-@contextmanager
-def last_snapshot(cache_dir: Path, root: Path, caches: Caches) -> Iterator[tuple[SqliteSnapshot, int]]:
-    """A worktree's snapshot as it was last searched, and when, in nanoseconds. Nothing is built or repaired."""
+def in_last_snapshot(
+    cache_dir: Path, root: Path, caches: Caches, work: Callable[[SqliteSnapshot, int], _Answer]
+) -> _Answer | Notice:
+    """Do some work on a worktree's snapshot as last searched, and its time. A fault is returned, not repaired."""
     path = cache_dir / FILE
     try:
         with closing(read_only(path, _HOOK_WAIT_SECONDS) if os.path.isfile(path) else in_memory()) as index:
             key, seen = corpora.last_seen(index, root)
             stored = corpora.load(index, key)
-            yield SqliteSnapshot(index, stored or corpora.assemble(index, {}, []), caches), seen if stored else 0
+            return work(SqliteSnapshot(index, stored or corpora.assemble(index, {}, []), caches), seen if stored else 0)
     except sqlite3.Error as error:
-        message = f"{str(error) or 'it is damaged or from another version'}: {path}"
-        raise HoldfastError("SNAPSHOT_INVALID", message, "`holdfast ingest` rebuilds it.") from None
+        return Notice("INDEX_UNAVAILABLE", f"{str(error) or 'it is damaged or from another version'}: {path}")

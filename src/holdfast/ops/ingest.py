@@ -9,7 +9,7 @@ from holdfast.model.hits import Mode
 from holdfast.model.requests import Request
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, operation
-from holdfast.search.ingesting import IngestResult, ingest_commit
+from holdfast.search.maintenance import IngestResult, ingest_commit
 from holdfast.search.options import At
 from holdfast.workspace import Workspace
 

@@ -13,8 +13,7 @@ from holdfast.model.text import counted
 from holdfast.ops.ingest import Ingest, ingest
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.folder_indexes import keep_indexes
-from holdfast.search.ingesting import IngestResult
-from holdfast.search.maintenance import fetch_model
+from holdfast.search.maintenance import IngestResult, fetch_model
 from holdfast.store.settings import CONFIG
 from holdfast.workspace import Workspace
 

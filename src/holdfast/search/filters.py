@@ -2,7 +2,7 @@
 
 import json
 
-from holdfast.index.snapshot import Entry, SnapshotIndex
+from holdfast.index.snapshot import SnapshotIndex
 from holdfast.model.hits import Filters
 from holdfast.model.paths import Globs
 from holdfast.model.records import kind_named
@@ -17,26 +17,17 @@ def ruled_out(index: SnapshotIndex, filters: Filters) -> set[int]:
     elif filters.origin == "document":
         failed.update(range(corpus.records))
     if filters.kinds or filters.tags or filters.paths or filters.scopes:
-        test, stored = _Test(filters), index.entries(range(len(corpus.documents)))
-        failed.update(place for place, entry in enumerate(stored) if not test.passes(entry))
+        kinds, tags = set(map(_kind, filters.kinds)), set(map(str.casefold, filters.tags))
+        paths = Globs(filters.paths) if filters.paths else None
+        failed.update(
+            place
+            for place, entry in enumerate(index.entries(range(len(corpus.documents))))
+            if (kinds and _kind(entry.kind) not in kinds)
+            or (tags and not tags <= set(map(str.casefold, json.loads(entry.tags or "[]"))))
+            or (filters.scopes and entry.store.partition(":")[0] not in filters.scopes)
+            or (paths is not None and not paths.matches(entry.path))
+        )
     return failed
-
-
-class _Test:
-    def __init__(self, filters: Filters) -> None:
-        self._kinds = {_kind(kind) for kind in filters.kinds}
-        self._tags = {tag.casefold() for tag in filters.tags}
-        self._paths = Globs(filters.paths) if filters.paths else None
-        self._scopes = filters.scopes
-
-    def passes(self, entry: Entry) -> bool:
-        if self._kinds and _kind(entry.kind) not in self._kinds:
-            return False
-        if self._tags and not self._tags <= {tag.casefold() for tag in json.loads(entry.tags or "[]")}:
-            return False
-        if self._scopes and entry.store.partition(":")[0] not in self._scopes:
-            return False
-        return self._paths is None or self._paths.matches(entry.path)
 
 
 def _kind(name: str) -> str:

@@ -1,15 +1,17 @@
-"""Search a workspace's commit, for `query`, `context pack`, `recall`, the proposal gate and the web page."""
+"""Search a workspace, for `query`, `context pack`, `recall`, the proposal gate and the web page."""
 
 import json
+from collections.abc import Iterable
 from functools import partial
 
 from holdfast.git.status import differences
-from holdfast.index.contents import store_name
+from holdfast.index.contents import Added, store_name
 from holdfast.index.snapshot import Entry, SnapshotIndex
 from holdfast.index.sources import Sources
-from holdfast.index.sqlite_snapshot import SqliteSnapshot
+from holdfast.index.sqlite_snapshot import SqliteSnapshot, temporary_snapshot
 from holdfast.model.errors import HoldfastError, Notice
-from holdfast.model.hits import Hit, Snapshot
+from holdfast.model.hits import Filters, Hit, Snapshot
+from holdfast.model.records import Record
 from holdfast.search.prefetch import looking_ahead, selection_of
 from holdfast.search.requests import Answer, Search
 from holdfast.search.searcher import Searcher
@@ -85,7 +87,7 @@ def described(workspace: Workspace, at: str | None, commit: str | None, *, dirty
     )
 
 
-def with_freshness(workspace: Workspace, hit: Hit, entry: Entry, at: str | None = None) -> Hit:
+def _with_freshness(workspace: Workspace, hit: Hit, entry: Entry, at: str | None = None) -> Hit:
     """A record's hit, checked against the code in the worktree or at a commit."""
     if not entry.record or not entry.anchors:
         return hit.replace(freshness="unanchored") if entry.record else hit
@@ -106,7 +108,7 @@ def _annotated(workspace: Workspace, sources: Sources, hit: Hit, entry: Entry) -
             hit = hit.replace(citation=f"{base.as_posix()}/{hit.citation}")
     elif sources.commit and not hit.uncommitted:
         hit = hit.replace(citation=f"{hit.citation}@{sources.commit[:7]}")
-    return with_freshness(workspace, hit, entry, None if sources.overlaid else sources.commit)
+    return _with_freshness(workspace, hit, entry, None if sources.overlaid else sources.commit)
 
 
 def _is_dirty(workspace: Workspace) -> bool:
@@ -114,3 +116,22 @@ def _is_dirty(workspace: Workspace) -> bool:
         return bool(differences(workspace.repository, selection_of(workspace).suffixes).changed)
     except (HoldfastError, OSError):
         return False
+
+
+def find_among(workspace: Workspace, records: Iterable[Record], search: Search) -> list[Hit]:
+    """The best of some records, by keywords. The caller has chosen them for this actor, so none is hidden."""
+    if not (by_path := {record.path: record for record in records}):
+        return []
+    from holdfast.formats.record_file import render_record
+    from holdfast.index.documents import from_record
+
+    def annotate(hit: Hit, entry: Entry) -> Hit:
+        return _with_freshness(workspace, hit.replace(origin_type="artifact"), entry)
+
+    files = [
+        Added(path.encode("utf-8", "replace"), "local", path, from_record(render_record(record), path, "local"))
+        for path, record in by_path.items()
+    ]
+    search, strictness = search.replace(filters=Filters(statuses=["all"])), workspace.settings.search.strictness
+    with temporary_snapshot(files, workspace.caches) as index:
+        return Searcher(index, is_agent=False).search(search, annotate, strictness=strictness).hits

@@ -1,17 +1,21 @@
-"""What other operations ask of the index: keep it current, report on it, shrink it, and forget a record."""
+"""What other operations ask of the index: fill it, keep it current, report on it, shrink it, and forget a record."""
 
 import os
 import time
 from collections.abc import Iterable
+from typing import Annotated
 
 from holdfast.git.repository import discover
 from holdfast.index.index_file import IndexStatus
 from holdfast.index.sources import Sources
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
 from holdfast.model.errors import HoldfastError
-from holdfast.model.shape import Shape
-from holdfast.search import embeddings
-from holdfast.search.snapshots import index_file, read_snapshot
+from holdfast.model.hits import Mode, RetrievalMode
+from holdfast.model.requests import Result
+from holdfast.model.shape import Doc, Shape
+from holdfast.model.text import counted
+from holdfast.search.embeddings import embedder, model_folder, no_model
+from holdfast.search.snapshots import file_problems, index_file, read_snapshot
 from holdfast.workspace import Workspace
 
 
@@ -36,9 +40,9 @@ def refresh(workspace: Workspace) -> bool:
 def fetch_model(workspace: Workspace) -> bool:
     """Fetch the model unless it is here, and say whether it is. A recent failure is not tried again."""
     try:
-        embeddings.model_folder(workspace, fetch=True)
+        model_folder(workspace, fetch=True)
     except HoldfastError as error:
-        workspace.warn_of([embeddings.no_model(error)])
+        workspace.warn_of([no_model(error)])
         return False
     return True
 
@@ -47,7 +51,7 @@ def finish_vectors(workspace: Workspace, seconds: float = 0.5) -> int:
     """Embed for about that long, and return how many passages are left. With no model, none is."""
 
     def work(index: SqliteSnapshot, _: Sources) -> int:
-        vectors = index.vectors(embeddings.embedder(workspace, fetch=False))
+        vectors = index.vectors(embedder(workspace, fetch=False))
         return vectors.fill(workspace.progress, time.monotonic() + seconds)[1]
 
     try:
@@ -73,7 +77,7 @@ def collect_garbage(workspace: Workspace, dry_run: bool = False) -> Collected:
     roots = workspace.found_repository.worktrees() if workspace.found_repository else [workspace.global_root]
     heads = [head for root in roots if (repository := discover(root)) and (head := repository.head())]
     try:
-        model = embeddings.embedder(workspace, fetch=False).key
+        model = embedder(workspace, fetch=False).key
     except HoldfastError:
         model = None
     removed = index.collect(roots, heads, model)
@@ -90,7 +94,68 @@ def purge_record(workspace: Workspace, record_id: str, paths: Iterable[str] = ()
 
 def _has_model(workspace: Workspace) -> bool:
     try:
-        embeddings.model_folder(workspace, fetch=False)
+        model_folder(workspace, fetch=False)
     except HoldfastError:
         return False
     return True
+
+
+class IngestResult(Result):
+    snapshot_sha: str | None
+    commit_sha: Annotated[str | None, Doc("The same, under RAGit's name.")]
+    documents: Annotated[int, Doc("Documents and records that can be searched.")]
+    records: int
+    chunks: int
+    chunks_new: Annotated[int, Doc("Chunks whose text the index did not have.")]
+    chunks_reused: int
+    chunks_embedded: int
+    skipped: Annotated[int, Doc("Files with a problem. Each has a warning.")]
+    masked: Annotated[int, Doc("Files in which a secret is masked.")]
+    retrieval_mode: RetrievalMode
+    search_ready: bool
+    dry_run: bool
+
+    def text(self) -> str:
+        at = f" at {self.snapshot_sha[:7]}" if self.snapshot_sha else ""
+        return (
+            f"{'Would index' if self.dry_run else 'Indexed'} {counted(self.documents, 'document')}{at}: "
+            f"{counted(self.chunks, 'chunk')}, {self.chunks_new:,} new, {self.chunks_reused:,} reused, "
+            f"{self.chunks_embedded:,} embedded." + ("" if self.dry_run else f" Search is {self.retrieval_mode}.")
+        )
+
+
+def ingest_commit(workspace: Workspace, at: str | None, mode: Mode, *, dry_run: bool) -> IngestResult:
+    """Index `at`, or else HEAD and the worktree. A dry run embeds nothing and keeps nothing."""
+
+    def work(index: SqliteSnapshot, sources: Sources) -> IngestResult:
+        corpus = index.corpus
+        workspace.warn_of(file_problems(workspace, corpus))
+        embedded = None if dry_run or mode == "keyword" else _embed(workspace, index, mode)
+        return IngestResult(
+            snapshot_sha=sources.commit,
+            commit_sha=sources.commit,
+            documents=len(corpus.documents),
+            records=corpus.records,
+            chunks=len(corpus.chunks),
+            chunks_new=index.new_chunks,
+            chunks_reused=len(corpus.chunks) - index.new_chunks,
+            chunks_embedded=embedded or 0,
+            skipped=len(corpus.problems),
+            masked=corpus.masked,
+            retrieval_mode="keyword" if embedded is None else "hybrid",
+            search_ready=not dry_run,
+            dry_run=dry_run,
+        )
+
+    return read_snapshot(workspace, work, at=at, dry_run=dry_run)
+
+
+def _embed(workspace: Workspace, index: SqliteSnapshot, mode: Mode) -> int | None:
+    """How many passages were embedded, or `None` when there is no model to do it."""
+    try:
+        return index.vectors(embedder(workspace, fetch=True, insist=True)).fill(workspace.progress)[0]
+    except HoldfastError as error:
+        if mode == "hybrid":
+            raise
+        workspace.warn_of([no_model(error)])
+        return None

@@ -8,6 +8,7 @@ from holdfast.model.hits import Explanation, Hit
 from holdfast.model.text import one_line
 from holdfast.search.excerpts import excerpt, weight_in
 from holdfast.search.ranking import Scored
+from holdfast.search.weights import GONE
 
 _MOST_COMPARED = 12
 
@@ -23,7 +24,7 @@ def best_hits(
             break
         (entry,) = index.entries([index.corpus.owners[scored.chunk]])
         hit = annotate(_hit_of(index, scored, entry), entry)
-        final = scored.with_freshness(hit.freshness)
+        final = scored.scaled(GONE, "code gone") if hit.freshness == "gone" else scored
         hits.append(hit.replace(score_final=round(final.score, 6), explain=_explanation(final) if explain else None))
         hits.sort(key=lambda hit: -hit.score_final)
     return hits[:count]

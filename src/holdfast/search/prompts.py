@@ -12,7 +12,7 @@ _CLEAR = 0.45
 
 
 class Prompt:
-    """A prompt's words, weighed by the whole index. That is rougher than a search's way, and far quicker."""
+    """A prompt's words, weighed by the whole index. That is less exact than BM25 per commit, and far quicker."""
 
     def __init__(self, index: SnapshotIndex, text: str) -> None:
         half = _MOST_CHARACTERS // 2

@@ -7,7 +7,6 @@ from holdfast.search.bm25 import KeywordScores, largeness, spread
 from holdfast.search.question import Question
 from holdfast.search.weights import (
     FOLLOWING,
-    GONE,
     HYBRID_EVIDENCE,
     KEYWORD_EVIDENCE,
     SECOND_PASSAGE,
@@ -35,10 +34,6 @@ class Scored(NamedTuple):
         """The same chunk, moved down for a reason that `--explain` names."""
         return self._replace(score=self.score * factor, parts=self.parts | {reason: self.score * (factor - 1)})
 
-    def with_freshness(self, state: str | None) -> "Scored":
-        """The same chunk, moved down if its record's code is gone."""
-        return self.scaled(GONE, "code gone") if state == "gone" else self
-
 
 class Ranker:
     """Ranks one corpus for one reader, who does not get the `hidden` documents."""
@@ -46,6 +41,7 @@ class Ranker:
     def __init__(self, index: SnapshotIndex, hidden: set[int], vectors: Similarity | None, weights: Weights) -> None:
         self._index, self._corpus = index, index.corpus
         self._hidden, self._vectors, self._weights = hidden, vectors, weights
+        self._enough = HYBRID_EVIDENCE * (1 - SMALL_CORPUS_ALLOWANCE * (1 - largeness(len(self._corpus.chunks))))
 
     def rank(self, texts: list[str], wanted: int, *, bar: float) -> tuple[list[Scored], int]:
         """The best chunks for any of the texts, best first, and how many documents are relevant.
@@ -70,10 +66,12 @@ class Ranker:
         size = max(_POOL, 6 * wanted)
         words = KeywordScores(self._index, question, self._weights)
         pool, near = words.leaders(size, self._hidden)
-        if self._vectors is None:
-            found = self._by_keywords(question, words, pool)
-        else:
-            found = self._by_both(question, words, pool, size, self._vectors)
+        vectors = self._vectors
+        if vectors:
+            pool += spread(vectors.nearest(question.text, self._hidden), self._corpus, size // 2)
+        found = self._by_keywords(question, words, list(dict.fromkeys(pool)))
+        if vectors:
+            found = self._with_meaning(question.text, found, max(_CLOSELY_READ, size // 2), vectors)
         if not bar:
             return found, near
         coverage = max((scored.coverage for scored in found), default=0)
@@ -86,41 +84,33 @@ class Ranker:
         if self._vectors is None:
             return coverage / KEYWORD_EVIDENCE
         meaning = _stretched(cosine, self._vectors.baseline)
-        enough = HYBRID_EVIDENCE * (1 - SMALL_CORPUS_ALLOWANCE * (1 - largeness(len(self._corpus.chunks))))
-        return max((meaning + coverage / 2) / enough, coverage / (2 * KEYWORD_EVIDENCE))
+        return max((meaning + coverage / 2) / self._enough, coverage / (2 * KEYWORD_EVIDENCE))
 
     def _by_keywords(self, question: Question, words: KeywordScores, pool: list[int]) -> list[Scored]:
         """Scores relative to the best, which gets 1 when it covers the whole query and less when it does not."""
         raw, stems = words.parts(pool), [words.matched(chunk) for chunk in pool]
         top = max((sum(parts.values()) for parts in raw), default=0)
-        scale = (1 + max(map(words.coverage, stems))) / 2 / top if top else 0
+        coverages = list(map(words.coverage, stems))
+        scale = (1 + max(coverages)) / 2 / top if top else 0
+        cosines = self._vectors.cosines(question.text, pool) if self._vectors else [None] * len(pool)
         found = []
-        for chunk, parts, matched in zip(pool, raw, stems, strict=True):
+        for chunk, parts, coverage, cosine, matched in zip(pool, raw, coverages, cosines, stems, strict=True):
             shares = {name: value * scale for name, value in parts.items()}
-            found.append(Scored(chunk, sum(shares.values()), shares, words.coverage(matched), None, matched, question))
+            found.append(Scored(chunk, sum(shares.values()), shares, coverage, cosine, matched, question))
         return found
 
-    def _by_both(
-        self, question: Question, words: KeywordScores, pool: list[int], size: int, vectors: Similarity
-    ) -> list[Scored]:
+    def _with_meaning(self, text: str, found: list[Scored], finalists: int, vectors: Similarity) -> list[Scored]:
         """Keywords and meaning choose the finalists, which are then compared with the query token by token."""
         weights, baseline = self._weights, vectors.baseline
-        nearest = spread(vectors.nearest(question.text, self._hidden), self._corpus, size // 2)
-        pool = list(dict.fromkeys([*pool, *nearest]))
-        both = zip(self._by_keywords(question, words, pool), vectors.cosines(question.text, pool), strict=True)
-        found = [scored._replace(cosine=cosine) for scored, cosine in both]
         found.sort(key=lambda s: -s.score - weights.meaning * _stretched(s.cosine or 0.0, baseline))
-        finalists = [scored.chunk for scored in found[: max(_CLOSELY_READ, size // 2)]]
-        matches = vectors.token_matches(question.text, finalists)
+        matches = vectors.token_matches(text, [scored.chunk for scored in found[:finalists]])
         matches += [min(matches)] * (len(found) - len(matches))
         whole = 1 + weights.meaning + weights.tokens
         for place, (scored, match) in enumerate(zip(found, matches, strict=True)):
-            parts = scored.parts | {
-                "meaning": weights.meaning * max(_stretched(scored.cosine or 0.0, baseline), 0.0),
-                "tokens": weights.tokens * max(_stretched(match, 0.8 * baseline), 0.0),
-            }
-            parts = {name: value / whole for name, value in parts.items()}
-            found[place] = scored._replace(score=sum(parts.values()), parts=parts)
+            parts = {name: value / whole for name, value in scored.parts.items()}
+            parts["meaning"] = weights.meaning * max(_stretched(scored.cosine or 0.0, baseline), 0.0) / whole
+            parts["tokens"] = weights.tokens * max(_stretched(match, 0.8 * baseline), 0.0) / whole
+            found[place] = Scored(scored.chunk, sum(parts.values()), parts, *scored[3:])
         return found
 
     def _diverse(self, found: list[Scored]) -> list[Scored]:

@@ -1,6 +1,6 @@
 """The one search: of one snapshot, for one reader, whatever index stands behind it.
 
-`finding` gives it a commit, `local_records` some records in memory, and `hook_lookup` the last snapshot searched.
+`finding` gives it a commit or some records in memory, and `hook_lookup` the last snapshot searched.
 """
 
 import time

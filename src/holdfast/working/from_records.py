@@ -29,7 +29,7 @@ def matching_checkpoint(workspace: Workspace, goal: str | None) -> Resumed | Non
     """This project's checkpoint that best fits the goal, or with no goal the newest."""
     checkpoints = StoredRecords(workspace).select(kinds=("checkpoint",), scopes=("project", "local"))[::-1]
     if goal and checkpoints:
-        from holdfast.search.local_records import find_among
+        from holdfast.search.finding import find_among
         from holdfast.search.requests import Search
 
         hits = find_among(workspace, checkpoints, Search([goal]))

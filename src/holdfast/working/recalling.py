@@ -1,13 +1,13 @@
 """Put a packet together: the thread or a checkpoint, what changed since, and the hits for its goal."""
 
+from holdfast.git.status import beside
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.hits import Hit, Mode, View
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.text import one_line
-from holdfast.search.finding import described, find
+from holdfast.search.finding import described, find, find_among
 from holdfast.search.options import view_for
-from holdfast.search.prefetch import beside
 from holdfast.search.requests import Search
 from holdfast.working.fitting import fitted
 from holdfast.working.packet import ChosenCheckpoint, Packet, RelatedDecision
@@ -55,7 +55,6 @@ def local_hits(workspace: Workspace, search: Search) -> list[Hit]:
     """Every relevant local record."""
     if not search.texts or not workspace.control.files("local"):  # Most clones have none: import nothing.
         return []
-    from holdfast.search.local_records import find_among
     from holdfast.working.from_records import local_records
 
     records = local_records(workspace)

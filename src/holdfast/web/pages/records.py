@@ -19,8 +19,7 @@ from holdfast.records.catalog import StoredRecords
 from holdfast.records.results import ShownRecord
 from holdfast.review.annotations import described
 from holdfast.review.view import stale_view
-from holdfast.search.finding import find
-from holdfast.search.local_records import find_among
+from holdfast.search.finding import find, find_among
 from holdfast.search.requests import Search
 from holdfast.web.paging import PAGE_SIZE, Pager, page_number
 from holdfast.web.site import Address
