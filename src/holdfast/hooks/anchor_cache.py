@@ -21,15 +21,8 @@ def look_up(workspace: Workspace, conversation: Conversation, path: str) -> list
     records = records_at(workspace, path)
     if len(workspace.warnings) == warnings:
         rows = [
-            [
-                each.id,
-                each.kind,
-                masked_line(each.title, 200),
-                each.scope,
-                each.path,
-                [anchor.values() for anchor in each.anchors],
-            ]
-            for each in records
+            [one.id, one.kind, masked_line(one.title, 200), one.scope, one.path, [at.values() for at in one.anchors]]
+            for one in records
         ]
         conversation.set(SEEN + path, json.dumps([path, since, rows]))
     return records

@@ -46,6 +46,7 @@ class Explanation(Shape):
 class Hit(Shape):
     """One passage, and where to check it."""
 
+    _is_masked = True
     path: str
     section_title: str
     score_final: Annotated[float, Doc("The ranking score, from 0 to 1.")]

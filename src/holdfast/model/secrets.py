@@ -45,7 +45,7 @@ def mask_secrets(text: str) -> str:
 
 
 def masked(value: Any) -> Any:
-    """A result, record or list with every text in it masked. A record keeps its `path`, which names its file."""
+    """A result, record or list with its texts masked. A record keeps its `path`, and the index has masked a hit."""
     if isinstance(value, str):
         return mask_secrets(value)
     if isinstance(value, list):
@@ -54,7 +54,11 @@ def masked(value: Any) -> Any:
         return {
             key: item if not item or (key == "path" and "id" in value) else masked(item) for key, item in value.items()
         }
-    if isinstance(value, Shape) and (fields := masked(value.values())) != value.values():
+    if (
+        isinstance(value, Shape)
+        and not hasattr(value, "_is_masked")
+        and (fields := masked(value.values())) != value.values()
+    ):
         return value.replace(**fields)
     return value
 

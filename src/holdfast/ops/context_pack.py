@@ -39,7 +39,7 @@ class ContextPackResult(Result):
         return context_text(self.goal, self.hits, self.omitted, self.budget)
 
 
-@operation(effect=Effect.READ, masks_on_load=True, example='holdfast context pack "add refresh tokens" --budget 800')
+@operation(effect=Effect.READ, example='holdfast context pack "add refresh tokens" --budget 800')
 def context_pack(workspace: Workspace, request: ContextPack) -> ContextPackResult:
     budget, goal = request.budget, shown_query(request.goal)
     with looking_ahead(workspace):

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from enum import Enum
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar, cast
 
 from holdfast.model.actor import Actor
 from holdfast.model.errors import HoldfastError, io_error
@@ -39,7 +39,6 @@ class Operation(Generic[_Request, _Result]):
         actors: Actors,
         example: str,
         formats: tuple[str, ...],
-        masks_on_load: bool,
     ) -> None:
         self._function = function
         self.name = function.__name__.strip("_")
@@ -47,7 +46,6 @@ class Operation(Generic[_Request, _Result]):
         self.actors = actors
         self.example = example
         self.formats = formats
-        self._masks_on_load = masks_on_load
         self.request: type[_Request] = function.__annotations__["request"]
         self.result: type[_Result] = function.__annotations__["return"]
         doc = function.__doc__ or sys.modules[function.__module__].__doc__ or ""
@@ -55,7 +53,7 @@ class Operation(Generic[_Request, _Result]):
         self.summary = " ".join(self.description.partition("\n\n")[0].split())
 
     def __call__(self, workspace: Workspace, request: _Request) -> _Result:
-        """Run it for an actor who may. An adapter, or another operation, gets the warnings with the result."""
+        """Run it for an actor who may. The result has its secrets masked, and carries the warnings."""
         self._admit(workspace.actor)
         workspace.dry_run = workspace.dry_run or (isinstance(request, WriteRequest) and request.dry_run)
         try:
@@ -64,8 +62,7 @@ class Operation(Generic[_Request, _Result]):
             result = self._function(workspace, request)
         except OSError as error:
             raise io_error(error) from error
-        result = result if self._masks_on_load else masked(result)
-        return result.replace(warnings=list(map(str, workspace.warnings)))
+        return cast(_Result, masked(result)).replace(warnings=list(map(str, workspace.warnings)))
 
     def _admit(self, actor: Actor) -> None:
         name = self.name.replace("_", " ")
@@ -78,15 +75,7 @@ class Operation(Generic[_Request, _Result]):
 
 
 def operation(
-    *,
-    effect: Effect,
-    actors: Actors = EVERYONE,
-    example: str = "",
-    formats: tuple[str, ...] = (),
-    masks_on_load: bool = False,
+    *, effect: Effect, actors: Actors = EVERYONE, example: str = "", formats: tuple[str, ...] = ()
 ) -> Callable[[Callable[[Workspace, _Request], _Result]], Operation[_Request, _Result]]:
-    """Declare `def name(workspace, request) -> result`. Its docstring, or else its module's, is its help.
-
-    Secrets in the result are masked, unless `masks_on_load` says that all of its text was masked as it was read.
-    """
-    return lambda function: Operation(function, effect, actors, example, formats, masks_on_load)
+    """Declare `def name(workspace, request) -> result`. Its docstring, or else its module's, is its help."""
+    return lambda function: Operation(function, effect, actors, example, formats)

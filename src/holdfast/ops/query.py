@@ -59,7 +59,7 @@ class QueryResult(Result):
         return f"# {one_line(self.query, 120)}\n\n{hits_markdown(self.hits) or 'No hits.'}\n\n_{source}_"
 
 
-@operation(effect=Effect.READ, masks_on_load=True, example='holdfast query "token refresh" --kind decision')
+@operation(effect=Effect.READ, example='holdfast query "token refresh" --kind decision')
 def query(workspace: Workspace, request: Query) -> QueryResult:
     with looking_ahead(workspace):
         from holdfast.search.finding import find

@@ -25,7 +25,7 @@ class Recall(Request):
     abstain: Annotated[bool, Doc("Give the nearest hits even when none is relevant.")] = True
 
 
-@operation(effect=Effect.READ, masks_on_load=True, example='holdfast recall "resume the token refresh fix"')
+@operation(effect=Effect.READ, example='holdfast recall "resume the token refresh fix"')
 def recall(workspace: Workspace, request: Recall) -> Packet:
     with looking_ahead(workspace):
         from holdfast.search.requests import ABSTAINED
