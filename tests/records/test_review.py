@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from holdfast.records.candidates import pending_count
-from holdfast.records.vanished import vanished
+from holdfast.records.vanished import vanished_files
 from tests.records.drafts import added, draft, found, ids, proposed, refused
 
 
@@ -172,14 +172,14 @@ def test_an_approved_record_survives_git_clean_until_it_is_committed(repo):
     record = repo.approve(proposed(repo).id).records[0]
     repo.edit(record.id, body="Edited before any commit.")
     repo.git("clean", "-fdx")
-    assert [lost.id for lost in vanished(repo.workspace())] == [record.id]
+    assert [lost.id for lost, _ in vanished_files(repo.workspace())] == [record.id]
 
     repo.restore(record.id)
 
     assert repo.show(record.id).record.body == "Edited before any commit."
     repo.commit()
     repo.git("rm", record.path)
-    assert vanished(repo.workspace()) == []
+    assert vanished_files(repo.workspace()) == []
 
 
 def test_a_hand_written_draft_in_the_store_can_be_approved(repo):

@@ -90,7 +90,7 @@ class Timeline:
             paths=[self._workspace.shown(store.base / file.path) for file in commit.files],
             undone_by=self.changes.undone_by(commit.id),
         )
-        ids = [_id_in_name(file.path) for file in commit.files if is_record_path(_below(store, file.path))]
+        ids = [_id_in_name(file.path.removeprefix(f"{store.folder}/")) for file in commit.files]
         if store.scope == "global" and commit.change:
             words = commit.subject.split()
             action = " ".join(words[: 1 + (words[:1] == ["core"])])
@@ -186,14 +186,10 @@ class Timeline:
         return sessions[0].goal if sessions else name
 
 
-def _below(store: Store, path: str) -> str:
-    return path.removeprefix(f"{store.folder}/")
-
-
 def _id_in_name(path: str) -> str:
-    """The id that ends the name of a file that Holdfast made."""
+    """The id that ends the name of a record's file, if Holdfast named it."""
     ending = path[: -len(".md")].rpartition("-")[2]
-    return ending if len(ending) == 10 and is_id(ending) else ""
+    return ending if is_record_path(path) and len(ending) == 10 and is_id(ending) else ""
 
 
 def _named(names: Iterable[str], separator: str = ", ") -> str:

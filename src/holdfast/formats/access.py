@@ -1,5 +1,6 @@
 """The one parser of `access`, for records, core files and documents. What it cannot understand is human-only."""
 
+import json
 import re
 from typing import TYPE_CHECKING
 
@@ -39,8 +40,6 @@ def read_access(matter: "FrontMatter") -> tuple[Access, tuple[int, str] | None]:
 
 def holds_human_only(stored_json: str) -> bool:
     """Whether a stored proposal, review or session holds a human-only record. One that cannot be parsed may."""
-    import json
-
     stated: list[object] = []
     try:
         json.loads(stored_json or "{}", object_hook=lambda fields: stated.append(fields.get("access")))

@@ -9,9 +9,8 @@ from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.shape import Shape
 from holdfast.model.text import one_line
 
-# The keys of a record's front matter that can keep a file from agents.
+# The keys that can keep a file from agents; and a conflict marker, or such a key that is nested or misplaced.
 _RESTRICTING_KEYS = frozenset(("access", "status", "expires", "format"))
-# A conflict marker, or such a key where it is nested or misplaced.
 _MAY_BE_RESTRICTED = r"""(?i)<{7}|>{7}|(?:access|status)[ \t"']*+[:=]"""
 
 
@@ -46,8 +45,9 @@ def read_page(text: str, path: str, now: float) -> Page:
     """Split a file into its body and what its front matter rules. The rules are those of a record."""
     matter = read_front_matter(text)
     description, read_only = matter.fields.get("description"), matter.fields.get("read_only")
+    body = authored(matter.body) if is_index(path) else matter.body
     page = Page(
-        body=(_worth_loading(matter.body) if is_index(path) else matter.body).strip("\n").rstrip(),
+        body="" if is_index(path) and body.strip() == ROOT_HEADING else body.strip("\n").rstrip(),
         description=one_line(description) if isinstance(description, str) else "",
         read_only=isinstance(read_only, str) and read_only.lower() in ("true", "yes"),
     )
@@ -62,12 +62,6 @@ def is_hidden(text: str) -> bool:
 def may_be_restricted(text: str, matter: FrontMatter) -> bool:
     """Whether a store's file has to be read as a record is, to tell who may have it."""
     return bool(matter.flaws or _RESTRICTING_KEYS & matter.fields.keys() or re.search(_MAY_BE_RESTRICTED, text))
-
-
-def _worth_loading(index: str) -> str:
-    """What a person wrote in an index. The heading that Holdfast starts one with says nothing by itself."""
-    text = authored(index)
-    return "" if text.strip() == ROOT_HEADING else text
 
 
 def _with_record_rules(page: Page, text: str, path: str, now: float) -> Page:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from holdfast.formats.access import MISPLACED_REASON, WITHHELD_NOTE, may_restrict, misplaced_front_matter, read_access
 from holdfast.formats.record_as_written import read_as_written
+from holdfast.model.access import is_human_only
 from holdfast.model.limits import RECORD_BYTES, size_text
 from holdfast.model.records import (
     FORMAT,
@@ -22,7 +23,7 @@ from holdfast.model.records import (
     source_kind,
     title_line,
 )
-from holdfast.model.shape import Shape
+from holdfast.model.shape import Shape, to_json
 from holdfast.model.text import decode
 
 if TYPE_CHECKING:  # A hook that meets only files as Holdfast wrote them needs neither.
@@ -74,7 +75,11 @@ class Reading(Shape):
 def read_record(data: bytes | str, path: str, scope: str = "project") -> Reading:
     """The record in a file, whatever its encoding. Never fails. Its status is the file's own: see `lifecycle`."""
     text = data[:LARGEST_FILE] if isinstance(data, str) else decode(data[:LARGEST_FILE])
-    reading = _too_large(path) if len(data) > LARGEST_FILE or len(text) > RECORD_BYTES else _read(text, path, scope)
+    if len(data) > LARGEST_FILE or len(text) > RECORD_BYTES:
+        advice = "split it, or move it among the documents"
+        reason = f"it is larger than {size_text(RECORD_BYTES)} and is left out; {advice}"
+        return Reading(None, 1, Problem(path, 1, reason, "LIMIT_EXCEEDED", may_restrict(text)))
+    reading = _read(text, path, scope)
     if reading.problem and may_restrict(text):
         return reading.replace(problem=reading.problem.replace(for_people=True))
     return reading
@@ -106,11 +111,6 @@ def conflict_line(text: str) -> int | None:
     return text.count("\n", 0, marker.start()) + 1 if marker else None
 
 
-def _too_large(path: str) -> Reading:
-    reason = f"it is larger than {size_text(RECORD_BYTES)} and is left out; split it, or move it among the documents"
-    return Reading(None, 1, Problem(path, 1, reason, "LIMIT_EXCEEDED"))
-
-
 class _Fields:
     """Reads a record's fields from front matter, noting each that makes no sense."""
 
@@ -133,7 +133,7 @@ class _Fields:
         return Record(
             id=self._id() or derived_id(f"{scope}:{place}"),
             kind=kind_named(self.text("kind") or self._loose("type")) or folder_kind,
-            title=title_line(self._title() or _heading(self._matter.body) or _title_of_file(place)) or "Untitled",
+            title=title_line(self._title() or _implied_title(self._matter.body, place)) or "Untitled",
             body=self._matter.body.lstrip("\n").rstrip(),
             status=status,
             scope=scope,
@@ -151,10 +151,7 @@ class _Fields:
         )
 
     def problem(self, path: str) -> Problem | None:
-        if not self._faults:
-            return None
-        line, reason = self._faults[0]
-        return Problem(path, line, reason + WITHHELD_NOTE * self._withheld)
+        return next((Problem(path, line, why + WITHHELD_NOTE * self._withheld) for line, why in self._faults), None)
 
     def line(self, key: str) -> int:
         return next((entry.start + 1 for entry in self._matter.entries if entry.key == key), 1)
@@ -249,35 +246,17 @@ def _place(path: str) -> tuple[Kind, str]:
     return "fact", "/".join(parts[-2:])
 
 
-def _heading(body: str) -> str:
-    heading = re.match(r"\s*+#{1,6}[ \t]++(.+)|\s*+(.++)\n=++[ \t]*+(?:\n|$)", body)
-    return heading[1] or heading[2] if heading else ""
-
-
-def _title_of_file(place: str) -> str:
+def _implied_title(body: str, place: str) -> str:
+    if heading := re.match(r"\s*+#{1,6}[ \t]++(.+)|\s*+(.++)\n=++[ \t]*+(?:\n|$)", body):
+        return heading[1] or heading[2]
     return place.rpartition("/")[2].rpartition(".")[0].replace("-", " ").replace("_", " ")
 
 
 def stored_fields(record: Record) -> "dict[str, Value]":
     """The record's front matter, in order, less what is empty."""
-    fields: dict[str, Value | None] = {
-        "format": str(FORMAT),
-        "id": record.id,
-        "kind": record.kind,
-        "title": record.title,
-        "status": record.status,
-        "tags": list(record.tags),
-        "aliases": list(record.aliases),
-        "sources": [source.to_json() for source in record.sources],
-        "anchors": [anchor.to_json() for anchor in record.anchors],
-        "supersedes": list(record.supersedes),
-        "expires": record.expires,
-        "access": "human" if record.access == "human" else None,
-        "created": record.created,
-        "proposed_by": record.proposed_by,
-        "approved_by": record.approved_by,
-    }
-    return {key: value for key, value in fields.items() if value}
+    fields = {"format": str(FORMAT)} | {key: to_json(getattr(record, key)) for key in Record.defaults}
+    omitted = ("body", "scope", "path", None if is_human_only(record) else "access")
+    return {key: value for key, value in fields.items() if value and key not in omitted}
 
 
 def render_record(record: Record) -> str:

@@ -41,18 +41,15 @@ class ExportCollector:
         self.omissions = Omissions()
         self.records = 0
         self.has_private = False
-        self._workspace = workspace
-        self._scopes = scopes
-        self._for_agents = for_agents
+        self._workspace, self._scopes, self._for_agents = workspace, scopes, for_agents
 
     def contents(self) -> ExportContents:
         """Everything, for an archive."""
         # The inbox first: what is approved meanwhile is then found twice, and never in neither place.
-        inbox, files = list(self._inbox()), []
-        for file, record in self._files():
-            files.append(file)
+        inbox, files = list(self._inbox()), list(self._files())
+        for file, record in files:
             self._count(file.scope, record)
-        return ExportContents(files, list(self._sessions()), inbox)
+        return ExportContents([file for file, _ in files], list(self._sessions()), inbox)
 
     def notes(self) -> list[Note]:
         """What an agent would be served now."""
@@ -142,9 +139,8 @@ class ExportCollector:
         for session in read_sessions(workspace.control, workspace.warn) if "project" in self._scopes else ():
             # A wrap's candidates are in the inbox as well, and are private or not by what became of them there.
             is_whole = not self._for_agents and len(self._scopes) == 3
-            yield from self._clean(
-                session.session_id, session if is_whole else session.replace(promotion_candidates=[])
-            )
+            shared = session if is_whole else session.replace(promotion_candidates=[])
+            yield from self._clean(session.session_id, shared)
 
     def _inbox(self) -> Iterator[Candidate]:
         inbox = inbox_of(self._workspace)

@@ -51,16 +51,11 @@ def masked(value: Any) -> Any:
     if isinstance(value, list):
         return [masked(item) for item in value]
     if isinstance(value, dict):
-        return {
-            key: item if not item or (key == "path" and "id" in value) else masked(item) for key, item in value.items()
-        }
-    if (
-        isinstance(value, Shape)
-        and not hasattr(value, "_is_masked")
-        and (fields := masked(value.values())) != value.values()
-    ):
-        return value.replace(**fields)
-    return value
+        kept = "path" if "id" in value else None
+        return {key: masked(item) if item and key != kept else item for key, item in value.items()}
+    if not isinstance(value, Shape) or hasattr(value, "_is_masked"):
+        return value
+    return value if (fields := masked(value.values())) == value.values() else value.replace(**fields)
 
 
 def _spans(text: str) -> Iterator[tuple[int, int, int, str]]:

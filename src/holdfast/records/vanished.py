@@ -9,13 +9,8 @@ from holdfast.records.kept import kept_copies
 from holdfast.workspace import Workspace
 
 
-def vanished(workspace: Workspace) -> list[Record]:
-    """The approved records that are in no worktree and no commit."""
-    return [record for record, _ in vanished_files(workspace)]
-
-
 def vanished_files(workspace: Workspace) -> list[tuple[Record, bytes]]:
-    """Each vanished record, with the content of its file."""
+    """The approved records that are in no worktree and no commit, each with the content of its file."""
     roots = workspace.found_repository.worktrees() if workspace.found_repository else []
     records = StoredRecords(workspace)
     missing = [

@@ -15,7 +15,7 @@ from holdfast.model.text import counted, decode
 from holdfast.records.candidates import pending
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.usage import usage_log
-from holdfast.records.vanished import vanished
+from holdfast.records.vanished import vanished_files
 from holdfast.review.findings import Finding, about, command, in_file, named, quoted
 from holdfast.review.links import link_findings
 from holdfast.review.pairs import paired
@@ -87,7 +87,7 @@ class Inspection:
         for problem in self.stored.problems(("project", "global", "local")):
             if problem.path in paths or not self.is_agent:  # Nothing tells whom an unreadable file is for.
                 yield in_file(problem.path, "UNREADABLE", str(problem), [])
-        for record in vanished(self.workspace):
+        for record, _ in vanished_files(self.workspace):
             yield about(record, "VANISHED", "was approved, but is in no worktree and no commit", "restore")
         first: dict[str, Record] = {}
         for record in self.visible:

@@ -68,7 +68,7 @@ def candidate_view(workspace: Workspace, proposal: Proposal) -> ReviewView:
     return view.replace(
         flags=gate.flags(record, similar),
         similar=similar[:_SIMILAR_SHOWN],
-        diff="\n".join(_diff(_compared_text(old), _compared_text(record), old.id, record.id) for old in replaced),
+        diff="\n".join(_diff(old, record) for old in replaced),
         code=_code(workspace, record),
         suggested_anchors=with_suggestions(workspace, [masked(ShownRecord.of(record))])[0].suggested_anchors or [],
     )
@@ -100,8 +100,8 @@ def _code(workspace: Workspace, record: Record) -> list[Evidence]:
     return [code_of(workspace).evidence(anchor) for anchor in record.anchors]
 
 
-def _compared_text(record: Record) -> str:
-    """The text to diff: every field that affects what an agent is told, so that the reviewer misses no change."""
+def _compared_lines(record: Record) -> list[str]:
+    """The lines to diff: every field that affects what an agent is told, so that the reviewer misses no change."""
     settings = {
         "kind": record.kind,
         "tags": ", ".join(record.tags),
@@ -110,11 +110,9 @@ def _compared_text(record: Record) -> str:
         "expires": record.expires,
         "access": record.access,
     }
-    return "\n".join(
-        [record.title, *(f"{name}: {value}" for name, value in settings.items() if value), "", record.body]
-    )
+    lines = [record.title, *(f"{name}: {value}" for name, value in settings.items() if value), "", record.body]
+    return mask_secrets("\n".join(lines)).removesuffix("\n").split("\n")
 
 
-def _diff(old: str, new: str, old_name: str, new_name: str) -> str:
-    before, after = (mask_secrets(text).removesuffix("\n").split("\n") if text else [] for text in (old, new))
-    return "\n".join(unified_diff(before, after, old_name, new_name, lineterm=""))
+def _diff(old: Record, new: Record) -> str:
+    return "\n".join(unified_diff(_compared_lines(old), _compared_lines(new), old.id, new.id, lineterm=""))

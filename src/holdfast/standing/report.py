@@ -126,9 +126,7 @@ class CheckResult(Result):
 def _masked(anchor: AnchorState) -> AnchorState:
     """The state without its details if the target holds a secret: they may quote a part too short to recognize."""
     target = mask_secrets(anchor.target)
-    if target == anchor.target:
-        return anchor
-    return AnchorState(target, anchor.state, None, None, None)
+    return anchor if target == anchor.target else AnchorState(target, anchor.state, None)
 
 
 def _not_fresh(record: CheckedRecord) -> list[AnchorState]:

@@ -17,8 +17,7 @@ class Privacy:
     """What is private in this clone. It is the same for every actor, so that an agent's sync sends no more."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._inbox = inbox_of(workspace)
+        self._workspace, self._inbox = workspace, inbox_of(workspace)
 
     def keeps(self, proposal_id: str) -> bool:
         """Whether a proposal's text stays here, going by its latest edit."""
@@ -48,10 +47,8 @@ class Privacy:
 
     def is_touched_by(self, entry: Entry) -> bool:
         """Whether an entry from a remote would change, or pass judgement on, something private."""
-        if isinstance(entry, Session):
-            return False
-        if isinstance(entry, Proposal):
-            return not self._personal.isdisjoint(entry.subjects)
+        if not isinstance(entry, Review):
+            return isinstance(entry, Proposal) and not self._personal.isdisjoint(entry.subjects)
         candidate = self._inbox.candidate(entry.proposal)
         if candidate is None or is_for_the_team(candidate.proposal):
             return False
