@@ -30,7 +30,7 @@ class File(NamedTuple):
 
     @property
     def key(self) -> bytes:
-        """What the index files it under."""
+        """Its key in the index."""
         return f"{self.store}\0{self.path}\0{self.role}\0{self.blob}\0{PARSER_VERSION}".encode(
             "utf-8", "surrogateescape"
         )
@@ -104,7 +104,7 @@ class Build:
             self._skip(file, f"it is larger than {size_text(DOCUMENT_BYTES)}, or this clone does not have it")
 
     def _skip(self, file: File, reason: str) -> None:
-        # A record's file is named after its title, and this one has not said who may know it.
+        # A record's file is named after its title, and an unread record may be human-only.
         text = f"{file.shown} is not searched: {reason}"
         self.problems.append(corpus.Problem("FILE_SKIPPED", text, for_people=file.role == "record"))
 

@@ -27,10 +27,11 @@ class Latest(Generic[_Value]):
 
 
 class Caches:
-    """The corpus, the model and its vectors. `embedding` is set while a background thread is making vectors."""
+    """The corpus, its stems' counts, the model and its vectors. `embedding` is set while a thread makes vectors."""
 
     def __init__(self) -> None:
         self.corpus: Latest[Corpus | None] = Latest()
+        self.postings: Latest[dict[tuple[str, str], dict[int, int]]] = Latest()
         self.embedder: Latest[Embedder] = Latest()
         self.matrix: Latest[Matrix] = Latest()
         self.embedding = False

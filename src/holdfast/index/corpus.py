@@ -64,7 +64,7 @@ class Corpus:
         return range(self.firsts[document], following)
 
     def withheld(self, *, is_agent: bool, now: float, statuses: Sequence[str] = ()) -> set[int]:
-        """The documents that this reader does not get. Unless `statuses` says otherwise, only active ones are got."""
+        """The places of the documents hidden from this reader, who asks for `statuses` or else active ones."""
         expired = {place: "expired" for place, end in self.expiries.items() if end <= now}
         inactive = expired | self.retired
         wanted = set(statuses or ["active"])

@@ -131,7 +131,7 @@ def scratch_copy(cache: Path) -> Index:
 
 
 def read_only(path: Path, wait: float) -> Index:
-    """The index as it stands, with nothing created, mended or waited for past `wait` seconds."""
+    """The index as it stands, with nothing created, repaired or waited for past `wait` seconds."""
     try:
         return _checked(sqlite3.connect(f"{path.as_uri()}?mode=rw", timeout=wait, isolation_level=None, uri=True))
     except sqlite3.OperationalError as error:
@@ -159,7 +159,7 @@ def select_in(index: Index, query: str, values: Sequence[Any], *first: Any) -> I
 
 
 def identity(index: Index) -> str:
-    """What tells this index from one that replaces it."""
+    """A random token that differs once the index is replaced."""
     return str(index.execute("SELECT max(token) FROM identity").fetchone()[0])
 
 

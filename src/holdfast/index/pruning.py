@@ -1,4 +1,4 @@
-"""Take out of the index what no commit at hand needs, or what must be forgotten."""
+"""Remove from the index what no current commit needs, and forgotten records."""
 
 from collections.abc import Iterable, Sequence
 

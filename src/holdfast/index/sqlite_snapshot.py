@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from holdfast.index.vectors import Vectors
 
 _HOOK_WAIT_SECONDS = 0.02
+_MOST_POSTINGS = 1000
 _Answer = TypeVar("_Answer")
 
 
@@ -39,10 +40,15 @@ class SqliteSnapshot:
         return self._caches.stemmer.stems(terms)
 
     def occurrences(self, field: Field, stem: str) -> Mapping[int, int]:
-        rows = self._numbers(f"SELECT json_group_array(doc) FROM {field}_places WHERE term = ?", stem)
-        counts: Counter[Any] = Counter(map(self._places(field).get, rows))
-        del counts[None]
-        return counts
+        known = self._caches.postings.get(self.corpus, dict)
+        if (found := known.get((field, stem))) is None:
+            if len(known) > _MOST_POSTINGS:
+                known.clear()
+            rows = self._numbers(f"SELECT json_group_array(doc) FROM {field}_places WHERE term = ?", stem)
+            counts: Counter[Any] = Counter(map(self._places(field).get, rows))
+            del counts[None]
+            found = known[field, stem] = counts
+        return found
 
     def with_phrase(self, field: Field, *terms: str, last: int = 0) -> list[int]:
         phrase = '"' + " ".join(terms).replace('"', " ") + '"'

@@ -55,7 +55,7 @@ def context_pack(workspace: Workspace, request: ContextPack) -> ContextPackResul
     note_served(workspace, via="context pack", ids=[hit.id for hit in hits], query=request.goal, found=bool(offered))
     return ContextPackResult(
         goal=goal,
-        snapshot_sha=found.snapshot_sha,
+        snapshot_sha=found.snapshot.resolved_sha,
         snapshot=found.snapshot,
         retrieval_mode=found.retrieval_mode,
         budget=budget,

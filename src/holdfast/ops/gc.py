@@ -39,6 +39,5 @@ def gc(workspace: Workspace, request: Gc) -> Freed:
 
     index = collect_garbage(workspace, dry_run=workspace.dry_run)
     sizes = drop_old_changes(workspace, time.time() - request.keep_days * 86400)
-    return Freed(
-        index.snapshots, index.documents, index.vectors, len(sizes), index.bytes + sum(sizes), workspace.dry_run
-    )
+    freed = index["bytes"] + sum(sizes)
+    return Freed(index["snapshots"], index["documents"], index["vectors"], len(sizes), freed, workspace.dry_run)

@@ -71,4 +71,5 @@ def query(workspace: Workspace, request: Query) -> QueryResult:
     workspace.warn_of(found.notices())
     note_served(workspace, via="query", ids=[hit.id for hit in found.hits], query=request.query, found=bool(found.hits))
     hits = [hit.viewed(view_for(workspace, request.view)) for hit in found.hits]
-    return QueryResult(shown_query(request.query), found.snapshot_sha, found.snapshot, found.retrieval_mode, hits)
+    snapshot = found.snapshot
+    return QueryResult(shown_query(request.query), snapshot.resolved_sha, snapshot, found.retrieval_mode, hits)

@@ -23,7 +23,7 @@ def rarity(found_in: int, among: int) -> float:
 
 
 def importance(found_in: int, among: int) -> float:
-    """What a word weighs when asking how much of a query a passage covers.
+    """A word's weight in a passage's coverage of the query.
 
     In a store of five records, rarity says little and absence says nothing, so all words weigh about the same.
     The larger a corpus is, the more a word that it never uses suggests that the query is about something else.
@@ -56,7 +56,7 @@ class _Term:
 
 
 class KeywordScores:
-    """One question's keyword evidence. A chunk is scored only once it is a contender."""
+    """One question's keyword evidence. A chunk is scored only once it is a candidate."""
 
     def __init__(self, index: SnapshotIndex, question: Question, weights: Weights) -> None:
         self._corpus = corpus = index.corpus

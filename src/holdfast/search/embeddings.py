@@ -1,4 +1,4 @@
-"""The model and its vectors, as far as a search may wait for them."""
+"""Load the embedding model, and make the vectors that a search has time for."""
 
 import os
 import time
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from holdfast.index.vectors import Vectors
 
 _PATIENCE_SECONDS = 1.0
-# A server's background thread is at the same work, and the agent is waiting.
+# A server's background thread is already embedding, and the agent is waiting.
 _SERVER_PATIENCE_SECONDS = 0.15
 _LONGEST_AHEAD = 2000
 _LOADING = Lock()
@@ -58,13 +58,13 @@ def no_model(error: HoldfastError) -> Notice:
 
 
 def embedder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> "Embedder":
-    """The configured model, loaded once for as long as the workspace is open."""
+    """The configured model, loaded once and kept in the workspace's caches."""
     settings = workspace.settings.search
     folder = model_folder(workspace, fetch=fetch, insist=insist)
     network = model_download.network_in(folder) or folder
     wanted = (network, network.stat().st_mtime_ns, settings.replace(include=[], exclude=[]))
     with _LOADING:
-        # ONNX Runtime 1.29 and later report to their maker from the moment of import, unless this is set.
+        # ONNX Runtime 1.29 and later send telemetry from the moment of import, unless this is set.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         try:
             from holdfast.index.embedder import Embedder

@@ -130,7 +130,7 @@ def evaluate(
         latency_ms={"p50": round(percentile(times, 0.5), 1), "p95": round(percentile(times, 0.95), 1)},
         misses=[trial.miss() for trial in [*missed, *(trial for trial in off_topic if trial.ranking)][:_MISSES_SHOWN]],
         shortfalls=[f"{name} is {got:.3f}, below {bar:g}" for name, (got, bar) in bars.items() if bar and got < bar],
-        snapshot_sha=first.snapshot_sha,
+        snapshot_sha=first.snapshot.resolved_sha,
         retrieval_mode=first.retrieval_mode,
     )
 

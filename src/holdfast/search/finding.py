@@ -26,10 +26,6 @@ class Found(Answer):
     documents: int
     gaps: list[Notice]
 
-    @property
-    def snapshot_sha(self) -> str | None:
-        return self.snapshot.resolved_sha
-
     def notices(self) -> list[Notice]:
         return [*self.gaps, *super().notices()]
 

@@ -12,20 +12,11 @@ from holdfast.index.sqlite_snapshot import SqliteSnapshot
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Mode, RetrievalMode
 from holdfast.model.requests import Result
-from holdfast.model.shape import Doc, Shape
+from holdfast.model.shape import Doc
 from holdfast.model.text import counted
 from holdfast.search.embeddings import embedder, model_folder, no_model
 from holdfast.search.snapshots import file_problems, index_file, read_snapshot
 from holdfast.workspace import Workspace
-
-
-class Collected(Shape):
-    """What `gc` removed from the index."""
-
-    snapshots: int = 0
-    documents: int = 0
-    vectors: int = 0
-    bytes: int = 0
 
 
 def refresh(workspace: Workspace) -> bool:
@@ -69,19 +60,18 @@ def index_status(workspace: Workspace, *, deep: bool = False) -> IndexStatus:
     return index_file(workspace).status(head, model, model_ready=_has_model(workspace), deep=deep)
 
 
-def collect_garbage(workspace: Workspace, dry_run: bool = False) -> Collected:
-    """Remove from the index all that no worktree of this clone is at."""
+def collect_garbage(workspace: Workspace, dry_run: bool = False) -> dict[str, int]:
+    """Remove from the index all that no worktree of this clone needs, and say how much that was."""
     index = index_file(workspace, dry_run=dry_run)
     if not os.path.isfile(index.path):
-        return Collected()
+        return dict.fromkeys(("snapshots", "documents", "vectors", "bytes"), 0)
     roots = workspace.found_repository.worktrees() if workspace.found_repository else [workspace.global_root]
     heads = [head for root in roots if (repository := discover(root)) and (head := repository.head())]
     try:
         model = embedder(workspace, fetch=False).key
     except HoldfastError:
         model = None
-    removed = index.collect(roots, heads, model)
-    return Collected(**{name: removed[name] for name in Collected.defaults})
+    return index.collect(roots, heads, model)
 
 
 def purge_record(workspace: Workspace, record_id: str, paths: Iterable[str] = ()) -> None:

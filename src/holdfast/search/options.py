@@ -21,5 +21,5 @@ def view_for(workspace: Workspace, asked: View | None) -> View:
 
 
 def shown_query(text: str) -> str:
-    """A query as its result repeats it: with no secret, and not at any length."""
+    """A query as its result repeats it: secrets masked, and cut to the size limit."""
     return mask_secrets(text)[:QUERY_BYTES]

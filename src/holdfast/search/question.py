@@ -22,7 +22,7 @@ class Question:
         stems = index.stems(distinct)
         self.words = {stem: word for word, stem in stems.items()}
         if len(self.words) > _MOST_TERMS:
-            self.words = _most_telling(index, self.words)
+            self.words = _rarest(index, self.words)
             self.text = text if len(text) < 2000 else " ".join(self.words.values())
         kept = {word for word, stem in stems.items() if stem in self.words}
         pairs = dict.fromkeys(pair for pair in pairwise(spoken) if pair[0] != pair[1] and kept.issuperset(pair))
@@ -30,14 +30,14 @@ class Question:
 
 
 def _readable_part(text: str) -> str:
-    """Of a huge text, each word once, and then only its two ends. Making terms of it all would take seconds."""
+    """Shorten a huge text to its distinct words, then to its two ends. Making terms of it all would take seconds."""
     if len(text) > _MOST_CHARACTERS:
         text = " ".join(dict.fromkeys(text.split()))
     half = _MOST_CHARACTERS // 2
     return text if len(text) <= _MOST_CHARACTERS else f"{text[:half]} {text[-half:]}"
 
 
-def _most_telling(index: SnapshotIndex, words: dict[str, str]) -> dict[str, str]:
+def _rarest(index: SnapshotIndex, words: dict[str, str]) -> dict[str, str]:
     """The rarest of the words that the index has. Some that it lacks stay, or any long text would seem relevant."""
     counts = index.frequencies(list(words))
     unknown = [stem for stem in words if stem not in counts][: _MOST_TERMS // 4]

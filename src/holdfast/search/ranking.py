@@ -15,7 +15,7 @@ from holdfast.search.weights import (
 )
 
 _POOL = 60
-_CLOSELY_READ = 40
+_FINALISTS = 40
 
 
 class Scored(NamedTuple):
@@ -36,7 +36,7 @@ class Scored(NamedTuple):
 
 
 class Ranker:
-    """Ranks one corpus for one reader, who does not get the `hidden` documents."""
+    """Ranks one corpus without the `hidden` documents."""
 
     def __init__(self, index: SnapshotIndex, hidden: set[int], vectors: Similarity | None, weights: Weights) -> None:
         self._index, self._corpus = index, index.corpus
@@ -71,7 +71,7 @@ class Ranker:
             pool += spread(vectors.nearest(question.text, self._hidden), self._corpus, size // 2)
         found = self._by_keywords(question, words, list(dict.fromkeys(pool)))
         if vectors:
-            found = self._with_meaning(question.text, found, max(_CLOSELY_READ, size // 2), vectors)
+            found = self._with_meaning(question.text, found, max(_FINALISTS, size // 2), vectors)
         if not bar:
             return found, near
         coverage = max((scored.coverage for scored in found), default=0)
@@ -83,7 +83,7 @@ class Ranker:
         """1 is usually enough to answer. Unlike a score, it does not depend on how well the other passages do."""
         if self._vectors is None:
             return coverage / KEYWORD_EVIDENCE
-        meaning = _stretched(cosine, self._vectors.baseline)
+        meaning = _rescaled(cosine, self._vectors.baseline)
         return max((meaning + coverage / 2) / self._enough, coverage / (2 * KEYWORD_EVIDENCE))
 
     def _by_keywords(self, question: Question, words: KeywordScores, pool: list[int]) -> list[Scored]:
@@ -102,14 +102,14 @@ class Ranker:
     def _with_meaning(self, text: str, found: list[Scored], finalists: int, vectors: Similarity) -> list[Scored]:
         """Keywords and meaning choose the finalists, which are then compared with the query token by token."""
         weights, baseline = self._weights, vectors.baseline
-        found.sort(key=lambda s: -s.score - weights.meaning * _stretched(s.cosine or 0.0, baseline))
+        found.sort(key=lambda s: -s.score - weights.meaning * _rescaled(s.cosine or 0.0, baseline))
         matches = vectors.token_matches(text, [scored.chunk for scored in found[:finalists]])
         matches += [min(matches)] * (len(found) - len(matches))
         whole = 1 + weights.meaning + weights.tokens
         for place, (scored, match) in enumerate(zip(found, matches, strict=True)):
             parts = {name: value / whole for name, value in scored.parts.items()}
-            parts["meaning"] = weights.meaning * max(_stretched(scored.cosine or 0.0, baseline), 0.0) / whole
-            parts["tokens"] = weights.tokens * max(_stretched(match, 0.8 * baseline), 0.0) / whole
+            parts["meaning"] = weights.meaning * max(_rescaled(scored.cosine or 0.0, baseline), 0.0) / whole
+            parts["tokens"] = weights.tokens * max(_rescaled(match, 0.8 * baseline), 0.0) / whole
             found[place] = Scored(scored.chunk, sum(parts.values()), parts, *scored[3:])
         return found
 
@@ -132,6 +132,6 @@ def best_first(found: list[Scored]) -> list[Scored]:
     return sorted(found, key=lambda scored: (-scored.score, scored.chunk))
 
 
-def _stretched(similarity: float, baseline: float) -> float:
+def _rescaled(similarity: float, baseline: float) -> float:
     """A similarity on a scale where unrelated texts get 0, whatever the model."""
     return (similarity - baseline) / (1 - baseline)

@@ -22,7 +22,7 @@ NAME_LENGTH_EFFECT = 0.5
 # A query is answered when its best passage has this much evidence: see `ranking._evidence`.
 KEYWORD_EVIDENCE = 0.32
 HYBRID_EVIDENCE = 0.45
-# Among a few passages, a likeness is less often chance, so this much less of it will do.
+# Among a few passages, similarity is less often chance, so the threshold is this much lower.
 SMALL_CORPUS_ALLOWANCE = 0.2
 # Other passages then follow if they have this share of it.
 FOLLOWING = 0.5

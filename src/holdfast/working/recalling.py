@@ -78,7 +78,7 @@ def _with_hits(
         abstained = found.abstained and not hits and bool(found.documents or workspace.control.files("local"))
         hits, matched = [*hits, *found.hits], matched + max(found.matched, len(found.hits))
         packet = packet.replace(
-            snapshot=found.snapshot, snapshot_sha=found.snapshot_sha, retrieval_mode=found.retrieval_mode
+            snapshot=found.snapshot, snapshot_sha=found.snapshot.resolved_sha, retrieval_mode=found.retrieval_mode
         )
     shown = [hit.viewed(view) for hit in sorted(hits, key=lambda hit: -hit.score_final)[: search.top_k]]
     return packet.replace(retrieved_hits=shown, omitted=packet.omitted + matched - len(shown)), abstained
