@@ -121,11 +121,6 @@ def _terms_of(headings: Sequence[str], text: str) -> str:
 
 def passage_hash(headings: str, text: str) -> bytes:
     """What a passage is stored under."""
-    return digest(f"{headings}\0{text}".encode())
-
-
-def digest(data: bytes) -> bytes:
-    """Sixteen bytes that identify the data."""
     from hashlib import sha256  # It loads OpenSSL, which hooks do not need.
 
-    return sha256(data).digest()[:16]
+    return sha256(f"{headings}\0{text}".encode()).digest()[:16]

@@ -5,12 +5,13 @@ import stat
 import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from holdfast.git.repository import Repository
 from holdfast.git.status import differences
-from holdfast.index.contents import digest, store_name
+from holdfast.index.contents import store_name
 from holdfast.index.selection import Role, Selection, role_in_store
 from holdfast.store.places import Store, files_below, is_link
 from holdfast.store.stamps import exact_stamp
@@ -41,7 +42,7 @@ class Sources:
     def key(self) -> str:
         """Equal for sources that give the same corpus."""
         files = [(file.store, file.path, file.stamp) for file in self.on_disk]
-        return digest(ascii((self.commit, self.selection, files)).encode()).hex()
+        return sha256(ascii((self.commit, self.selection, files)).encode()).hexdigest()[:32]
 
     def overlay(self, stores: Sequence[Store]) -> None:
         """Add what is uncommitted in the worktree, and the stores outside it."""
