@@ -41,7 +41,7 @@ def test_gc_drops_old_commits_and_keeps_every_worktrees_own(repo):
     assert collect_garbage(repo.workspace(), dry_run=True)["documents"] == 3
     assert collect_garbage(repo.workspace())["snapshots"] == 3
 
-    assert index_status(repo.workspace(), deep=True)["documents"] == 2
+    assert index_status(repo.workspace(), deep=True).documents == 2
     assert len(found(side, "common", ingest=False)) == 2
     assert found(repo, "common", at=first) == ["a.md"]
 
