@@ -19,8 +19,8 @@ from unittest.mock import patch
 
 from benchmarks.sets import INDEX, Set, commit, git, print_row, rows
 from holdfast.ops.ingest import Ingest, ingest
+from holdfast.search.evaluation import mean
 from holdfast.search.maintenance import refresh
-from holdfast.search.measures import mean
 
 MODES = ("hybrid", "keyword")
 COMMITS = 200

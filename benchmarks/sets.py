@@ -11,8 +11,8 @@ from typing import Any
 
 from holdfast.index.caches import Caches
 from holdfast.model.actor import parse_actor
+from holdfast.search.evaluation import DEPTH, mean, rank_of, recall
 from holdfast.search.finding import find
-from holdfast.search.measures import DEPTH, mean, rank_of, recall
 from holdfast.search.prefetch import looking_ahead
 from holdfast.search.requests import Search
 from holdfast.workspace import Workspace

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from holdfast.index import corpus as corpora
-from holdfast.index import database
+from holdfast.index import database, pruning
 from holdfast.index.caches import Caches
 from holdfast.index.contents import last_passage
 from holdfast.index.database import FILE, Index, side_files
@@ -72,7 +72,6 @@ class IndexFile(Shape):
 
     def collect(self, roots: Sequence[Path], heads: Sequence[str], model: str | None) -> dict[str, int]:
         """Keep only what these worktrees and commits need. Return the rows removed from each table, and `bytes`."""
-        from holdfast.index import pruning
 
         def work(index: Index) -> dict[str, int]:
             if not database.is_sound(index):
@@ -86,8 +85,6 @@ class IndexFile(Shape):
 
     def purge(self, record: str, paths: Sequence[str]) -> None:
         """Remove every version of a record, and the private copy of the index, which may hold it too."""
-        from holdfast.index import pruning
-
         if os.path.isfile(self.path):
             self._using(lambda index: pruning.purge(index, record, paths))
         with suppress(OSError):

@@ -31,15 +31,13 @@ class Matrix:
 
     def current(self, index: Index, model: str) -> tuple[NDArray[np.intp], Floats]:
         """The row of each passage, and the matrix, with the vectors that have been stored since the last call."""
+        select = "SELECT id, passage, vector FROM vectors WHERE id > ? AND model = ? ORDER BY id"
         with self._lock:
-            self._load_new(index, model)
+            if found := index.execute(select, [self._last, model]).fetchall():
+                self._append(found)
             return self._rows, self._matrix
 
-    def _load_new(self, index: Index, model: str) -> None:
-        select = "SELECT id, passage, vector FROM vectors WHERE id > ? AND model = ? ORDER BY id"
-        found = index.execute(select, [self._last, model]).fetchall()
-        if not found:
-            return
+    def _append(self, found: list[tuple[int, int, bytes]]) -> None:
         ids, passages, blobs = zip(*found, strict=True)
         try:
             fresh = np.frombuffer(b"".join(blobs), np.float16).reshape(len(blobs), -1).astype(np.float32)

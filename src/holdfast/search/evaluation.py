@@ -1,6 +1,7 @@
 """Measure search against queries whose answers are known."""
 
 import time
+from collections.abc import Sequence
 from typing import Annotated
 
 from holdfast.formats.payload import load_json
@@ -15,13 +16,14 @@ from holdfast.model.text import counted, decode, one_line
 from holdfast.model.tokens import estimate
 from holdfast.model.validation import parse
 from holdfast.search.finding import find, searcher_of
-from holdfast.search.measures import DEPTH, mean, percentile, rank_of, recall
 from holdfast.search.options import shown_query
 from holdfast.search.requests import Search
 from holdfast.search.snapshots import read_snapshot
 from holdfast.store.places import read_file
 from holdfast.workspace import Workspace
 
+DEPTH = 10
+"""How far down a relevant document still counts towards the mean reciprocal rank."""
 _MISSES_SHOWN = 10
 _FORMAT = 'each line is like {"query": "token refresh", "relevant": ["docs/auth.md"]}.'
 
@@ -181,3 +183,23 @@ def _miss_line(miss: Miss) -> str:
     place = f" (rank {miss.rank})" if miss.rank else ""
     got = f"`{one_line(miss.found[0])}`" if miss.found else "nothing"
     return f"- {one_line(miss.query, 100)}: wanted {wanted}{place}, got {got}"
+
+
+def recall(ranking: Sequence[str], relevant: Sequence[str]) -> float:
+    """The share of the relevant documents that are in the ranking."""
+    return len(set(ranking) & set(relevant)) / len(set(relevant))
+
+
+def rank_of(ranking: Sequence[str], relevant: Sequence[str]) -> int | None:
+    """The place of the first relevant document, from 1."""
+    return next((place for place, name in enumerate(ranking[:DEPTH], 1) if name in relevant), None)
+
+
+def mean(values: Sequence[float]) -> float | None:
+    """The mean, to four places, or `None` of nothing."""
+    return round(sum(values) / len(values), 4) if values else None
+
+
+def percentile(values: Sequence[float], share: float) -> float:
+    """The value below which that share of the values lie."""
+    return sorted(values)[min(int(share * len(values)), len(values) - 1)]

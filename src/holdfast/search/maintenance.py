@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Annotated
 
 from holdfast.git.repository import discover
@@ -56,8 +57,10 @@ def finish_vectors(workspace: Workspace, seconds: float = 0.5) -> int:
 def index_status(workspace: Workspace, *, deep: bool = False) -> IndexStatus:
     """How the index and the model stand. Nothing is built or repaired. `deep` has SQLite check every page."""
     head = workspace.found_repository.head() if workspace.found_repository else None
-    model = workspace.settings.search.model
-    return index_file(workspace).status(head, model, model_ready=_has_model(workspace), deep=deep)
+    ready = False
+    with suppress(HoldfastError):
+        ready = bool(model_folder(workspace, fetch=False))
+    return index_file(workspace).status(head, workspace.settings.search.model, model_ready=ready, deep=deep)
 
 
 def collect_garbage(workspace: Workspace, dry_run: bool = False) -> dict[str, int]:
@@ -67,10 +70,9 @@ def collect_garbage(workspace: Workspace, dry_run: bool = False) -> dict[str, in
         return dict.fromkeys(("snapshots", "documents", "vectors", "bytes"), 0)
     roots = workspace.found_repository.worktrees() if workspace.found_repository else [workspace.global_root]
     heads = [head for root in roots if (repository := discover(root)) and (head := repository.head())]
-    try:
+    model = None
+    with suppress(HoldfastError):
         model = embedder(workspace, fetch=False).key
-    except HoldfastError:
-        model = None
     return index.collect(roots, heads, model)
 
 
@@ -80,14 +82,6 @@ def purge_record(workspace: Workspace, record_id: str, paths: Iterable[str] = ()
     index.purge(record_id, list(paths))
     if os.path.isfile(index.path):
         refresh(workspace)
-
-
-def _has_model(workspace: Workspace) -> bool:
-    try:
-        model_folder(workspace, fetch=False)
-    except HoldfastError:
-        return False
-    return True
 
 
 class IngestResult(Result):

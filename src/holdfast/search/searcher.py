@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from holdfast.model.hits import Hit
     from holdfast.search.requests import Answer, Search
 
-Annotate = Callable[["Hit", Entry], "Hit"]
-"""Adds what the index cannot know to a hit: its freshness, and the full citation."""
+Annotate = Callable[["Hit", Entry], "Hit"]  # Adds what the index cannot know: freshness, and the full citation.
 
 
 class Searcher:

@@ -30,8 +30,9 @@ def read_snapshot(
     """Do some work on the snapshot of `at`, or else of HEAD and the worktree, again if HEAD moves meanwhile."""
 
     def noted(index: SqliteSnapshot, sources: Sources) -> _Answer:
-        if sources.overlaid:
-            _note_for_hooks(workspace, index, sources)
+        key, seen = index.last_seen(root := sources.repository.root if sources.repository else workspace.global_root)
+        if sources.overlaid and (key != sources.key or any(changed_folders(one, seen) for one in workspace.stores())):
+            index.note_seen(root, sources.key, sources.started)
         return work(index, sources)
 
     for _ in range(_ATTEMPTS):
@@ -67,10 +68,3 @@ def file_problems(workspace: Workspace, corpus: Corpus) -> list[Notice]:
     if (more := len(told) - _MOST_PROBLEMS) > 0:
         told[_MOST_PROBLEMS:] = [Notice("FILE_SKIPPED", f"{more:,} more files have problems")]
     return told
-
-
-def _note_for_hooks(workspace: Workspace, index: SqliteSnapshot, sources: Sources) -> None:
-    root = sources.repository.root if sources.repository else workspace.global_root
-    key, seen = index.last_seen(root)
-    if key != sources.key or any(changed_folders(store, seen) for store in workspace.stores()):
-        index.note_seen(root, sources.key, sources.started)
