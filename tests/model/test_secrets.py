@@ -143,8 +143,9 @@ def test_masking_any_text_keeps_its_lines_and_hides_a_token_within_it(noise):
 
 def test_clean_text_compiles_no_pattern():
     script = (
-        "from holdfast.model import secrets, secret_values;"
-        "secrets.refuse_secrets({'goal': 'Move the cache behind the queue.'}); print(len(secret_values._compiled))"
+        "from holdfast.model import secret_check, secret_values;"
+        "secret_check.refuse_secrets({'goal': 'Move the cache behind the queue.'});"
+        "print(secret_values.compiled.cache_info().currsize)"
     )
 
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"

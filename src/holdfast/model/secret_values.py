@@ -3,10 +3,8 @@
 Each judge takes the text, where the rule's match starts, and where its value starts and ends.
 """
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from re import Pattern
+import re
+from functools import cache
 
 _JUDGED = 256  # A value's first characters say enough, and the bound keeps a scan linear.
 _SHORTEST_LOGIN = 6
@@ -47,16 +45,11 @@ _PUBLIC = (
     r"|next|continuation|sync|cancel|csrf|xsrf|request|websocket)[ _.-]?$"
 )
 
-_compiled: dict[str, "Pattern[str]"] = {}
 
-
-def compiled(pattern: str) -> "Pattern[str]":
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
     """The pattern, compiled at its first use."""
-    if pattern not in _compiled:
-        import re
-
-        _compiled[pattern] = re.compile(pattern, re.ASCII)
-    return _compiled[pattern]
+    return re.compile(pattern, re.ASCII)
 
 
 def is_issued_token(text: str, _name: int, start: int, end: int) -> bool:
