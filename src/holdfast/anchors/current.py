@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from holdfast.model.anchors import STALE, AnchorState, Freshness, freshness_of
+from holdfast.model.anchors import AnchorState, Freshness, freshness_of
 from holdfast.model.records import Anchor, Record
 from holdfast.workspace import Workspace
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from holdfast.anchors.code import Code
 
 OF_THIS_REPOSITORY = ("project", "local")
+ELSEWHERE = "it is about another repository"
 _OPEN: "WeakKeyDictionary[Workspace, dict[str | None, Code]]" = WeakKeyDictionary()
 
 
@@ -40,9 +41,14 @@ def freshness(
     return _as_one(workspace, record, states, scope in (None, *OF_THIS_REPOSITORY))
 
 
-def freshness_of_all(workspace: Workspace, records: Sequence[Record], at: str | None = None) -> list[Freshness]:
-    """Each record's freshness, with no time limit. A file that several are anchored to is read once."""
-    states = iter(code_of(workspace, at).verify_all(anchor for record in records for anchor in record.anchors))
+def freshness_of_all(
+    workspace: Workspace, records: Sequence[Record], at: str | None = None, patience: float | None = None
+) -> list[Freshness]:
+    """Each record's freshness. A file that several are anchored to is read once."""
+    anchors = [anchor for record in records for anchor in record.anchors]
+    if not anchors or workspace.found_repository is None:
+        return [freshness_of(_elsewhere(anchor.target) for anchor in record.anchors) for record in records]
+    states = iter(code_of(workspace, at).verify_all(anchors, patience))
     return [_as_one(workspace, record, [next(states) for _ in record.anchors], True) for record in records]
 
 
@@ -50,7 +56,9 @@ def _as_one(workspace: Workspace, record: Record, states: list[AnchorState], is_
     if not is_ours or record.scope not in OF_THIS_REPOSITORY:
         # A record that follows a person from one repository to the next is not stale in those it is not about.
         states = [
-            _elsewhere(state.target) if state.state in STALE and not _was_pinned_here(workspace, anchor) else state
+            state
+            if state.state in ("fresh", "moved") or _was_pinned_here(workspace, anchor)
+            else _elsewhere(state.target)
             for anchor, state in zip(record.anchors, states, strict=True)
         ]
     return freshness_of(states, record.id)
@@ -62,4 +70,4 @@ def _was_pinned_here(workspace: Workspace, anchor: Anchor) -> bool:
 
 
 def _elsewhere(target: str) -> AnchorState:
-    return AnchorState(target, "unknown", None, "it is about another repository")
+    return AnchorState(target, "unknown", None, ELSEWHERE)

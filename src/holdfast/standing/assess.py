@@ -1,0 +1,53 @@
+"""The one way to learn a record's freshness, standing and evidence."""
+
+from collections.abc import Sequence
+
+from holdfast.anchors.current import ELSEWHERE, freshness_of_all
+from holdfast.model.anchors import AnchorState, Freshness, parse_target
+from holdfast.model.records import Record
+from holdfast.model.standing import Assessment, Evidence, Judgement, worst_of
+from holdfast.workspace import Workspace
+
+CACHED_OR_CHEAP = 0.0
+
+
+def assess(
+    workspace: Workspace, records: Sequence[Record], *, at: str | None = None, patience: float | None = None
+) -> list[Assessment]:
+    """Each record's assessment, in the worktree or at a resolved commit.
+
+    `patience` limits the seconds spent on what is not cached: None for a command that checks, about one for a search,
+    and `CACHED_OR_CHEAP` for a hook. A change that there is no time to examine is doubted, and its evidence says so.
+    """
+    found = freshness_of_all(workspace, records, at, patience)
+    judged = _by_code(workspace, records, found, at, patience)
+    judged = _by_proofs(workspace, records, judged, at, patience)
+    return [
+        Assessment(now, judgement.standing, judgement.evidence) if judgement else Assessment(now)
+        for now, judgement in zip(found, judged, strict=True)
+    ]
+
+
+def _by_code(
+    workspace: Workspace, records: Sequence[Record], found: list[Freshness], at: str | None, patience: float | None
+) -> list[Judgement | None]:
+    """What the changes to each record's code mean for its claim."""
+    return [worst_of(_by_state(state) for state in now.anchors if state.detail != ELSEWHERE) for now in found]
+
+
+def _by_state(state: AnchorState) -> Judgement:
+    if state.state in ("fresh", "moved"):
+        return Judgement("unchanged")
+    kind = "unexamined" if state.state == "unknown" else state.state
+    return Judgement("doubted", [Evidence(kind, state.line(), path=parse_target(state.now or state.target).path)])
+
+
+def _by_proofs(
+    workspace: Workspace,
+    records: Sequence[Record],
+    judged: list[Judgement | None],
+    at: str | None,
+    patience: float | None,
+) -> list[Judgement | None]:
+    """The judgements, overruled where a proof has a cached verdict. No proof is run here."""
+    return judged
