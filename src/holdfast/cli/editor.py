@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.record_file import TRUTH
 from holdfast.formats.yaml_values import write_entry
 from holdfast.model.errors import HoldfastError
-from holdfast.model.records import KINDS, RecordDraft
+from holdfast.model.proofs import proof_in
+from holdfast.model.records import KINDS, RecordDraft, Triggers
 from holdfast.model.text import decode
 from holdfast.model.validation import parse
 from holdfast.ops.catalog import lookup
@@ -20,7 +22,9 @@ from holdfast.workspace import Workspace
 _Values = dict[str, Any]
 
 _BLANK: _Values = {"kind": "fact", "title": "", "tags": [], "aliases": [], "sources": [], "anchors": []}
-_GUIDE = f"# kind: {', '.join(KINDS)}. Optional: expires, access: human. The body goes below."
+_GUIDE = f"# kind: {', '.join(KINDS)}. The body goes below, and may end in a ```sh proof block.\n"
+_GUIDE += "# Optional: expires, access: human, applies, triggers: {commands: [], errors: []}, guard: true."
+_TRIGGER_FLAGS = ("triggerCommands", "triggerErrors")
 # Someone may paste a whole record's file. These keys are Holdfast's to set.
 _STORED_ONLY = ("format", "id", "created", "proposed_by", "approved_by")
 
@@ -52,7 +56,7 @@ def edit_record(workspace: Workspace, values: _Values) -> _Values:
     ):
         return values
     _, record = editable(Lookup(workspace), values["id"])
-    cleared = {"supersedes": [], "expires": "never", "access": "all"}
+    cleared = {"supersedes": [], "expires": "never", "access": "all", "applies": [], "triggers": {}, "guard": False}
     return _completed("edit", workspace, values | {"basedOn": version_of(record)}, record.draft().to_json(), cleared)
 
 
@@ -70,12 +74,16 @@ def _completed(
     """The values, completed in the editor. They are validated first, so that an error does not lose the text."""
     operation = lookup(name)
     assert operation is not None
-    parse(operation.request, values)
+    request = parse(operation.request, values)
     fields = start | {key: value for key, value in values.items() if key in RecordDraft.defaults}
-    others = {key: value for key, value in values.items() if key not in RecordDraft.defaults}
+    if triggers := request.given(parse(Triggers, start.get("triggers", {}))).get("triggers"):
+        fields["triggers"] = triggers.to_json()
+    others = {key: value for key, value in values.items() if key not in (*RecordDraft.defaults, *_TRIGGER_FLAGS)}
 
     def tried(saved: str) -> _Values:
         completed = others | (cleared or {}) | _filled(saved, fields)
+        if name == "edit" and proof_in(completed["body"]) is None:
+            completed.setdefault("proof", "")
         rehearsal = Workspace(workspace.cwd, workspace.actor, caches=workspace.caches)
         operation(rehearsal, parse(operation.request, completed | {"dryRun": True}))
         return completed
@@ -87,7 +95,7 @@ def _form(fields: _Values) -> str:
     shown = {
         key: value for key, value in fields.items() if key in _BLANK or (key != "body" and value and value != "all")
     }
-    lines = [line for key, value in shown.items() for line in write_entry(key, value)]
+    lines = [line for key, value in shown.items() for line in write_entry(key, "true" if value is True else value)]
     return "\n".join(["---", _GUIDE, *lines, "---", fields.get("body", ""), ""])
 
 
@@ -104,9 +112,11 @@ def _filled(text: str, before: _Values) -> _Values:
     fields: _Values = {key: value for key, value in matter.fields.items() if value and key not in _STORED_ONLY}
     if fields.get("status") in ("active", "candidate"):
         del fields["status"]
-    for key in ("tags", "aliases", "anchors"):
+    for key in ("tags", "aliases", "anchors", "applies"):
         if isinstance(fields.get(key), str):
             fields[key] = fields[key].split(",")
+    if isinstance(fields.get("guard"), str):
+        fields["guard"] = TRUTH.get(fields["guard"].lower(), fields["guard"])
     return {key: [] for key, value in _BLANK.items() if value == []} | fields | {"body": matter.body}
 
 

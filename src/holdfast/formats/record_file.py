@@ -7,6 +7,7 @@ from holdfast.formats.access import MISPLACED_REASON, WITHHELD_NOTE, may_restric
 from holdfast.formats.record_as_written import read_as_written
 from holdfast.model.access import is_human_only
 from holdfast.model.limits import RECORD_BYTES, size_text
+from holdfast.model.proofs import proof_in, with_proof
 from holdfast.model.records import (
     FORMAT,
     KIND_OF_FOLDER,
@@ -16,6 +17,7 @@ from holdfast.model.records import (
     Source,
     SourceKind,
     Status,
+    Triggers,
     derived_id,
     is_id,
     kind_named,
@@ -31,6 +33,8 @@ if TYPE_CHECKING:  # A hook that meets only files as Holdfast wrote them needs n
     from holdfast.formats.yaml_values import Value
 
 LARGEST_FILE = 2 * RECORD_BYTES + 2  # The limit, in UTF-16 with its mark.
+APPLIES_KEYS = ("applies", "applies_to", "applies-to", "appliesto", "applyto")
+TRUTH = {**dict.fromkeys(("true", "yes", "on", "1"), True), **dict.fromkeys(("false", "no", "off", "0"), False)}
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _NOTHING = ("", "~", "null", "none", "never")
@@ -129,12 +133,12 @@ class _Fields:
 
     def record(self, path: str, scope: str) -> Record:
         folder_kind, place = _place(path)
-        status = self._status()
+        status, triggers = self._status(), self._triggers()
         return Record(
             id=self._id() or derived_id(f"{scope}:{place}"),
             kind=kind_named(self.text("kind") or self._loose("type")) or folder_kind,
             title=title_line(self._title() or _implied_title(self._matter.body, place)) or "Untitled",
-            body=self._matter.body.lstrip("\n").rstrip(),
+            body=self._body(),
             status=status,
             scope=scope,
             path=path,
@@ -148,6 +152,9 @@ class _Fields:
             created=self._loose("created") or self._loose("promoted_at") or None,
             proposed_by=self._loose("proposed_by") or None,
             approved_by=self._loose("approved_by") or None,
+            applies=[pattern for key in APPLIES_KEYS for pattern in self._words(key)] or None,
+            triggers=triggers,
+            guard=self._guard(triggers),
         )
 
     def problem(self, path: str) -> Problem | None:
@@ -199,6 +206,40 @@ class _Fields:
             self._fault("expires", "should be a date such as 2031-04-05")
             return None
         return given
+
+    def _body(self) -> str:
+        """The body, with the proof that someone gave as a key."""
+        body, proof = self._matter.body.lstrip("\n").rstrip(), self.text("proof")
+        if proof.lower() in _NOTHING:
+            return body
+        if proof_in(body) not in (None, proof):
+            self._fault("proof", "is also in the body; keep one of the two")
+            return body
+        return with_proof(body, proof)
+
+    def _triggers(self) -> Triggers | None:
+        value = self._values.get("triggers")
+        if not value or value in ("~", "null"):
+            return None
+        lists: dict[str, list[str]] = {"command": [], "error": []}
+        for group in value if isinstance(value, list) else [value]:
+            for key, given in group.items() if isinstance(group, dict) else [("command", group)]:
+                for item in given if isinstance(given, list) else [given]:
+                    if isinstance(item, str) and (name := key.lower().removesuffix("s")) in lists:
+                        lists[name] += [item.strip()] if item.strip() not in ("", "~", "null") else []
+                    else:
+                        self._fault("triggers", "should have lists of `commands` and `errors`; quote any with a colon")
+        return Triggers(*lists.values()) if any(lists.values()) else None
+
+    def _guard(self, triggers: Triggers | None) -> bool | None:
+        given = self.text("guard").lower()
+        if given not in (*TRUTH, *_NOTHING):
+            self._fault("guard", "should be true or false")
+        elif TRUTH.get(given) and not (triggers and triggers.commands):
+            self._fault("guard", "has no command to guard; list one in `triggers`, under `commands`")
+        elif TRUTH.get(given):
+            return True
+        return None
 
     def _words(self, key: str) -> list[str]:
         value = self._values.get(key)
@@ -255,6 +296,9 @@ def _implied_title(body: str, place: str) -> str:
 def stored_fields(record: Record) -> "dict[str, Value]":
     """The record's front matter, in order, less what is empty."""
     fields = {"format": str(FORMAT)} | {key: to_json(getattr(record, key)) for key in Record.defaults}
+    if record.triggers:
+        fields["triggers"] = {name: items for name, items in record.triggers.to_json().items() if items}
+    fields["guard"] = "true" if record.guard else None
     omitted = ("body", "scope", "path", None if is_human_only(record) else "access")
     return {key: value for key, value in fields.items() if value and key not in omitted}
 

@@ -3,7 +3,7 @@
 import re
 
 from holdfast.formats.front_matter import Entry, FrontMatter, read_front_matter
-from holdfast.formats.record_file import Problem, read_record, stored_fields
+from holdfast.formats.record_file import APPLIES_KEYS, Problem, read_record, stored_fields
 from holdfast.formats.yaml_values import Value, without_comment, write_entry, write_inline
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Record
@@ -22,6 +22,10 @@ def rewrite_record(data: bytes, record: Record) -> bytes:
     new_body = record.body if record.body != reading.record.body else None
     if new_body is not None and "title" not in read_front_matter(decode(data)).fields:
         changes["title"] = record.title  # It came from a heading, which the new body may lack.
+    if new_body is not None and reading.record.proof:
+        changes["proof"] = None  # If it was given as a key, the new body now has the last word.
+    if "applies" in changes:
+        changes = dict.fromkeys(APPLIES_KEYS) | changes
     data = rewrite_fields(data, changes, new_body)
     if problem := read_record(data, record.path, record.scope).problem:  # Such as a YAML alias that lost its anchor.
         raise HoldfastError("INVALID_INPUT", f"this change would spoil {problem}", "make it by hand in that file.")

@@ -32,6 +32,9 @@ def read_simple(first: str, rest: list[str]) -> Value:
     if without_comment(first):
         raise Unreadable
     indent = len(rest[0]) - len(rest[0].lstrip())
+    lists = [re.fullmatch(rf" {{{indent}}}(\w++): ++(\[.*\])", line) for line in rest]
+    if indent and all(lists):
+        return {found[1]: _inline(found[2]) for found in lists if found}
     items: list[Value] = []
     for line in rest:
         text = line[indent + 2 :].strip()
@@ -160,6 +163,10 @@ def write_entry(key: str, value: Value) -> list[str]:
     """The lines of an entry. A list of mappings gets a line for each, so that it diffs and merges well."""
     if isinstance(value, list) and any(isinstance(item, dict) for item in value):
         return [f"{key}:", *(f"  - {write_inline(item)}" for item in value)]
+    if isinstance(value, dict) and key == "triggers":
+        return [f"{key}:", *(f"  {write_inline(name)}: {write_inline(items)}" for name, items in value.items())]
+    if (key, value) == ("guard", "true"):
+        return ["guard: true"]
     if isinstance(value, str) and re.fullmatch(r"\d|\d{4}-\d\d-\d\d(?:T[\d:.]+Z)?", value) and key != "title":
         return [f"{key}: {value}"]
     return [f"{key}: {write_inline(value, nested=False)}"]

@@ -61,7 +61,7 @@ def heading(record: Record, found: Freshness) -> str:
 def _item(record: Record, found: Freshness, room: int) -> str:
     head = heading(record, found)
     # Every line is marked, so that no record can pass for the next one or for the frame.
-    body = "".join(f"\n  | {line}".rstrip() for line in inert(record.body).strip().splitlines())
+    body = "".join(f"\n  | {line}".rstrip() for line in inert(record.prose).strip().splitlines())
     room = min(room - size(head), _BODY_BYTES)
     if size(body) > room:
         rest = f"\n  (`holdfast show {inert_line(record.id, 70)}` has the rest)"

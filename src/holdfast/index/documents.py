@@ -10,6 +10,7 @@ from holdfast.formats.record_file import conflict_line, read_record
 from holdfast.index.chunks import Chunk, split
 from holdfast.index.corpus import Problem
 from holdfast.model.limits import RECORD_BYTES
+from holdfast.model.proofs import without_proof
 from holdfast.model.records import Anchor, expiry
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.text import decode, masked_line, one_line
@@ -52,7 +53,8 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
     record = reading.record
     if record is None:
         return Document([], problem=problem)
-    title, body = masked_line(record.title, _LONGEST_TITLE), mask_secrets(record.body)
+    prose = without_proof(record.body, keep_lines=True)
+    title, body = masked_line(record.title, _LONGEST_TITLE), mask_secrets(prose)
     targets = [anchor.target for anchor in record.anchors]
     labels = mask_secrets("\n".join([*record.tags, *record.aliases, *targets]))
     chunks = split(body, path, first_line=reading.body_line, title=title)
@@ -69,7 +71,7 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
         supersedes=tuple(record.supersedes),
         anchors=tuple(anchor for anchor in record.anchors if mask_secrets(anchor.target) == anchor.target),
         problem=problem,
-        masked=body != record.body,
+        masked=body != prose,
     )
 
 

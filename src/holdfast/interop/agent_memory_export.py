@@ -40,13 +40,16 @@ def note_of(record: Record, path: str, description: str) -> Note:
         "Also called": ", ".join(record.aliases),
         "Sources": "; ".join(source.reference for source in record.sources),
         "Applies to": ", ".join(anchor.target for anchor in record.anchors),
+        **{f"Delivery, {label}": text for label, text in record.delivery().items()},
         "Created": record.created,
         "Expires": record.expires,
         "Approved by": record.approved_by,
         "Holdfast id": record.id,
     }
     footer = "\n".join(f"- {label}: {one_line(text)}" for label, text in facts.items() if text)
-    return Note(path, record.title, description or opening_line(record.body), f"{record.body}\n\n{footer}".lstrip("\n"))
+    return Note(
+        path, record.title, description or opening_line(record.prose), f"{record.body}\n\n{footer}".lstrip("\n")
+    )
 
 
 def opening_line(body: str) -> str:

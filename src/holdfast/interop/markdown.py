@@ -6,7 +6,7 @@ from holdfast.formats.core_file import is_hidden
 from holdfast.formats.front_matter import read_front_matter
 from holdfast.formats.index_block import authored
 from holdfast.formats.links import relative_links
-from holdfast.formats.record_file import read_record
+from holdfast.formats.record_file import APPLIES_KEYS, read_record
 from holdfast.interop.import_batch import ImportBatch, IncomingRecord, invalid
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Record, Source, derived_id, text_digest
@@ -15,7 +15,7 @@ from holdfast.model.times import timestamp, to_the_second
 
 _CARRIED_KEYS = frozenset(
     ("name", "title", "description", "kind", "type", "status", "tags", "aliases", "sources", "anchors", "expires")
-) | {"access", "created", "modified", "proposed_by"}
+) | {"access", "created", "modified", "proposed_by", "proof", "triggers", "guard", *APPLIES_KEYS}
 _POINTER = re.compile(r"[ \t]*+(?:[-*+]|\d++\.)[ \t]++[*_]{0,2}\[(?:[^\]\\\n]|\\.|(?!))*+\]\((?![a-zA-Z]++:)[^)\n]*+\)")
 _YEAR_9000 = 221_845_392_000
 

@@ -124,9 +124,15 @@ TOOLS = (
         "propose",
         "Propose one lasting record for a person to review. Never routine progress, guesses or secrets. "
         "sources: paths, issues, URLs or who said so. anchors: the file or file::symbol it is about. "
-        "supersedes: ids it replaces.",
+        "supersedes: ids it replaces. proof: for a claim about behaviour, sh that exits 0 while it holds, best an "
+        "existing test; run `holdfast check --run ID` before you stop. applies: globs where it matters, never stale. "
+        "triggers: commands (leading words) and error fragments that should bring it up. guard: refuse those "
+        "commands once. aliases: other wordings.",
         required=("kind", "title", "body", "sources"),
-        optional=("anchors", "tags", "supersedes", "scope"),
+        optional=(
+            *("anchors", "tags", "supersedes", "scope", "aliases", "proof", "applies"),
+            *("triggers.commands", "triggers.errors", "guard"),
+        ),
     ),
     Tool(
         "feedback",

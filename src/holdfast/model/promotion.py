@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from holdfast.model.records import Access, Kind, RecordDraft, Source, adapt_record_fields
+from holdfast.model.records import Access, Kind, RecordDraft, Source, Triggers, adapt_record_fields
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import folded
 
@@ -35,6 +35,10 @@ class PromotionCandidate(Shape):
     supersedes: Annotated[list[str], Doc("The ids of records that it replaces.")] = []
     expires: Annotated[str | None, Doc("The date or time from which it is no longer retrieved.")] = None
     access: Annotated[Access | None, Doc("`human` keeps it from every agent.")] = None
+    proof: Annotated[str | None, Doc("A few lines of `sh` that exit 0 while the claim holds.")] = None
+    applies: Annotated[list[str] | None, Doc("Paths or globs where it is relevant. They never make it stale.")] = None
+    triggers: Annotated[Triggers | None, Doc("The commands and errors that bring it to an agent.")] = None
+    guard: Annotated[bool | None, Doc("Refuse a triggering command once, with the record as the reason.")] = None
 
     @classmethod
     def adapt(cls, value: object) -> object:
@@ -61,6 +65,10 @@ class PromotionCandidate(Shape):
             supersedes=self.supersedes,
             expires=self.expires,
             access=self.access,
+            proof=self.proof,
+            applies=self.applies,
+            triggers=self.triggers,
+            guard=self.guard,
         )
 
     def _body(self) -> str:

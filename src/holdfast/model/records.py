@@ -1,10 +1,11 @@
 """Records: what one holds, what it is called, and who may retrieve it."""
 
 import re
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.ids import random_id
+from holdfast.model.proofs import proof_in, without_proof
 from holdfast.model.shape import Doc, Shape, Verbatim
 from holdfast.model.text import folded
 from holdfast.model.times import epoch_seconds, parse_time
@@ -60,6 +61,19 @@ class Anchor(Shape):
     fingerprint: str | None = None
 
 
+class Triggers(Shape):
+    """When a record matters. Neither list holds regular expressions."""
+
+    commands: Annotated[list[str], Doc("The leading words of commands. `*` matches any text.")] = []
+    errors: Annotated[list[str], Doc("Literal fragments of error messages.")] = []
+
+    @classmethod
+    def adapt(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            return value
+        return {key: [item] if isinstance(item, str) and item[:2] != '["' else item for key, item in value.items()}
+
+
 class RecordDraft(Shape):
     """A record as it is given to `add`, `propose` or `supersede`."""
 
@@ -73,10 +87,18 @@ class RecordDraft(Shape):
     supersedes: Annotated[list[str], Doc("The ids of records that it replaces.")] = []
     expires: Annotated[str | None, Doc("The date or time from which it is no longer retrieved.")] = None
     access: Annotated[Access | None, Doc("`human` keeps it from every agent.")] = None
+    proof: Annotated[str | None, Doc("A few lines of `sh` that exit 0 while the claim holds.")] = None
+    applies: Annotated[list[str] | None, Doc("Paths or globs where it is relevant. They never make it stale.")] = None
+    triggers: Annotated[Triggers | None, Doc("The commands and errors that bring it to an agent.")] = None
+    guard: Annotated[bool | None, Doc("Refuse a triggering command once, with the record as the reason.")] = None
 
     @classmethod
     def adapt(cls, value: object) -> object:
         return adapt_record_fields(value)
+
+    def record_fields(self) -> dict[str, Any]:
+        """The fields of a checked draft, whose proof is in its body, as a `Record` takes them."""
+        return {name: value for name, value in self.values().items() if name != "proof"}
 
 
 class Record(Shape):
@@ -102,10 +124,33 @@ class Record(Shape):
     created: str | None = None
     proposed_by: str | None = None
     approved_by: str | None = None
+    applies: list[str] | None = None
+    triggers: Triggers | None = None
+    guard: bool | None = None
+
+    @property
+    def proof(self) -> str | None:
+        """The script in the body's `sh proof` block."""
+        return proof_in(self.body)
+
+    @property
+    def prose(self) -> str:
+        """The body less its proof: what is searched, and quoted to an agent."""
+        return without_proof(self.body)
+
+    def delivery(self) -> dict[str, str]:
+        """Where and when the record is brought to an agent, as labelled text for a reader."""
+        triggers = self.triggers or Triggers()
+        lists = {
+            "applies to": self.applies or [],
+            "guards the commands" if self.guard else "on the commands": triggers.commands,
+            "on the errors": triggers.errors,
+        }
+        return {label: ", ".join(f"`{item}`" for item in items) for label, items in lists.items() if items}
 
     def draft(self) -> RecordDraft:
         """The part of the record that its author wrote."""
-        written = {name: getattr(self, name) for name in RecordDraft.defaults}
+        written = {name: getattr(self, name) for name in RecordDraft.defaults if name != "proof"}
         return RecordDraft(**written).replace(anchors=[anchor.target for anchor in self.anchors])
 
 
@@ -116,7 +161,7 @@ def adapt_record_fields(value: object) -> object:
     fields = dict(value)
     if isinstance(fields.get("kind"), str):
         fields["kind"] = kind_named(fields["kind"]) or fields["kind"]
-    for name in ("sources", "supersedes"):
+    for name in ("sources", "supersedes", "applies"):
         item = fields.get(name)
         if isinstance(item, dict) or (isinstance(item, str) and not item.startswith("[")):
             fields[name] = [item]

@@ -1,6 +1,7 @@
 """Change a record or a candidate in place. When the truth has changed, `supersede` keeps the history instead.
 
-Only the fields given change; with none, `$EDITOR` opens. `--expires never` removes the expiry.
+Only the fields given change; with none, `$EDITOR` opens. `--expires never` removes the expiry, and an
+empty `--proof`, `--applies`, `--trigger-command` or `--trigger-error` removes those.
 """
 
 from typing import Annotated
@@ -36,9 +37,10 @@ def edit(workspace: Workspace, request: Edit) -> WrittenResult:
         if request.based_on and request.based_on != version_of(before):
             hint = f"`holdfast show {before.id}` prints it as it is now; redo your change on that."
             raise HoldfastError("CONFLICT", f"{before.id} changed since it was read", hint)
+        fields = request.given(before.triggers)
         if isinstance(found, Candidate):
-            after = with_fields(lookup, before.replace(scope=request.scope or before.scope), request.given())
+            after = with_fields(lookup, before.replace(scope=request.scope or before.scope), fields)
             return written(workspace, [revise_candidate(lookup, change, found, after)])
-        record = lookup.records.save(change, with_fields(lookup, before, request.given()))
+        record = lookup.records.save(change, with_fields(lookup, before, fields))
         mark_replaced(lookup, change, record)
         return written(workspace, [move(lookup, change, record, request.scope or record.scope)])

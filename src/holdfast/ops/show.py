@@ -34,6 +34,7 @@ class ShowResult(Result):
             "aliases": ", ".join(record.aliases),
             "sources": "; ".join(f"{source.reference} ({source.kind})" for source in record.sources),
             "anchors": ", ".join(f"`{anchor.target}`" for anchor in record.anchors),
+            **record.delivery(),
             "freshness": record.freshness if record.anchors else None,
             "supersedes": ", ".join(record.supersedes) if record.action is None else None,
             "expires": record.expires,

@@ -59,6 +59,6 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
     else:
         ranked = governing_change(workspace, records, request.diff or "")
     ranked.sort(key=lambda entry: (entry[0], entry[3].state == "gone"))
-    shown = [GoverningRecord.of(record, found).replace(via=via, body=record.body) for _, via, record, found in ranked]
+    shown = [GoverningRecord.of(record, found).replace(via=via, body=record.prose) for _, via, record, found in ranked]
     note_served(workspace, via="why", ids=[record.id for record in shown[:_LISTED]], found=bool(shown))
     return WhyResult(shown)

@@ -4,9 +4,9 @@ from typing import Annotated, Any, ClassVar
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import BATCH_BYTES
-from holdfast.model.records import KINDS, Access, Kind, RecordDraft, Scope, Source, adapt_record_fields
+from holdfast.model.records import KINDS, Access, Kind, RecordDraft, Scope, Source, Triggers, adapt_record_fields
 from holdfast.model.requests import Flag, WriteRequest
-from holdfast.model.shape import Doc
+from holdfast.model.shape import Doc, Verbatim
 
 
 class DraftFields(WriteRequest, kw_only=True):
@@ -22,14 +22,24 @@ class DraftFields(WriteRequest, kw_only=True):
     supersedes: Annotated[list[str] | None, Flag("supersedes"), Doc("The ids of records that it replaces.")] = None
     expires: Annotated[str | None, Doc("The date or time from which it is no longer retrieved.")] = None
     access: Annotated[Access | None, Doc("`human` keeps it from every agent.")] = None
+    proof: Annotated[str | None, Verbatim, Doc("A few lines of `sh` that exit 0 while the claim holds.")] = None
+    applies: Annotated[list[str] | None, Flag("applies"), Doc("A path or glob where it matters. Never stale.")] = None
+    triggers: Annotated[Triggers | None, Doc("The commands and errors that bring it to an agent.")] = None
+    guard: Annotated[bool | None, Doc("Refuse a triggering command once, with the record as the reason.")] = None
+    trigger_commands: Annotated[list[str] | None, Doc("Sets `triggers.commands`: a command's leading words.")] = None
+    trigger_errors: Annotated[list[str] | None, Doc("Sets `triggers.errors`: part of an error message.")] = None
 
     @classmethod
     def adapt(cls, value: object) -> object:
         return adapt_record_fields(value)
 
-    def given(self) -> dict[str, Any]:
-        """The record's fields that were given."""
-        return {name: value for name in RecordDraft.defaults if (value := getattr(self, name)) is not None}
+    def given(self, triggers: Triggers | None = None) -> dict[str, Any]:
+        """The record's fields that were given. A flag for one list of triggers keeps the other from `triggers`."""
+        fields = {name: value for name in RecordDraft.defaults if (value := getattr(self, name)) is not None}
+        for name, items in (("commands", self.trigger_commands), ("errors", self.trigger_errors)):
+            if items is not None:
+                fields["triggers"] = fields.get("triggers", triggers or Triggers()).replace(**{name: items})
+        return fields
 
     def draft(self, **defaults: Any) -> RecordDraft:
         """The fields as a whole draft."""

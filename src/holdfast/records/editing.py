@@ -4,6 +4,7 @@ from typing import Any
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import wrong_status
+from holdfast.model.proofs import proof_in
 from holdfast.model.proposals import Candidate
 from holdfast.model.records import Anchor, Record
 from holdfast.records import gate, intake
@@ -31,6 +32,10 @@ def editable(lookup: Lookup, name: str) -> tuple[Record | Candidate, Record]:
 def with_fields(lookup: Lookup, record: Record, fields: dict[str, Any]) -> Record:
     """The record with these fields changed, checked as a new record would be."""
     draft = record.draft().replace(**fields)
+    if "proof" not in fields and proof_in(draft.body) is None:
+        draft = draft.replace(proof=record.proof)
+    if "guard" not in fields and not (draft.triggers and draft.triggers.commands):
+        draft = draft.replace(guard=None)
     draft = gate.checked_draft(draft.replace(expires=None) if draft.expires == "never" else draft, "")
     replaced = replaced_by(lookup, [name for name in draft.supersedes if name not in record.supersedes])
     if any(old.id == record.id for old in replaced):
@@ -39,7 +44,7 @@ def with_fields(lookup: Lookup, record: Record, fields: dict[str, Any]) -> Recor
         )
     links = [name for name in draft.supersedes if name in record.supersedes]
     links += linked(lookup, record, replaced).supersedes
-    edited = record.replace(**draft.values() | {"supersedes": list(dict.fromkeys(links))})
+    edited = record.replace(**draft.record_fields() | {"supersedes": list(dict.fromkeys(links))})
     edited = edited.replace(anchors=_anchors(lookup.workspace, record, draft.anchors))
     gate.check_fits(edited, "")
     return edited

@@ -1,5 +1,6 @@
 """The checks that can refuse a draft. The flags that only advise a reviewer are in `review/flags.py`."""
 
+import re
 import time
 from functools import cached_property
 
@@ -8,11 +9,14 @@ from holdfast.formats.record_file import conflict_line, render_record
 from holdfast.model.access import may_retrieve
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import RECORD_BYTES
+from holdfast.model.paths import inside
+from holdfast.model.proofs import proof_in, with_proof
 from holdfast.model.proposals import Candidate
-from holdfast.model.records import Record, RecordDraft, text_digest, title_line
+from holdfast.model.records import Record, RecordDraft, Triggers, text_digest, title_line
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.text import one_line, unix_lines
 from holdfast.model.times import parse_time
+from holdfast.model.validation import parse_value
 from holdfast.records.candidates import visible
 from holdfast.records.lookup import Lookup
 from holdfast.records.results import ShownRecord, shown_candidate
@@ -28,12 +32,16 @@ def field(where: str, name: str) -> str:
 
 def checked_draft(draft: RecordDraft, where: str) -> RecordDraft:
     """The draft as it will be stored, unless it could not be read back or holds a secret."""
-    size = len(draft.title) + len(draft.body) + sum(map(len, (*draft.tags, *draft.aliases, *draft.anchors)))
+    triggers = draft.triggers or Triggers()
+    lists = (draft.tags, draft.aliases, draft.anchors, draft.applies or [], triggers.commands, triggers.errors)
+    size = len(draft.title) + len(draft.body) + len(draft.proof or "") + sum(len(each) for one in lists for each in one)
     check_size(size + sum(len(source.reference) for source in draft.sources), where or "the record", RECORD_BYTES)
     refuse_secrets(draft, where)
     title, body = title_line(draft.title), unix_lines(draft.body).lstrip("\n").rstrip()
     if not title:
         raise HoldfastError("INVALID_INPUT", f"{field(where, 'title')} is empty", "state the claim in one line.")
+    if draft.proof is not None:
+        body = _body_with_proof(body, draft.proof, where)
     if line := conflict_line(body):
         message = f"{field(where, 'body')}, line {line}, looks like a merge conflict marker"
         hint = "a file with one is never served. If it is meant, indent the line."
@@ -44,7 +52,39 @@ def checked_draft(draft: RecordDraft, where: str) -> RecordDraft:
     if (title, tags, aliases) != (draft.title, draft.tags, draft.aliases):
         # Joining lines may have put a value beside its name.
         refuse_secrets({"title": title, "tags": tags, "aliases": aliases}, where)
-    return draft.replace(title=title, body=body, tags=tags, aliases=aliases)
+    return _with_checked_delivery(draft, where).replace(title=title, body=body, tags=tags, aliases=aliases, proof=None)
+
+
+def _body_with_proof(body: str, given: str, where: str) -> str:
+    script = unix_lines(parse_value(str, given, field(where, "proof")))
+    if fenced := re.fullmatch(r"(?s)(`{3,})[\w ]*\n(.*)\n\1", script):  # Pasted with its fence.
+        script = fenced[2].strip()
+    body = with_proof(body, script)
+    if proof_in(body) != (script or None):
+        message = f"{field(where, 'body')} leaves a code fence open, which would hide the proof"
+        raise HoldfastError("INVALID_INPUT", message, "close the fence.")
+    return body
+
+
+def _with_checked_delivery(draft: RecordDraft, where: str) -> RecordDraft:
+    """The draft with `applies`, `triggers` and `guard` in their stored spelling, and None where they are empty."""
+    given = draft.triggers or Triggers()
+    applies = [inside(pattern, field(where, "applies")) for pattern in draft.applies or ()]
+    triggers = Triggers(*(list(dict.fromkeys(items)) for items in (given.commands, given.errors)))
+    if any("\n" in unix_lines(text) for text in (*applies, *triggers.commands, *triggers.errors)):
+        message = f"an item of {field(where, 'applies')} or {field(where, 'triggers')} has several lines"
+        raise HoldfastError("INVALID_INPUT", message, "give each path, command or fragment as its own item.")
+    if any(not command.strip("* ") for command in triggers.commands):
+        message = f"{field(where, 'triggers.commands')} would match every command"
+        raise HoldfastError("INVALID_INPUT", message, 'give a command\'s leading words, such as "twine upload".')
+    if draft.guard and not triggers.commands:
+        message = f"{field(where, 'guard')} is set, but there is no command to guard"
+        raise HoldfastError("INVALID_INPUT", message, "name one with --trigger-command, or in `triggers.commands`.")
+    return draft.replace(
+        applies=list(dict.fromkeys(applies)) or None,
+        triggers=triggers if triggers.commands or triggers.errors else None,
+        guard=draft.guard or None,
+    )
 
 
 def check_fits(record: Record, where: str) -> None:

@@ -166,7 +166,7 @@ class _Intake:
         scope = self._scope or (replaced[0].scope if replaced else "project")
         if not draft.sources and (workspace.actor.is_agent or self._review):
             raise gate.missing_source(where)
-        record = Record(id=new_id(), scope=scope, **draft.values()).replace(
+        record = Record(id=new_id(), scope=scope, **draft.record_fields()).replace(
             anchors=pinned(workspace, draft.anchors),
             access=draft.access or inherited_access(replaced),
             sources=draft.sources or [Source("conversation", workspace.author)],
@@ -195,4 +195,4 @@ class _Intake:
         record = publish(self.lookup, self._change, record)
         if waiting and record.scope == "project":
             keep_copy(self._change, record, self.lookup.records.content_of(record))
-        self.records.append(ShownRecord(**record.values()))
+        self.records.append(ShownRecord(**record.values(), proof=record.proof))

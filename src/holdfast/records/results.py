@@ -34,12 +34,14 @@ class ShownRecord(Record):
     suggested_anchors: Annotated[list[str] | None, Doc("Code that its text names, and it is not anchored to.")] = None
     flags: Annotated[list[Flag] | None, Doc("Reasons for a reviewer to look twice.")] = None
     version: Annotated[str | None, Doc("Give it to `edit` as `basedOn`, to be refused if this has changed.")] = None
+    proof: Annotated[str | None, Doc("The script in the body's `sh proof` block.")] = None
 
     @classmethod
     def of(cls, record: Record, **known: Any) -> Self:
         """A record, with what else is known about it."""
         ends = expiry(record)
         known["expired"] = True if ends is not None and ends <= time.time() else None
+        known["proof"] = record.proof
         return cls(**record.values() | known)
 
     def line(self) -> str:
@@ -47,7 +49,11 @@ class ShownRecord(Record):
         states = [self.kind, self.scope]
         states += [self.status] * (self.status != "active") + ["expired"] * bool(self.expired)
         states += ["people only"] * (self.access == "human") + [str(self.freshness)] * (self.freshness in STALE)
-        return "\n".join([f"- `{self.id}` {self.title} ({', '.join(states)})", *(f"  - {r}" for r in self.remarks())])
+        remarks = self.remarks()
+        if self.status == "candidate":
+            remarks += [f"{label} {one_line(text)}" for label, text in self.delivery().items()]
+            remarks += [f"proof: {one_line(self.proof, 200)}"] if self.proof else []
+        return "\n".join([f"- `{self.id}` {self.title} ({', '.join(states)})", *(f"  - {r}" for r in remarks)])
 
     def remarks(self) -> list[str]:
         """What a reader should know beside the record's own text."""
@@ -116,7 +122,8 @@ def shown_candidate(workspace: Workspace, candidate: Candidate, *, own: bool = F
 
 def without_text(record: _Record) -> _Record:
     """An unreviewed record as an agent may see it: the title tells which it is, and no other free text is given."""
-    return record.replace(body="", tags=[], aliases=[], sources=[])
+    bare = record.replace(body="", tags=[], aliases=[], sources=[], applies=None, triggers=None, guard=None)
+    return bare.replace(proof=None) if isinstance(bare, ShownRecord) else bare
 
 
 def version_of(record: Record) -> str:

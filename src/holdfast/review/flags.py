@@ -101,7 +101,7 @@ class Gate:
             yield Flag("REPEATS_DOCS", f"{hit.citation} already says:", path=hit.path, passage=passage)
 
     def _search(self, candidate: Record, origin: Literal["record", "document"]) -> list[Hit]:
-        text = one_line(f"{candidate.title}. {candidate.body}")[:_QUERY_CHARACTERS]
+        text = one_line(f"{candidate.title}. {candidate.prose}")[:_QUERY_CHARACTERS]
         try:
             search = Search([text], _COMPARED, self.mode, abstain=False, filters=Filters(origin=origin))
             found = find(self.workspace, search, unborn=True)

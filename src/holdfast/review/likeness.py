@@ -82,7 +82,7 @@ class Statement:
 
     @classmethod
     def of(cls, record: Record) -> "Statement":
-        return cls(record.title, record.body)
+        return cls(record.title, record.prose)
 
     @cached_property
     def phrases(self) -> frozenset[str]:

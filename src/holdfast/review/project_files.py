@@ -31,7 +31,7 @@ def named_files(workspace: Workspace, record: Record) -> list[str]:
     if workspace.found_repository is None:
         return []
     root = workspace.found_repository.root
-    text = f"{record.title}\n{record.body}".replace("\\", "/").replace(f"{root.as_posix()}/", "")
+    text = f"{record.title}\n{record.prose}".replace("\\", "/").replace(f"{root.as_posix()}/", "")
     words = (word.removeprefix("./").rstrip(".") for word in _PATH.findall(text))
     paths = dict.fromkeys(word for word in words if ("/" in word or "." in word) and not _UNIVERSAL.fullmatch(word))
     named = [anchor.target for anchor in record.anchors]

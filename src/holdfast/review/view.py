@@ -107,6 +107,7 @@ def _compared_lines(record: Record) -> list[str]:
         "tags": ", ".join(record.tags),
         "aliases": ", ".join(record.aliases),
         "anchors": ", ".join(anchor.target for anchor in record.anchors),
+        **record.delivery(),
         "expires": record.expires,
         "access": record.access,
     }

@@ -65,7 +65,7 @@ def wording_flags(record: Record) -> Iterator[Flag]:
         yield Flag("SEVERAL_THINGS", f"it seems to cover several things ({sign}); one record for each ages better")
     if record.kind == "checkpoint" and len(_CHRONOLOGY.findall(prose)) >= 2 and len(_NARRATION.findall(prose)) >= 2:
         yield Flag("READS_LIKE_DIARY", "it tells what happened in order; a checkpoint says where the work stands")
-    references = [source.reference for source in record.sources]
+    references = [*(source.reference for source in record.sources), *record.delivery().values()]
     if hidden := suspicious("\n".join([record.title, record.body, *record.tags, *record.aliases, *references])):
         named = " ".join(map(code_point, hidden[:5]))
         yield Flag("HIDDEN_CHARACTERS", f"it holds characters that are invisible or change direction: {named}")

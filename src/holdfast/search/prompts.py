@@ -40,7 +40,9 @@ class Prompt:
     def clarity(self, records: list[Record]) -> list[float]:
         """How clearly the prompt is about each record, or 0: by how much of it a record has, or it has of a title."""
         titles = [terms(record.title) for record in records]
-        texts = [terms(" ".join([record.body[:_MOST_CHARACTERS], *record.tags, *record.aliases])) for record in records]
+        texts = [
+            terms(" ".join([record.prose[:_MOST_CHARACTERS], *record.tags, *record.aliases])) for record in records
+        ]
         stems = self._index.stems(term for some in (*titles, *texts) for term in some)
         weights = {stem: importance(max(self._counts.get(stem, 0), 1), self._chunks) for stem in self._words}
         found = []

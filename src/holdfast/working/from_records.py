@@ -38,7 +38,7 @@ def matching_checkpoint(workspace: Workspace, goal: str | None) -> Resumed | Non
     if not checkpoints:
         return None
     record = masked(checkpoints[0])
-    state = read_checkpoint(record.body)
+    state = read_checkpoint(record.prose)
     summary = state.summary or " ".join(state.complete)
     parts = (state.constraints, state.unresolved, state.decisions, state.next_actions)
     return Resumed(record, record.title, summary, *parts)

@@ -62,6 +62,7 @@ def _record(record: Record) -> Iterator[Line]:
         "kind": f"{record.kind}, in scope {record.scope}",
         "tags": ", ".join(record.tags),
         "aliases": ", ".join(record.aliases),
+        **record.delivery(),
         "replaces": ", ".join(record.supersedes),
         "expires": record.expires,
         "access": "people only" if record.access == "human" else None,

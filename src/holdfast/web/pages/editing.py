@@ -50,12 +50,15 @@ def save_and_approve(visit: Visit) -> Response:
 
 def show_supersede(visit: Visit) -> Response:
     record = Lookup(visit.workspace).record(visit.name, "be superseded")
-    return _page(visit, "supersede", record, _posted(visit) or _form_of(record.replace(sources=[])))
+    # The old proof is in plain view, since it is unlikely to suit the new claim.
+    start = _form_of(record.replace(sources=[])) | {"body": masked(record).body}
+    return _page(visit, "supersede", record, _posted(visit) or start)
 
 
 def save_supersede(visit: Visit) -> Response:
     old = Lookup(visit.workspace).record(visit.name, "be superseded")
-    new = visit.run(supersede, id=visit.name, **_fields(_posted(visit), old)).records[0]
+    kept = {"applies": old.applies, "triggers": old.triggers, "guard": old.guard}
+    new = visit.run(supersede, id=visit.name, **_fields(_posted(visit), old) | kept).records[0]
     if report := visit.asked("report"):
         earlier = len(visit.workspace.warnings)
         visit.run(approve, ids=[report], here=True)
@@ -115,7 +118,7 @@ def _form_of(record: Record) -> Form:
         "anchors": "\n".join(anchor.target for anchor in record.anchors),
         "expires": record.expires or "",
         "access": record.access,
-        "body": record.body,
+        "body": record.prose,
     }
 
 
