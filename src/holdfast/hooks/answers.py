@@ -24,6 +24,8 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
     text = ""
     if event.moment == "compact":
         compaction.note_compaction(event, conversation)
+    elif event.moment in ("before", "summary"):
+        pass
     elif event.moment == "stop":
         if workspace.settings.hooks.remind_to_wrap and not event.final:
             from holdfast.hooks.reminder import reminder

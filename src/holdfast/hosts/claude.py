@@ -13,9 +13,16 @@ if TYPE_CHECKING:
 
 class Claude(Host):
     name, title, actor, mcp_client = "claude", "Claude Code", "claude-code", "claude-code"
-    matchers = {"tool": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"}
+    events = {**Host.events, "PostToolUseFailure": "tool", "PostCompact": "summary"}
+    matchers = {"before": "Write|Bash|PowerShell", "tool": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"}
     programs, project_files = ("claude",), (".claude", "CLAUDE.md")
     project_step = "Claude Code: trust the folder, and approve the holdfast server when asked."
+
+    def normalize(self, payload: Json) -> Json:
+        """A command that fails goes to another event, so one that comes here has passed, unless it is still running."""
+        response = payload.get("tool_response")
+        ended = isinstance(response, dict) and "stdout" in response and not response.get("backgroundTaskId")
+        return payload | {"exit_code": 0} if ended else payload
 
     def is_duplicate(self, payload: Json, project: Path) -> bool:
         """VS Code runs these hooks too, and adds a timestamp. Where it has hooks of its own, those answer."""

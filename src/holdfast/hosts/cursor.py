@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from holdfast.hosts.host import TIMEOUT_SECONDS, Host, Json
+from holdfast.hosts.host import TIMEOUT_SECONDS, Host, Json, json_object
 
 if TYPE_CHECKING:
     from holdfast.hosts.parts import Part
@@ -12,18 +12,37 @@ if TYPE_CHECKING:
 
 class Cursor(Host):
     name, title, actor, mcp_client = "cursor", "Cursor", "cursor", "cursor-vscode"
-    events = {"sessionStart": "start", "postToolUse": "tool", "preCompact": "compact", "stop": "stop"}
+    events = {
+        "sessionStart": "start",
+        "subagentStart": "start",
+        "beforeSubmitPrompt": "prompt",
+        "preToolUse": "before",
+        "postToolUse": "tool",
+        "postToolUseFailure": "tool",
+        "preCompact": "compact",
+        "stop": "stop",
+    }
     other_events = {}
     programs, project_files = ("cursor", "cursor-agent"), (".cursor", ".cursorrules")
     project_step = "Cursor: enable the holdfast server in its MCP settings."
 
     def normalize(self, payload: Json) -> Json:
         final = payload.get("loop_count") or payload.get("status") in ("aborted", "error")
-        own = {"session_id": payload.get("conversation_id"), "cwd": payload.get("cwd") or _root(payload)}
-        return payload | {key: value for key, value in (own | {"stop_hook_active": final}).items() if value}
+        own = {
+            "session_id": payload.get("conversation_id"),
+            "agent_id": payload.get("subagent_id"),
+            "cwd": payload.get("cwd") or _root(payload),
+            "tool_response": json_object(payload.get("tool_output")) or payload.get("tool_output"),
+            "error": payload.get("error_message"),
+            "stop_hook_active": final,
+        }
+        return payload | {key: value for key, value in own.items() if value}
 
     def context_reply(self, event: str, text: str) -> Json:
         return {"additional_context": text}
+
+    def deny_reply(self, event: str, text: str) -> Json:
+        return {"permission": "deny", "user_message": text, "agent_message": text}
 
     def stop_reply(self, event: str, text: str) -> Json:
         return {"followup_message": text}

@@ -1,5 +1,6 @@
 """Gemini CLI."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,22 +16,38 @@ class Gemini(Host):
     events = {
         "SessionStart": "start",
         "BeforeAgent": "prompt",
+        "BeforeTool": "before",
         "AfterTool": "tool",
         "PreCompress": "compact",
         "AfterAgent": "stop",
     }
     other_events = {}
     # The automatic PreCompress comes before every request, whether or not Gemini goes on to compress.
-    matchers = {"tool": "read_file|read_many_files|write_file|replace|run_shell_command", "compact": "manual"}
+    matchers = {
+        "before": "run_shell_command",
+        "tool": "read_file|read_many_files|write_file|replace|run_shell_command",
+        "compact": "manual",
+    }
+    takes_context_before = False
     # What Gemini has its model say after a summary. Inside a tool's output the quotes would be escaped.
     compaction_mark = b':"Got it. Thanks for the additional context!"'
     programs, project_files = ("gemini",), (".gemini", "GEMINI.md")
     project_step = "Gemini CLI: trust the folder."
 
     def normalize(self, payload: Json) -> Json:
-        """Gemini puts the start hook's reply in front of the first prompt."""
-        prompt = payload.get("prompt")
-        return payload | {"prompt": prompt.rpartition("</hook_context>")[2]} if isinstance(prompt, str) else payload
+        """Gemini puts the start hook's reply before the first prompt, and an exit code after a command's output."""
+        own = {"last_assistant_message": payload.get("prompt_response")}
+        if isinstance(prompt := payload.get("prompt"), str):
+            own["prompt"] = prompt.rpartition("</hook_context>")[2]
+        if isinstance(response := payload.get("tool_response"), dict):
+            own |= {"tool_response": response.get("llmContent"), "error": response.get("error")}
+            if payload.get("tool_name") == "run_shell_command" and isinstance(text := own["tool_response"], str):
+                codes = re.findall(r"(?m)^Exit Code: (-?\d{1,10})$", text[-500:])
+                own["exit_code"] = int(codes[-1]) if codes else 0
+        return payload | own
+
+    def deny_reply(self, event: str, text: str) -> Json:
+        return {"decision": "deny", "reason": text}
 
     def stop_reply(self, event: str, text: str) -> Json:
         return {"decision": "deny", "reason": text}

@@ -3,6 +3,7 @@
 A hook imports this module and its own host's, so both import the install machinery only inside `parts`.
 """
 
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +13,9 @@ if TYPE_CHECKING:
     from holdfast.hosts.parts import Part
     from holdfast.hosts.site import Site
 
-Moment = Literal["start", "prompt", "tool", "stop", "compact"]
+# `start` is a session's or a subagent's. `before` comes before a tool runs, and `tool` after it, whether or not it
+# failed. `summary` hands over the host's own summary of a compaction, and takes no reply.
+Moment = Literal["start", "prompt", "before", "tool", "stop", "compact", "summary"]
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 10
 
@@ -27,24 +30,22 @@ class Host:
     # The events that `install` subscribes to, and others that are answered when somebody wires them by hand.
     events: Mapping[str, Moment] = {
         "SessionStart": "start",
+        "SubagentStart": "start",
         "UserPromptSubmit": "prompt",
+        "PreToolUse": "before",
         "PostToolUse": "tool",
         "Stop": "stop",
     }
-    other_events: Mapping[str, Moment] = {
-        "SubagentStart": "start",
-        "PreToolUse": "tool",
-        "PreCompact": "compact",
-        "PostCompact": "compact",
-    }
+    other_events: Mapping[str, Moment] = {"PreCompact": "compact", "PostCompact": "compact"}
     matchers: Mapping[Moment, str] = {}  # The tools, or other causes, for which the host calls at a moment.
+    takes_context_before = True  # Whether text can reach the model before a tool runs, other than as a denial.
     compaction_mark = b""  # Text in its transcript that shows an automatic compaction, if no event does.
     programs: tuple[str, ...] = ()  # `install` detects the host by these on PATH, or by these files in a project.
     project_files: tuple[str, ...] = ()
     project_step = user_step = ""
 
     def normalize(self, payload: Json) -> Json:
-        """An event with Claude Code's keys and meanings."""
+        """An event with Claude Code's keys and meanings, and `exit_code` where the host tells a command's."""
         return payload
 
     def is_duplicate(self, payload: Json, project: Path) -> bool:
@@ -54,6 +55,11 @@ class Host:
     def context_reply(self, event: str, text: str) -> Json:
         """The reply that adds text to the model's context."""
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+    def deny_reply(self, event: str, text: str) -> Json:
+        """The reply that refuses a tool call, and gives the model the reason. No reply ever allows one."""
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": text}
+        return {"hookSpecificOutput": {"hookEventName": event} | decision}
 
     def stop_reply(self, event: str, text: str) -> Json:
         """The reply that makes the agent read the text before it stops."""
@@ -87,6 +93,16 @@ class Host:
         """For each event, a group that holds the handler and the moment's matcher."""
         matchers = {moment: {"matcher": matcher} for moment, matcher in self.matchers.items()}
         return {event: matchers.get(moment, {}) | {"hooks": [handler]} for event, moment in self.events.items()}
+
+
+def json_object(value: object) -> Json | None:
+    """The object that a value is, or that it spells in JSON."""
+    if isinstance(value, str):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return None
+    return value if isinstance(value, dict) else None
 
 
 def env_folder(variable: str, default: str = "") -> Path:

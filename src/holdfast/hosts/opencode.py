@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 class OpenCode(Host):
     name, title, actor, mcp_client = "opencode", "OpenCode", "opencode", "opencode"
+    takes_context_before = False
     programs, project_files = ("opencode",), (".opencode", "opencode.json", "opencode.jsonc")
 
     def user_folder(self) -> Path:

@@ -33,9 +33,16 @@ export const Holdfast = async ({ directory, client }) => {
       const text = typed && (await context("UserPromptSubmit", sessionID, { prompt: typed.text }))
       if (text) parts.push({ ...typed, id: `${typed.id}h`, text, synthetic: true })
     },
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (tool !== "bash") return
+      const reply = await send("PreToolUse", sessionID, { tool_name: tool, tool_input: args })
+      const reason = reply.hookSpecificOutput?.permissionDecisionReason
+      if (reason) throw new Error(reason) // This refuses the call, and the model reads why.
+    },
     "tool.execute.after": async ({ tool, sessionID, args }, output) => {
       if (!FILE_TOOLS.has(tool)) return
-      const text = await context("PostToolUse", sessionID, { tool_name: tool, tool_input: args })
+      const result = tool === "bash" ? { tool_response: output.output, exit_code: output.metadata?.exit } : {}
+      const text = await context("PostToolUse", sessionID, { tool_name: tool, tool_input: args, ...result })
       if (text) output.output += `\n\n${text}`
     },
     event: async ({ event: { type, properties } }) => {

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class VsCode(Host):
     name, title, actor, mcp_client = "vscode", "VS Code", "vscode", "Visual Studio Code"
-    events = {"SessionStart": "start", "PostToolUse": "tool", "PreCompact": "compact", "Stop": "stop"}
+    events = {**Host.events, "PreCompact": "compact"}
     programs, project_files = ("code",), (".vscode", ".github/copilot-instructions.md")
     project_step = "VS Code: trust the holdfast server when asked."
 
