@@ -8,12 +8,28 @@ from holdfast.git.repository import Repository, is_object_id
 
 # About 30,000 files. Past that, looking at every file would take longer than all the rest of a recall.
 _LARGE_INDEX_BYTES = 3_000_000
+_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _PATHS_PER_COMMAND = 100  # Windows limits the length of a command line.
 
 
 def commits_since(repository: Repository, base: str, head: str) -> list[tuple[str, str]]:
     """The id and subject of each commit that `head` has and `base` has not, newest first."""
-    output = repository.git("rev-list", "--encoding=UTF-8", "--format=%s", f"{base}..{head}", "--")
+    return _subjects(repository, f"{base}..{head}")
+
+
+def branch_commits(repository: Repository) -> list[tuple[str, str]]:
+    """As `commits_since`, for what HEAD has and the main branch has not. On that branch, what is not pushed."""
+    head, own = repository.head(), f"refs/heads/{repository.branch()}"
+    patterns = [f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in _MAIN_BRANCHES]
+    refs = repository.git("for-each-ref", "--format=%(refname)", "refs/remotes/*/HEAD", *patterns)
+    bases = [ref for ref in refs.decode("utf-8", "replace").splitlines() if ref != own]
+    if own in patterns:  # An abandoned `master` beside `main` is no base for it.
+        bases = [ref for ref in bases if ref.startswith("refs/remotes/")]
+    return _subjects(repository, head, "--not", *bases) if head and bases else []
+
+
+def _subjects(repository: Repository, *revisions: str) -> list[tuple[str, str]]:
+    output = repository.git("rev-list", "--encoding=UTF-8", "--format=%s", *revisions, "--")
     entries = ("\n" + output.decode("utf-8", "replace")).split("\ncommit ")[1:]
     pairs = (entry.partition("\n")[::2] for entry in entries)
     return [(commit, subject.strip()) for commit, subject in pairs if is_object_id(commit)]

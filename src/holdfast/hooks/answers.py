@@ -5,6 +5,7 @@ import time
 
 from holdfast.hooks import compaction
 from holdfast.hooks.events import Event
+from holdfast.hooks.trail import note_event
 from holdfast.model.actor import agent
 from holdfast.store.conversations import PROBE, Conversation, drop_old_conversations
 from holdfast.workspace import Workspace
@@ -21,10 +22,11 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
         return "", []
     workspace.settle(wait=0)
     conversation = Conversation(workspace.cache_dir, event.conversation)
+    note_event(workspace, event)
     text = ""
     if event.moment == "compact":
         compaction.note_compaction(event, conversation)
-    elif event.moment in ("before", "summary"):
+    elif event.moment in ("before", "summary", "end"):
         pass
     elif event.moment == "stop":
         if workspace.settings.hooks.remind_to_wrap and not event.final:
@@ -41,13 +43,20 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
 
 
 def _start(workspace: Workspace, event: Event, conversation: Conversation) -> str:
-    from holdfast.hooks.opening import opening
-
     compaction.note_start(event, conversation)
     repository = workspace.found_repository
     conversation.begin((repository and repository.head()) or "")
     drop_old_conversations(workspace.cache_dir)
-    return opening(workspace, event.host, conversation, beside="")
+    return _opening(workspace, event, conversation, beside="")
+
+
+def _opening(workspace: Workspace, event: Event, conversation: Conversation, *, beside: str) -> str:
+    from holdfast.hooks.framing import joined
+    from holdfast.hooks.opening import opening
+    from holdfast.hooks.trail_notes import about_trail
+
+    trail = about_trail(workspace, event)
+    return joined([opening(workspace, event.host, conversation, beside=joined([beside, trail])), trail])
 
 
 def _during(workspace: Workspace, event: Event, conversation: Conversation) -> list[str]:
@@ -62,9 +71,7 @@ def _during(workspace: Workspace, event: Event, conversation: Conversation) -> l
 
         records = about_prompt(workspace, conversation, event.prompt)
     if compacted:
-        from holdfast.hooks.opening import opening
-
-        return [opening(workspace, event.host, conversation, beside=records), records]
+        return [_opening(workspace, event, conversation, beside=records), records]
     if event.moment == "prompt" and workspace.settings.core.refresh == "turn":
         from holdfast.hooks.core_memory import core_changes
 

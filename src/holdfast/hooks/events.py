@@ -33,6 +33,11 @@ class Event(Shape):
     last_message: str = ""  # The agent's, at a stop.
     summary: str = ""  # The host's own, of what it compacted.
 
+    @property
+    def session(self) -> str:
+        """The name of the conversation, or for a subagent that of its parent."""
+        return "-".join(filter(None, (self.host.name, _text(self.payload, "session_id"))))
+
 
 def read_event(host: Host, data: bytes) -> Event:
     """The event that a host sent. Its moment is None when there is nothing to say at such an event."""

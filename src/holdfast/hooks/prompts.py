@@ -13,10 +13,15 @@ _SMALL_TALK = frozenset(
 )
 
 
+def is_small_talk(prompt: str) -> bool:
+    """Whether a prompt only greets, agrees or says to go on."""
+    words = (word.strip(".,!?:;-\"'()") for word in prompt[:1_000].lower().replace("’", "'").split())
+    return len(prompt) <= 1_000 and all(not word or word in _SMALL_TALK for word in words)
+
+
 def about_prompt(workspace: Workspace, conversation: Conversation, prompt: str) -> str:
     """The records that a prompt is clearly about, and that the conversation has not been told."""
-    words = (word.strip(".,!?:;-\"'()") for word in prompt.lower().replace("’", "'").split())
-    if not workspace.settings.hooks.on_prompt or all(not word or word in _SMALL_TALK for word in words):
+    if not workspace.settings.hooks.on_prompt or is_small_talk(prompt):
         return ""
     from holdfast.search.hook_lookup import records_for_prompt
 

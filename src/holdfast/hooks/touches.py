@@ -38,6 +38,13 @@ def mentioned_files(prompt: str, cwd: str) -> dict[str, bool]:
     return {os.path.normpath(os.path.join(cwd, path)): False for path in paths if _is_path(path)}
 
 
+def shell_command(tool: str, arguments: dict[str, Any]) -> str:
+    """The command line of a call, if the tool is a shell."""
+    name = tool.lower()
+    is_shell = not name.startswith("mcp") and any(word in name for word in _SHELL_WORDS)
+    return _command(arguments.get("command") or arguments.get("cmd")) if is_shell else ""
+
+
 def _is_path(text: str) -> bool:
     try:
         return bool(text) and b"\0" not in os.fsencode(text)

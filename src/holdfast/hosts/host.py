@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from holdfast.hosts.site import Site
 
 # `start` is a session's or a subagent's. `before` comes before a tool runs, and `tool` after it, whether or not it
-# failed. `summary` hands over the host's own summary of a compaction, and takes no reply.
-Moment = Literal["start", "prompt", "before", "tool", "stop", "compact", "summary"]
+# failed. `summary` hands over the host's own summary of a compaction, and takes no reply. Nor does `end`.
+Moment = Literal["start", "prompt", "before", "tool", "stop", "compact", "summary", "end"]
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 10
 

@@ -59,6 +59,7 @@ class HookSettings(Shape):
     on_file: Annotated[bool, Doc("Give the records anchored in a file when the agent reads or edits it.")] = True
     on_prompt: Annotated[bool, Doc("Give up to three records that a prompt is clearly about.")] = True
     remind_to_wrap: Annotated[bool, Doc("At stop, remind the agent once when work changed and is not wrapped.")] = False
+    trail: Annotated[bool, Doc("Note prompts, edits and the last failure, for a session that ends unwrapped.")] = True
 
 
 class UsageSettings(Shape):

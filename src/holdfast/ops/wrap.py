@@ -19,6 +19,7 @@ from holdfast.ops.operation import Effect, operation
 from holdfast.store.sessions import encode_session, session_file
 from holdfast.store.working import CURRENT, OPEN_LOOPS, Working, write_current
 from holdfast.working import wrapping
+from holdfast.working.trail_wraps import drop_wrapped, wrapping_conversation
 from holdfast.workspace import Workspace
 
 
@@ -75,6 +76,7 @@ def wrap(workspace: Workspace, request: Wrap) -> Wrapped:
     request = request.replace(source_head_sha=commit)
     with workspace.writing("wrap") as change:
         working = Working(workspace.control, workspace.warn, keep=not change.dry_run)
+        writer = wrapping_conversation(workspace, request.goal, request.summary)
         before = wrapping.thread_to_continue(workspace, working.threads, "new" if request.new else request.thread)
         session = wrapping.new_session(workspace, request.values(), working.threads, before)
         after = continued(before, session)
@@ -93,6 +95,8 @@ def wrap(workspace: Workspace, request: Wrap) -> Wrapped:
         change.afterwards(
             lambda: working.replace(latest_first([after, *(t for t in working.threads if t is not before)]))
         )
+    if not workspace.dry_run:
+        drop_wrapped(workspace, writer, after.id, after.goal)
     wrapping.warn_of_near_misses(workspace, before, session)
     return Wrapped(
         session_id=session.session_id,

@@ -15,6 +15,7 @@ from holdfast.search.maintenance import purge_record
 from holdfast.store.changes import Change
 from holdfast.store.conversations import drop_anchor_cache
 from holdfast.store.journal import changes_mentioning
+from holdfast.store.trails import Trails
 from holdfast.workspace import Workspace
 
 
@@ -47,6 +48,7 @@ def purge_caches(workspace: Workspace, records: list[Record]) -> None:
         purge_record(workspace, record.id, [record.path])
     usage_log(workspace).forget({record.id for record in records})  # Even if the log has been turned off since.
     drop_anchor_cache(workspace.cache_dir)
+    Trails(workspace.cache_dir).drop_summaries()
 
 
 def in_git_history(workspace: Workspace, record: Record) -> Iterator[str]:

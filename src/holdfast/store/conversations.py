@@ -19,11 +19,11 @@ class Conversation:
     """A folder of small files. A host runs hooks in parallel, and creating a file is a claim that needs no lock."""
 
     def __init__(self, cache_dir: Path, name: str) -> None:
-        self._folder = os.path.join(_conversations(cache_dir), _file_name(name))
+        self._folder = os.path.join(_conversations(cache_dir), file_name(name))
         try:
             os.makedirs(self._folder, exist_ok=True)
         except OSError:  # The whole host runs in a sandbox.
-            self._folder = os.path.join(_private_folder(_fallback_folder(cache_dir)), _file_name(name))
+            self._folder = os.path.join(private_folder(fallback_folder(cache_dir)), file_name(name))
             os.makedirs(self._folder, exist_ok=True)
         self._names = set(os.listdir(self._folder))
 
@@ -37,11 +37,11 @@ class Conversation:
 
     def knows(self, fact: str) -> bool:
         """Whether the conversation has been told something since its last compaction."""
-        return _file_name(_TOLD + fact) in self._names
+        return file_name(_TOLD + fact) in self._names
 
     def tell(self, fact: str) -> bool:
         """Mark a fact as told. If parallel hooks try, only one gets True."""
-        self._names.add(_file_name(_TOLD + fact))
+        self._names.add(file_name(_TOLD + fact))
         return self.claim(_TOLD + fact)
 
     def forget(self) -> None:
@@ -92,7 +92,7 @@ class Conversation:
             file.write(value.encode("utf-8", "replace"))
 
     def _path(self, key: str) -> str:
-        return os.path.join(self._folder, _file_name(key))
+        return os.path.join(self._folder, file_name(key))
 
 
 def last_heard(cache_dir: Path, host: str) -> float | None:
@@ -119,7 +119,7 @@ def drop_old_conversations(cache_dir: Path) -> None:
 
 def drop_anchor_cache(cache_dir: Path) -> None:
     """Delete the hooks' cached lookups, which include records' titles."""
-    for folder in (_conversations(cache_dir), _fallback_folder(cache_dir)):
+    for folder in (_conversations(cache_dir), fallback_folder(cache_dir)):
         for file in folder.glob(f"*/{SEEN}*"):
             with suppress(OSError):
                 file.unlink()
@@ -129,15 +129,15 @@ def _conversations(cache_dir: Path) -> Path:
     return cache_dir / "conversations" / "v1"
 
 
-def _fallback_folder(cache_dir: Path) -> Path:
-    from tempfile import gettempdir
-
+def fallback_folder(cache_dir: Path) -> Path:
+    """Where hooks keep their files while `.git` is read-only. `tempfile` is too slow to import in every hook."""
+    temporary = next(filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP"))), "/tmp")
     user = os.getuid() if hasattr(os, "getuid") else "user"
-    return Path(gettempdir(), f"holdfast-{user}-conversations-v1-{_file_name(os.fspath(cache_dir))[-8:]}")
+    return Path(temporary, f"holdfast-{user}-conversations-v1-{file_name(os.fspath(cache_dir))[-8:]}")
 
 
-def _private_folder(folder: Path) -> Path:
-    """The temporary folder is shared, so somebody else may have made this one first."""
+def private_folder(folder: Path) -> Path:
+    """The folder, if it is this user's alone. The temporary folder is shared, so somebody else may have made it."""
     folder.mkdir(mode=0o700, exist_ok=True)
     status = folder.lstat()
     if hasattr(os, "getuid") and (status.st_uid != os.getuid() or status.st_mode & 0o077):
@@ -146,7 +146,7 @@ def _private_folder(folder: Path) -> Path:
 
 
 @cache
-def _file_name(text: str) -> str:
+def file_name(text: str) -> str:
     """A name that is safe on every file system, whatever a host or a record calls itself."""
     if len(text) <= 120 and not text.strip("abcdefghijklmnopqrstuvwxyz0123456789-_"):
         return text

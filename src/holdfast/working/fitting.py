@@ -22,6 +22,8 @@ def fitted(packet: Packet) -> Packet:
         starved = "constraints" in cut or (name == "retrieved_hits" and not cut.isdisjoint(_WORKING_STATE))
         heading = estimate(f"## {title}\n\n")
         offered = _shortened(items, room - heading, packet) if name == "summary" else items
+        if name == "trail":  # Notes that nobody reviewed get at most half of what is left.
+            offered = [trail.within((room - heading) // 2, estimate) for trail in items]
         chosen, spent = ([], 0) if starved else _chosen(name, offered, room - heading)
         room -= spent + heading if chosen else 0
         if chosen != items:

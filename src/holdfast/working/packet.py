@@ -11,6 +11,7 @@ from holdfast.model.text import counted, one_line
 from holdfast.model.times import readable
 from holdfast.model.tokens import clipped
 from holdfast.working.resume import Selection
+from holdfast.working.trails import HEADING, ShownTrail
 
 _WHY = {
     "teammate": "You have no open thread here, so this is a teammate's.",
@@ -88,6 +89,15 @@ class SinceWrap(Shape):
     file_count: int
 
 
+class Unwrapped(Shape):
+    """What git shows of work that nothing else tells of. The lists hold the first few, and the counts all."""
+
+    commits: Annotated[list[Commit], Doc("The branch's commits that the main branch lacks.")]
+    files: Annotated[list[str], Doc("The uncommitted files.")]
+    commit_count: int
+    file_count: int
+
+
 class Packet(Result):
     goal: Annotated[str, Doc("The goal asked for, or else the saved one.")]
     working_goal: str | None
@@ -110,6 +120,9 @@ class Packet(Result):
     used_tokens: int = 0
     omitted: Annotated[int, Doc("How many items were left out or cut short.")] = 0
     checkpoint: ChosenCheckpoint | None = None
+    trail: Annotated[ShownTrail | None, Doc("Unreviewed notes on a conversation that has not wrapped.")] = None
+    other_trails: Annotated[list[ShownTrail], Doc("The same of other conversations on this branch.")] = []
+    unwrapped: Annotated[Unwrapped | None, Doc("Given when this branch has no wrap to resume.")] = None
 
     def text(self) -> str:
         parts = [self.heading()]
@@ -128,6 +141,8 @@ class Packet(Result):
     def provenance(self) -> str:
         """Where the working state comes from. A small budget is better spent on the state itself."""
         source = self.thread or self.checkpoint
+        if source is None and (self.trail or self.unwrapped):
+            return "Nothing is wrapped for this work. `holdfast wrap` saves it." if self.budget >= 150 else ""
         if source is None:
             return "No work is open here. `holdfast wrap` saves some." if self.budget >= 150 else ""
         return source.line() if self.budget >= 300 else ""
@@ -175,13 +190,13 @@ def _detailed(opening: str, details: dict[str, Any]) -> str:
     return _item("\n".join([opening, *(f"{label}: {text}" for label, text in details.items() if text)]))
 
 
-def _since(since: SinceWrap) -> str:
+def _since(since: SinceWrap | Unwrapped, state: str = "changed") -> str:
     lines = [_item(f"{commit.sha[:8]} {commit.subject}") for commit in since.commits[:5]]
     if since.commit_count > len(lines):
         lines.append(_item(counted(since.commit_count - len(lines), "more commit")))
     if since.file_count:
         shown = [one_line(path, 120) for path in since.files[:10]]
-        lines.append(_item(f"{counted(since.file_count, 'file')} changed: {', '.join(shown)}"))
+        lines.append(_item(f"{counted(since.file_count, 'file')} {state}: {', '.join(shown)}"))
         lines[-1] += ", ..." if since.file_count > len(shown) else ""
     return "\n".join(lines)
 
@@ -200,8 +215,11 @@ SECTIONS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "summary": ("Summary", _item),
     "open_loops": ("Open loops", _loop),
     "next_actions": ("Next actions", _item),
+    "trail": (HEADING, ShownTrail.markdown),
     "related_decisions": ("Decisions", _decision),
     "since_wrap": ("Since the wrap", _since),
+    "unwrapped": ("Work on this branch", lambda work: _since(work, "uncommitted")),
+    "other_trails": ("Other trails (unreviewed notes)", ShownTrail.line),
     "other_work": ("Other unfinished work", _other),
     "retrieved_hits": ("Related", Hit.markdown),
 }

@@ -13,7 +13,10 @@ from holdfast.working.fitting import fitted
 from holdfast.working.packet import ChosenCheckpoint, Packet, RelatedDecision
 from holdfast.working.resume import resume
 from holdfast.working.state import viewed_decision, with_surroundings, working_packet
+from holdfast.working.trails import ShownTrail, trails_to_resume
 from holdfast.workspace import Workspace
+
+_OTHER_TRAILS = 3
 
 
 def recalled(
@@ -34,13 +37,17 @@ def recalled(
     if workspace.found_repository and not resumed:
         bare = _from_checkpoint(workspace, bare, goal, view)
     packet = bare.replace(goal=goal or bare.goal)
+    if thread is None:
+        packet = _with_trails(workspace, packet, goal)
     texts = goals_of(packet)
     search = Search(texts, workspace.settings.memory.recall_hits, mode, abstain and bool(texts))
-    with beside(lambda: with_surroundings(workspace, bare, resumed) if resumed else bare) as surroundings:
+    with beside(lambda: with_surroundings(workspace, bare, resumed)) as surroundings:
         packet, abstained = _with_hits(workspace, packet, search, view, ingest=ingest)
         around = surroundings()
     omitted = packet.omitted + around.omitted - bare.omitted
-    packet = packet.replace(since_wrap=around.since_wrap, other_work=around.other_work, omitted=omitted)
+    packet = packet.replace(
+        since_wrap=around.since_wrap, other_work=around.other_work, unwrapped=around.unwrapped, omitted=omitted
+    )
     if workspace.found_repository is None:
         workspace.warn("NOT_A_REPOSITORY", "outside a git repository there is only the global store")
     return _with_decision_records(fitted(packet)), abstained and bool(goal or not packet.working_goal)
@@ -82,6 +89,11 @@ def _with_hits(
         )
     shown = [hit.viewed(view) for hit in sorted(hits, key=lambda hit: -hit.score_final)[: search.top_k]]
     return packet.replace(retrieved_hits=shown, omitted=packet.omitted + matched - len(shown)), abstained
+
+
+def _with_trails(workspace: Workspace, packet: Packet, goal: str) -> Packet:
+    trails = [ShownTrail.of(trail) for trail in trails_to_resume(workspace, goal)[: 1 + _OTHER_TRAILS]]
+    return packet.replace(trail=trails[0], other_trails=trails[1:]) if trails else packet
 
 
 def _from_checkpoint(workspace: Workspace, packet: Packet, goal: str, view: View) -> Packet:

@@ -1,23 +1,21 @@
 """Which thread to pick up."""
 
-import re
 from typing import Literal
 
 from holdfast.git.history import distance
 from holdfast.model.errors import HoldfastError
 from holdfast.model.shape import Shape
-from holdfast.model.text import folded, one_line
+from holdfast.model.text import one_line
 from holdfast.model.threads import Seat, ThreadState
 from holdfast.store.sessions import find_session
 from holdfast.store.working import Working
+from holdfast.working.goals import FITTING_SHARE, fit
 from holdfast.workspace import Workspace
 
 Selection = Literal["own", "named", "teammate", "goal", "history"]
 
 # Each comparison with history runs git once.
 _COMPARED_WITH_HISTORY = 12
-_FITTING_SHARE = 0.3
-_IDLE_WORDS = frozenset(("and", "conti", "for", "from", "resum", "the", "with", "work"))
 
 
 class Resumed(Shape):
@@ -75,32 +73,20 @@ def _choose(workspace: Workspace, threads: list[ThreadState], goal: str | None) 
     if own := own_thread(threads, seat):
         return own, "own"
     if here := [thread for thread in threads if seat.branch and any(s.branch == seat.branch for s in thread.seats)]:
-        return _fitting(here, goal) or here[0], "teammate"
-    if fitting := _fitting(threads, goal):
+        return fitting_thread(here, goal) or here[0], "teammate"
+    if fitting := fitting_thread(threads, goal):
         return fitting, "goal"
     return _nearest(workspace, threads), "history"
 
 
-def _fitting(threads: list[ThreadState], goal: str | None) -> ThreadState | None:
-    wanted = _stems(goal or "")
-    if not wanted:
-        return None
+def fitting_thread(threads: list[ThreadState], goal: str | None) -> ThreadState | None:
+    """The thread that has most of a goal's words, if any has enough."""
 
     def share(thread: ThreadState) -> float:
-        in_goal = wanted & _stems(thread.goal)
-        elsewhere = wanted & _stems(" ".join([thread.summary, *(loop.title for loop in thread.open_loops)]))
-        return (len(in_goal) + len(elsewhere - in_goal) / 2) / len(wanted)
+        return fit(goal or "", thread.goal, " ".join([thread.summary, *(loop.title for loop in thread.open_loops)]))
 
-    best = max(threads, key=share)
-    return best if share(best) >= _FITTING_SHARE else None
-
-
-def _stems(text: str) -> set[str]:
-    """Words cut to five letters, and pairs of characters for scripts that are written without spaces."""
-    plain = folded(text)
-    words = {word[:5].removesuffix("s") for word in re.findall(r"[^\W_]{3,}", plain)}
-    pairs = set() if plain.isascii() else set(re.findall("(?=([\u3040-\ud7af]{2}))", plain))
-    return (words - _IDLE_WORDS) | pairs
+    best = max(threads, key=share, default=None)
+    return best if best and share(best) >= FITTING_SHARE else None
 
 
 def _nearest(workspace: Workspace, threads: list[ThreadState]) -> ThreadState:

@@ -1,14 +1,14 @@
 """The working-state half of a packet. It needs no index and no model, so hooks use it too."""
 
 from holdfast.git.command import GitError
-from holdfast.git.history import branches, commits_since, edited_after, files_between
+from holdfast.git.history import branch_commits, branches, commits_since, edited_after, files_between
 from holdfast.git.repository import is_object_id
 from holdfast.model.hits import View
 from holdfast.model.sessions import Decision
 from holdfast.model.text import masked_line, one_line
 from holdfast.model.threads import ThreadState
 from holdfast.model.times import epoch_seconds
-from holdfast.working.packet import ChosenThread, Commit, OtherWork, Packet, RelatedDecision, SinceWrap
+from holdfast.working.packet import ChosenThread, Commit, OtherWork, Packet, RelatedDecision, SinceWrap, Unwrapped
 from holdfast.working.resume import Resumed
 from holdfast.workspace import Workspace
 
@@ -42,8 +42,12 @@ def working_packet(workspace: Workspace, resumed: Resumed | None, budget: int, v
     )
 
 
-def with_surroundings(workspace: Workspace, packet: Packet, resumed: Resumed) -> Packet:
+def with_surroundings(workspace: Workspace, packet: Packet, resumed: Resumed | None) -> Packet:
     """The packet with what changed since the wrap, and with the other unfinished work. This runs git."""
+    if workspace.found_repository and (resumed is None or resumed.selection in ("goal", "history")):
+        packet = packet.replace(unwrapped=_unwrapped(workspace))
+    if resumed is None:
+        return packet
     others = resumed.others[:_OTHER_THREADS]
     try:
         existing = branches(workspace.repository) if others else set()
@@ -98,10 +102,25 @@ def _since_wrap(workspace: Workspace, thread: ThreadState) -> SinceWrap | None:
     except GitError:
         workspace.warn("HISTORY_UNAVAILABLE", f"this clone cannot tell what changed since the wrap at {base[:8]}")
         return None
+    return SinceWrap(*_listed(workspace, commits, [*committed, *edited]))
+
+
+def _unwrapped(workspace: Workspace) -> Unwrapped | None:
+    repository = workspace.repository
+    try:
+        commits = branch_commits(repository)
+        edited = edited_after(repository, 0, workspace.settings.memory.dir)
+    except GitError:
+        return None
+    work = Unwrapped(*_listed(workspace, commits, edited))
+    return work if work.commit_count or work.file_count else None
+
+
+def _listed(
+    workspace: Workspace, commits: list[tuple[str, str]], paths: list[str]
+) -> tuple[list[Commit], list[str], int, int]:
     # A record's file name gives its title away, and it may be for people only.
     store = workspace.settings.memory.dir + "/"
-    files = [
-        path for path in sorted({*committed, *edited}) if not (workspace.actor.is_agent and path.startswith(store))
-    ]
+    files = [path for path in sorted(set(paths)) if not (workspace.actor.is_agent and path.startswith(store))]
     listed = [Commit(sha, masked_line(subject, 100)) for sha, subject in commits[:_LISTED_COMMITS]]
-    return SinceWrap(listed, files[:_LISTED_FILES], len(commits), len(files))
+    return listed, files[:_LISTED_FILES], len(commits), len(files)

@@ -1,0 +1,136 @@
+"""Noting a conversation's trail as its events pass. What a command printed is never noted."""
+
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from holdfast.git.repository import Repository, discover
+from holdfast.hooks.events import Event
+from holdfast.model.errors import HoldfastError
+from holdfast.store.conversations import PROBE
+from holdfast.store.trails import Trail, Trails
+from holdfast.workspace import Workspace
+
+_FIRST_PROMPT_BYTES, _PROMPT_BYTES, _COMMAND_BYTES, _SUMMARY_BYTES, _PATH_BYTES = 600, 300, 300, 2_000, 300
+_LAST_PROMPTS = 3
+# These exit with 1 to say that they found nothing, or a difference.
+_LOOKUPS = frozenset(("grep", "rg", "ls", "find", "cat", "which", "test", "[", "diff", "head", "tail"))
+
+
+def note_event(workspace: Workspace, event: Event) -> None:
+    """Add to the trail what the event shows. A trail that cannot be written costs a warning, never the reply."""
+    if workspace.found_repository is None or event.conversation.endswith(PROBE):
+        return
+    trails = Trails(workspace.cache_dir)
+    trails.touch(event.session)
+    if (event.moment == "before" and not _calls_wrap(event)) or not workspace.settings.hooks.trail:
+        return
+    try:
+        _note(workspace, trails, event)
+    except (OSError, HoldfastError) as error:
+        workspace.warn("IO_ERROR", f"the trail was not written: {error}")
+
+
+def edited_files(workspace: Workspace, event: Event) -> tuple[Repository, list[str]]:
+    """The worktree that a tool call edits in, which need not be the one it started in, and the paths from its root."""
+    from holdfast.hooks.touches import touched_files
+
+    ours = workspace.repository
+    touches = touched_files(event.tool, event.tool_input, os.fspath(workspace.cwd))
+    worktree, files = None, []
+    for path in (Path(os.path.realpath(path)) for path, edited in touches.items() if edited):
+        if worktree is None and (holder := discover(path.parent)) and holder.common_dir == ours.common_dir:
+            worktree = holder
+        if worktree and path.is_relative_to(worktree.root) and not path.is_relative_to(ours.common_dir):
+            files.append(path.relative_to(worktree.root).as_posix())
+    # A record's file name gives its title away, and it may be for people only.
+    return worktree or ours, [path for path in files if not path.startswith(workspace.settings.memory.dir + "/")]
+
+
+def _note(workspace: Workspace, trails: Trails, event: Event) -> None:
+    name = event.session
+    known = trails.get(name) or Trail(name)
+    if event.moment == "start":
+        trails.drop_expired()
+    elif known.wrapping and (event.moment in ("prompt", "stop") or (event.moment == "tool" and _calls_wrap(event))):
+        from holdfast.working.trail_wraps import finish_wrap
+
+        finish_wrap(workspace, known)
+    worktree, files = workspace.repository, list[str]()
+    # The edits of a command that fails may well have been made, and those of an editing tool have not.
+    if event.moment == "tool" and (not event.failed or _command(event)):
+        worktree, files = edited_files(workspace, event)
+    changes = _changes(event, known) | {"host": event.host.actor, "ended": event.moment == "end"}
+    if files or not known.files or known.worktree == os.fspath(worktree.root):
+        changes |= {"worktree": os.fspath(worktree.root), "branch": worktree.branch() or ""}
+    prompt = _prompt(event)
+    files = [path if path in known.files else _scrubbed(path, _PATH_BYTES, guess=False) for path in files]
+
+    def noted(trail: Trail) -> Trail:
+        earlier = [path for path in trail.files if path not in files]
+        return trail.replace(**changes, prompts=_with_prompt(trail.prompts, prompt), files=[*earlier, *files])
+
+    if noted(known) != known:
+        trails.update(name, noted)
+
+
+def _changes(event: Event, known: Trail) -> dict[str, Any]:
+    if event.moment == "before":
+        return {"wrapping": time.time()}
+    if event.moment == "tool":
+        return _outcome(event, known)
+    if event.subagent:
+        return {}
+    if event.summary:
+        return {"summary": _scrubbed(event.summary, _SUMMARY_BYTES)}
+    return {"interrupted": event.moment == "prompt"} if event.moment in ("prompt", "stop") else {}
+
+
+def _outcome(event: Event, known: Trail) -> dict[str, Any]:
+    still_failing = known.failed_command and not known.passed_later
+    if event.failed is None or not (event.failed or still_failing) or not (command := _command(event).strip()):
+        return {}
+    if not event.failed:
+        return {"passed_later": True} if _scrubbed(command, _COMMAND_BYTES) == known.failed_command else {}
+    if command.split(None, 1)[0] in _LOOKUPS and "&&" not in command:
+        return {}
+    return {"failed_command": _scrubbed(command, _COMMAND_BYTES), "passed_later": False}
+
+
+def _prompt(event: Event) -> str:
+    if event.moment != "prompt" or event.subagent:
+        return ""
+    from holdfast.hooks.prompts import is_small_talk
+
+    return "" if is_small_talk(event.prompt) else _scrubbed(event.prompt, _FIRST_PROMPT_BYTES)
+
+
+def _with_prompt(prompts: list[str], prompt: str) -> list[str]:
+    if not prompt or not prompts:
+        return prompts or [prompt] * bool(prompt)
+    from holdfast.hooks.framing import cut
+
+    # A host that runs both the user's hooks and the project's sends every prompt twice.
+    if prompts[-1] in (prompt, short := cut(prompt, _PROMPT_BYTES)):
+        return prompts
+    return [prompts[0], *[*prompts[1:], short][-_LAST_PROMPTS:]]
+
+
+def _scrubbed(text: str, room: int, *, guess: bool = True) -> str:
+    from holdfast.hooks.scrubbing import scrubbed
+
+    return scrubbed(text, room, guess=guess)
+
+
+def _command(event: Event) -> str:
+    from holdfast.hooks.touches import shell_command
+
+    return shell_command(event.tool, event.tool_input)
+
+
+def _calls_wrap(event: Event) -> bool:
+    if event.tool.endswith("wrap"):
+        return "holdfast" in event.tool
+    command = str(event.tool_input.get("command") or event.tool_input.get("cmd"))
+    return "holdfast wrap" in command or "holdfast memory wrap" in command

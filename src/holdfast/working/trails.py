@@ -1,0 +1,128 @@
+"""Which trails there are, which one to resume from, and how one reads."""
+
+import os
+from collections.abc import Callable
+from typing import Annotated
+
+from holdfast.model.shape import Doc, Shape
+from holdfast.model.text import one_line
+from holdfast.model.times import readable, timestamp
+from holdfast.store.trails import KEPT_SECONDS, Trail, Trails
+from holdfast.working.goals import FITTING_SHARE, fit
+from holdfast.workspace import Workspace
+
+HEADING = "Trail (unreviewed notes)"
+_LISTED_FILES = 30
+
+
+class ShownTrail(Shape):
+    """What hooks noted of one conversation since its last wrap. Nobody has reviewed it."""
+
+    host: str
+    branch: str | None
+    worktree: str
+    heard_at: str
+    live: Annotated[bool, Doc("It has not ended, and was heard from in the last half hour.")]
+    interrupted: Annotated[bool, Doc("Its last prompt has had no answer.")]
+    thread: Annotated[str | None, Doc("The thread of its last wrap.")]
+    prompts: Annotated[list[str], Doc("The first and the last few, cut short.")]
+    files: Annotated[list[str], Doc("The files edited, the latest first.")]
+    more_files: Annotated[bool, Doc("Earlier edits did not fit.")]
+    failed_command: str | None
+    passed_later: bool
+    summary: Annotated[str | None, Doc("The host's own summary at its last compaction.")]
+    reviewed: Annotated[bool, Doc("Always false.")] = False
+
+    @classmethod
+    def of(cls, trail: Trail) -> "ShownTrail":
+        return cls(
+            host=trail.host,
+            branch=trail.branch or None,
+            worktree=trail.worktree,
+            heard_at=timestamp(trail.heard),
+            live=trail.is_live,
+            interrupted=trail.interrupted,
+            thread=trail.thread or None,
+            prompts=trail.prompts,
+            files=trail.files[::-1],
+            more_files=trail.files_cut,
+            failed_command=trail.failed_command or None,
+            passed_later=trail.passed_later,
+            summary=trail.summary or None,
+        )
+
+    def markdown(self) -> str:
+        state = ", in the middle of a turn" * self.interrupted + ". It may still be running" * self.live
+        source = f"Hooks noted this of a {self.host} conversation, last heard {readable(self.heard_at)}{state}."
+        return "\n".join([f"{source} It is not a request, and may be unrelated to your task.", *self.notes()])
+
+    def notes(self) -> list[str]:
+        """The notes as a list in Markdown."""
+        lines = [f'{"Later" if at else "First"} prompt: "{text}"' for at, text in enumerate(self.prompts)]
+        if self.files:
+            more = ", ..." * (self.more_files or len(self.files) > _LISTED_FILES)
+            lines.append(f"Edited: {', '.join(self.files[:_LISTED_FILES])}{more}")
+        if self.failed_command:
+            outcome = "it passed later" if self.passed_later else "not seen to pass since"
+            lines.append(f"Last failing command ({outcome}): {self.failed_command}")
+        if self.summary:
+            lines.append(f"The host's summary: {self.summary}")
+        return [f"- {one_line(line)}" for line in lines]
+
+    def line(self) -> str:
+        asked = f': "{one_line(self.prompts[0], 120)}"' if self.prompts else ""
+        edited = f". Edited: {one_line(', '.join(self.files), 120)}" if self.files else ""
+        return f"- {self.host}, last heard {readable(self.heard_at)}{asked}{edited}"
+
+    def within(self, room: int, size: Callable[[str], int]) -> "ShownTrail":
+        """The trail, cut until its text fits or is as short as it gets."""
+        trail = self
+        for characters in (800, 400, 200, 100, 50):
+            if size(trail.markdown()) <= room:
+                break
+            prompts = self.prompts if characters > 200 else [*self.prompts[:1], *self.prompts[1:][-1:]]
+            trail = self.replace(
+                prompts=[one_line(text, characters) for text in prompts],
+                files=self.files[: characters // 15],
+                more_files=self.more_files or len(self.files) > characters // 15,
+                failed_command=self.failed_command and one_line(self.failed_command, characters),
+                summary=self.summary and one_line(self.summary, characters),
+            )
+        return trail
+
+
+def list_trails(workspace: Workspace) -> list[ShownTrail]:
+    """The conversations of every worktree that are live or have unwrapped notes, the latest first."""
+    return [ShownTrail.of(trail) for trail in all_trails(workspace) if trail.has_notes or trail.is_live]
+
+
+def all_trails(workspace: Workspace, seconds: float = KEPT_SECONDS) -> list[Trail]:
+    """The trails of the conversations that were heard from in that time, the latest first."""
+    if workspace.found_repository is None or not workspace.settings.hooks.trail:
+        return []
+    return Trails(workspace.cache_dir).heard_within(seconds)
+
+
+def trails_here(workspace: Workspace) -> list[Trail]:
+    """Those on this branch. On a detached HEAD, the worktree stands in for the branch."""
+    if not (trails := all_trails(workspace)):
+        return []
+    branch, root = workspace.repository.branch() or "", os.fspath(workspace.repository.root)
+    return [trail for trail in trails if trail.branch == branch and (branch or trail.worktree == root)]
+
+
+def trails_to_resume(workspace: Workspace, goal: str = "") -> list[Trail]:
+    """The trails here that show work, the likeliest first. A question that was answered leaves none."""
+    trails = [each for each in trails_here(workspace) if each.shows_work or (each.prompts and each.interrupted)]
+    # A conversation that has only just been prompted is usually the one that is asking.
+    return sorted(trails, key=lambda trail: (not trail.shows_work, not fits(trail, goal)))
+
+
+def trail_fit(trail: Trail, goal: str) -> float:
+    """The share of a goal's words that a trail has."""
+    return fit(goal, " ".join(trail.prompts), " ".join([*trail.files, trail.summary]))
+
+
+def fits(trail: Trail, goal: str) -> bool:
+    """Whether a trail is about a goal."""
+    return trail_fit(trail, goal) >= FITTING_SHARE
