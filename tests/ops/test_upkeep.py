@@ -76,4 +76,4 @@ def test_status_tells_of_records_that_the_code_has_left_behind(repo):
     assert "stale" not in repo.status().text()
 
     repo.write("a.py", "def f():\n    return 2\n")
-    assert "1 project; 1 stale" in repo.status().text()
+    assert "1 project; 1 doubted, see `holdfast check`" in repo.status().text()

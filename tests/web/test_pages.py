@@ -208,7 +208,7 @@ def test_health_counts_what_the_commands_count(repo, client):
 
     page = said(client.get("/health"))
     assert f"{repo.core().tokens} of 30,000 tokens" in page
-    assert "1 stale, of 2 active records" in page
+    assert "1 doubted or refuted, of 2 active records" in page
     assert "1 of 2 active records served Builds use ninja 2 times" in page
 
 

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from holdfast.model.shape import Doc, Shape
+from holdfast.model.standing import WORDS, EvidenceField, StandingField, standing_remarks
 from holdfast.model.text import one_line
 
 View = Literal["minimal", "default", "full"]
@@ -66,6 +67,8 @@ class Hit(Shape):
     freshness: str | None = None
     notice: Annotated[str | None, Doc("What became of the code that the record is anchored to.")] = None
     explain: Explanation | None = None
+    standing: StandingField = None
+    evidence: EvidenceField = None
 
     def viewed(self, view: View) -> "Hit":
         """The hit with no more detail than the view has."""
@@ -82,8 +85,7 @@ class Hit(Shape):
         labels = ", ".join(self._labels())
         heading = one_line(self.title or self.section_title, 160)
         lines = [f"- **{heading}** `{one_line(self.citation)}`" + (f" ({labels})" if labels else "")]
-        if self.notice:
-            lines.append(one_line(self.notice))
+        lines += map(one_line, standing_remarks(self.standing, self.evidence, self.freshness, self.notice))
         passage = self.excerpt if self.text is None else self.text
         if passage and passage != heading:
             lines += passage.splitlines()
@@ -98,7 +100,7 @@ class Hit(Shape):
             None if self.scope == "project" else self.scope,
             self.status,
             "uncommitted" if self.uncommitted and self.scope == "project" else None,
-            f"code {self.freshness}" if self.freshness in ("changed", "gone") else None,
+            self.standing and WORDS[self.standing],
         ]
         return [label for label in labels if label]
 

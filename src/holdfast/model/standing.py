@@ -1,7 +1,7 @@
 """Whether a record is still true: its standing, the evidence for that, and the words that an agent is told."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from holdfast.model.anchors import Freshness
 from holdfast.model.shape import Doc, Shape
@@ -10,6 +10,7 @@ Standing = Literal["proven", "unchanged", "touched", "doubted", "refuted"]
 
 BEST_TO_WORST: tuple[Standing, ...] = ("proven", "unchanged", "touched", "doubted", "refuted")
 NEEDS_REVIEW: tuple[Standing, ...] = ("doubted", "refuted")
+_MOST_REASONS = 2
 
 # Unchanged code does not make a claim true, so only a proof earns a word such as "proven" or "verified".
 WORDS: dict[Standing, str] = {
@@ -51,6 +52,29 @@ class Assessment(Shape):
     def needs_review(self) -> bool:
         """Whether the record is doubted or refuted."""
         return self.standing in NEEDS_REVIEW
+
+    def shown(self) -> dict[str, Any]:
+        """The fields that a hit or a listed record has for this."""
+        found, evidence = self.freshness, self.evidence if self.standing else None
+        return {"freshness": found.state, "notice": found.notice, "standing": self.standing, "evidence": evidence}
+
+    def remarks(self) -> list[str]:
+        """The lines that a reader gets below the record's title."""
+        return standing_remarks(self.standing, self.evidence, self.freshness.state, self.freshness.notice)
+
+
+StandingField = Annotated[Standing | None, Doc("Whether its claim still holds. Absent with no anchor and no proof.")]
+EvidenceField = Annotated[list[Evidence] | None, Doc("The reasons for its standing, the most telling first.")]
+
+
+def standing_remarks(
+    standing: Standing | None, evidence: list[Evidence] | None, freshness: str | None, notice: str | None
+) -> list[str]:
+    """Why a record needs checking, or where its code went. A harmless change gets no more than its `WORDS`."""
+    if standing not in NEEDS_REVIEW:
+        return [notice] if notice and (standing is None or freshness == "moved") else []
+    reasons = [line.text for line in evidence or () if line.text not in (notice or "")]
+    return [*reasons[:_MOST_REASONS], *filter(None, [notice])]
 
 
 def is_at_least(standing: Standing | None, level: Standing) -> bool:

@@ -1,8 +1,8 @@
 """Find what has gone wrong in memory over time. Each finding names the command that fixes it.
 
-It looks for secrets, unreadable and vanished records, forks, contradictions, duplicates, broken links and sources,
-what has expired or grown old, records that never helped, and repeated searches that found nothing. It changes nothing.
-`check` covers anchored code.
+It looks for secrets, unreadable and vanished records, the refuted and the doubted, forks, contradictions, duplicates,
+broken links and sources, what has expired or grown old, records that never helped, and repeated searches that found
+nothing. It changes nothing.
 """
 
 from collections import Counter

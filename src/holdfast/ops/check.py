@@ -1,39 +1,41 @@
-"""Check every anchored record against the code: fresh, moved, changed or gone. It needs no model and no index."""
+"""Check what has become of each record's code, and whether the record is still true. It needs no model or index."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from holdfast.anchors.current import code_of, freshness_of_all
+from holdfast.anchors.current import code_of
 from holdfast.model.requests import Positional, WriteRequest
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, operation
-from holdfast.standing.checking import fix_moved, records_to_check, with_evidence
+from holdfast.standing.assess import assess
+from holdfast.standing.checking import fix_moved, records_to_check, with_diffs
 from holdfast.standing.report import CheckedRecord, CheckResult
-from holdfast.standing.since import made_stale, start_of_change
+from holdfast.standing.since import caused_by_change, start_of_change
 from holdfast.workspace import Workspace
 
 
 class Check(WriteRequest):
     ids: Annotated[list[str], Positional("ID"), Doc("Check only these records.")] = []
-    since: Annotated[str | None, Doc("Report only what the work since this commit or branch made stale.")] = None
+    since: Annotated[str | None, Doc("Only what the work since this commit or branch made stale or doubted.")] = None
     fix: Annotated[bool, Doc("Rewrite the targets of anchors whose code has moved.")] = False
     strict: Annotated[bool, Doc("Exit with 1 when a record's code has changed or is gone.")] = False
     diff: Annotated[bool, Doc("Show how the code of each stale anchor has changed.")] = False
+    fail_on: Annotated[Literal["doubted", "refuted"] | None, Doc("Exit with 1 at this standing or worse.")] = None
 
 
-@operation(effect=Effect.WRITE, example="holdfast check --since main --strict", formats=("github", "markdown"))
+@operation(effect=Effect.WRITE, example="holdfast check --since main --fail-on doubted", formats=("github", "markdown"))
 def check(workspace: Workspace, request: Check) -> CheckResult:
     code_of(workspace)  # Outside a repository this refuses, also when there is no record to check.
     records = records_to_check(workspace, request.ids)
-    found = list(zip(records, freshness_of_all(workspace, records), strict=True))
+    found = list(zip(records, assess(workspace, records), strict=True))
     base = None
-    reported = found
-    if request.since == "HEAD" and workspace.repository.head() is None:
-        reported = [(record, now) for record, now in found if now.is_stale]  # The pre-commit hook, on a first commit.
+    reported, stale = found, sum(now.freshness.is_stale for _, now in found)
+    if request.since == "HEAD" and workspace.repository.head() is None:  # The pre-commit hook, on a first commit.
+        reported = [(record, now) for record, now in found if now.freshness.is_stale or now.needs_review]
     elif request.since:
         base = start_of_change(workspace, request.since)
-        reported = made_stale(workspace, found, base)
+        reported, stale = caused_by_change(workspace, found, base)
     if request.diff:
-        reported = [(record, with_evidence(workspace, record, now)) for record, now in reported]
+        reported = [(record, with_diffs(workspace, record, now)) for record, now in reported]
     fixed = fix_moved(workspace, found) if request.fix else []
     shown = [CheckedRecord.of(record, now) for record, now in reported]
-    return CheckResult(shown, len(records), fixed, base, request.strict, workspace.dry_run)
+    return CheckResult(shown, len(records), fixed, base, request.strict, workspace.dry_run, stale, request.fail_on)

@@ -5,13 +5,13 @@ From an agent it is a proposal.
 
 from typing import Annotated
 
-from holdfast.anchors.current import freshness
 from holdfast.model.requests import Positional, Result, WriteRequest
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, operation
 from holdfast.records import intake
 from holdfast.records.lookup import Lookup
+from holdfast.standing.assess import assess
 from holdfast.standing.checking import renewed_anchors
 from holdfast.standing.report import CheckedRecord
 from holdfast.workspace import Workspace
@@ -32,7 +32,7 @@ class ConfirmResult(Result):
     dry_run: bool
 
     def text(self) -> str:
-        lines = [f"- `{record.id}` {record.title} ({record.freshness})" for record in self.records]
+        lines = [f"- `{record.id}` {record.title} ({record.states()})" for record in self.records]
         if self.dry_run:
             lines.append("\nThis was a dry run: nothing was written.")
         elif self.candidate_ids:
@@ -60,5 +60,5 @@ def confirm(workspace: Workspace, request: Confirm) -> ConfirmResult:
             else:
                 record = lookup.records.save(change, record.replace(anchors=anchors))
             records.append(record)
-    shown = [CheckedRecord.of(record, freshness(workspace, record, patience=None)) for record in records]
+    shown = [CheckedRecord.of(record, now) for record, now in zip(records, assess(workspace, records), strict=True)]
     return ConfirmResult(shown, proposed, workspace.dry_run)

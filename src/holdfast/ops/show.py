@@ -5,6 +5,7 @@ from typing import Annotated
 from holdfast.model.records import Record, title_line
 from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.shape import Doc
+from holdfast.model.standing import WORDS
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.candidates import record_of
 from holdfast.records.lookup import Lookup, not_here
@@ -36,6 +37,7 @@ class ShowResult(Result):
             "anchors": ", ".join(f"`{anchor.target}`" for anchor in record.anchors),
             **record.delivery(),
             "freshness": record.freshness if record.anchors else None,
+            "standing": record.standing and WORDS[record.standing],
             "supersedes": ", ".join(record.supersedes) if record.action is None else None,
             "expires": record.expires,
             "access": "people only" if record.access == "human" else None,

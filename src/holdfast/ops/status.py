@@ -3,15 +3,16 @@
 from collections import Counter
 from typing import Annotated
 
-from holdfast.anchors.current import freshness_of_all
 from holdfast.index.index_file import IndexStatus
 from holdfast.model.requests import Request, Result
 from holdfast.model.shape import Doc, Shape
+from holdfast.model.standing import BEST_TO_WORST, NEEDS_REVIEW
 from holdfast.model.text import counted, one_line
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.candidates import pending_count
 from holdfast.records.catalog import StoredRecords
 from holdfast.search.maintenance import index_status
+from holdfast.standing.assess import assess
 from holdfast.store.working import Working
 from holdfast.working.resume import own_thread, seat_of
 from holdfast.workspace import Workspace
@@ -41,6 +42,7 @@ class StatusResult(Result):
     stale: Annotated[int, Doc("How many of them are anchored to code that has changed or gone.")]
     index: IndexStatus
     global_store: str
+    standing: Annotated[dict[str, int], Doc("How many active records have each standing.")] = {}
 
     def text(self) -> str:
         records = ", ".join(f"{count:,} {scope}" for scope, count in self.records.items())
@@ -48,13 +50,17 @@ class StatusResult(Result):
             "Repository": self._place(),
             "Work": self._work(),
             "Inbox": f"{self.inbox:,} to review with `holdfast review`" if self.inbox else "empty",
-            "Records": (records or "none yet") + f"; {self.stale:,} stale, see `holdfast check`" * bool(self.stale),
+            "Records": (records or "none yet") + self._standings(),
             "Index": self._index(),
             "Model": self.index.model
             + ("" if self.index.model_ready else ", not fetched: `holdfast ingest` does that"),
             "Acting as": self.actor,
         }
         return "\n".join(f"- {label}: {text}" for label, text in lines.items())
+
+    def _standings(self) -> str:
+        counts = ", ".join(f"{count:,} {standing}" for standing, count in self.standing.items())
+        return f"; {counts}" * bool(counts) + ", see `holdfast check`" * any(map(self.standing.get, NEEDS_REVIEW))
 
     def _place(self) -> str:
         if self.root is None:
@@ -82,7 +88,8 @@ def status(workspace: Workspace, request: Status) -> StatusResult:
     threads = Working(workspace.control, workspace.warn).threads
     own = own_thread(threads, seat_of(workspace)) if repository else None
     active = StoredRecords(workspace).select()
-    anchored = [record for record in active if record.anchors] if repository else []
+    assessed = assess(workspace, active)
+    standings = Counter(now.standing for now in assessed)
     return StatusResult(
         root=str(repository.root) if repository else None,
         branch=repository.branch() if repository else None,
@@ -93,7 +100,8 @@ def status(workspace: Workspace, request: Status) -> StatusResult:
         open_threads=sum(not thread.done for thread in threads),
         inbox=pending_count(workspace),
         records=dict(Counter(record.scope for record in active)),
-        stale=sum(found.is_stale for found in freshness_of_all(workspace, anchored)) if anchored else 0,
+        stale=sum(now.freshness.is_stale for now in assessed),
         index=index_status(workspace),
         global_store=str(workspace.global_root),
+        standing={standing: standings[standing] for standing in BEST_TO_WORST if standings[standing]},
     )

@@ -6,10 +6,12 @@ from holdfast.anchors.current import code_of
 from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.shape import Doc
+from holdfast.model.standing import WORDS, standing_remarks
 from holdfast.model.text import counted, one_line
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.usage import note_served
+from holdfast.standing.assess import assess
 from holdfast.standing.governing import governing_change, governing_code
 from holdfast.standing.report import CheckedRecord
 from holdfast.workspace import Workspace
@@ -40,9 +42,11 @@ class WhyResult(Result):
     def text(self) -> str:
         lines = []
         for record in self.records[:_LISTED]:
-            lines.append(f"- `{record.id}` {one_line(record.title)} ({record.kind}, on `{one_line(record.via)}`)")
+            labels = [record.kind, f"on `{one_line(record.via)}`", record.standing and WORDS[record.standing]]
+            lines.append(f"- `{record.id}` {one_line(record.title)} ({', '.join(filter(None, labels))})")
             lines += [f"  {one_line(record.body, _QUOTED_CHARACTERS)}"] * bool(record.body.strip())
-            lines += [f"  - {one_line(record.notice)}"] if record.notice else []
+            remarks = standing_remarks(record.standing, record.evidence, record.freshness, record.notice)
+            lines += (f"  - {one_line(remark)}" for remark in remarks)
         if len(self.records) > _LISTED:
             lines.append(f"- and {counted(len(self.records) - _LISTED, 'more record')}, in `--format json`")
         return "\n".join(lines) or "No record governs this code."
@@ -54,11 +58,14 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
         hint = "run `holdfast why PATH[::SYMBOL]` or `holdfast why --diff REF`."
         raise HoldfastError("INVALID_INPUT", "why takes either some code or a change", hint)
     records = StoredRecords(workspace).select(anchored=True)
+    end = None
     if request.target:
         ranked = governing_code(workspace, records, code_of(workspace).locate(request.target, from_cwd_first=True))
     else:
-        ranked = governing_change(workspace, records, request.diff or "")
+        ranked, end = governing_change(workspace, records, request.diff or "")
     ranked.sort(key=lambda entry: (entry[0], entry[3].state == "gone"))
-    shown = [GoverningRecord.of(record, found).replace(via=via, body=record.prose) for _, via, record, found in ranked]
+    assessed = zip(ranked, assess(workspace, [record for _, _, record, _ in ranked], at=end), strict=True)
+    shown = [GoverningRecord.of(each, now).replace(via=via, body=each.prose) for (_, via, each, _), now in assessed]
+    shown.sort(key=lambda record: record.standing == "refuted")
     note_served(workspace, via="why", ids=[record.id for record in shown[:_LISTED]], found=bool(shown))
     return WhyResult(shown)

@@ -4,12 +4,12 @@ import time
 from collections.abc import Iterable
 from typing import Annotated, Any, Self, TypeVar
 
-from holdfast.model.anchors import STALE
 from holdfast.model.flags import Flag
 from holdfast.model.proposals import Action, Candidate
 from holdfast.model.records import Record, derived_id, expiry
 from holdfast.model.requests import Result
 from holdfast.model.shape import Doc
+from holdfast.model.standing import WORDS, EvidenceField, StandingField, standing_remarks
 from holdfast.model.text import counted, one_line
 from holdfast.records.candidates import record_of
 from holdfast.workspace import Workspace
@@ -35,6 +35,8 @@ class ShownRecord(Record):
     flags: Annotated[list[Flag] | None, Doc("Reasons for a reviewer to look twice.")] = None
     version: Annotated[str | None, Doc("Give it to `edit` as `basedOn`, to be refused if this has changed.")] = None
     proof: Annotated[str | None, Doc("The script in the body's `sh proof` block.")] = None
+    standing: StandingField = None
+    evidence: EvidenceField = None
 
     @classmethod
     def of(cls, record: Record, **known: Any) -> Self:
@@ -48,7 +50,8 @@ class ShownRecord(Record):
         """The record as one item of a list, with a line below for each remark."""
         states = [self.kind, self.scope]
         states += [self.status] * (self.status != "active") + ["expired"] * bool(self.expired)
-        states += ["people only"] * (self.access == "human") + [str(self.freshness)] * (self.freshness in STALE)
+        states += ["people only"] * (self.access == "human")
+        states += [WORDS[self.standing]] if self.standing and self.standing != "unchanged" else []
         remarks = self.remarks()
         if self.status == "candidate":
             remarks += [f"{label} {one_line(text)}" for label, text in self.delivery().items()]
@@ -64,8 +67,7 @@ class ShownRecord(Record):
             remarks.append(f"superseded by {', '.join(self.superseded_by)}")
         if self.reason:
             remarks.append(f"rejected because: {one_line(self.reason)}")
-        if self.notice:
-            remarks.append(self.notice)
+        remarks += map(one_line, standing_remarks(self.standing, self.evidence, self.freshness, self.notice))
         if self.suggested_anchors:
             remarks.append("could be anchored to " + ", ".join(f"`{target}`" for target in self.suggested_anchors))
         return remarks

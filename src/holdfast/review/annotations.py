@@ -1,12 +1,14 @@
-"""Adding to a record what is shown beside it: its freshness, review flags and suggested anchors."""
+"""Adding to a record what is shown beside it: its freshness, standing, review flags and suggested anchors."""
 
 from collections.abc import Sequence
 
 from holdfast.model.access import may_read
 from holdfast.model.proposals import Candidate
 from holdfast.model.records import Record
+from holdfast.records.candidates import record_of
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.results import ShownRecord, shown_candidate, without_text
+from holdfast.standing.assess import WHILE_READING, assess
 from holdfast.workspace import Workspace
 
 # Each suggestion searches the repository. Nobody reads them for a bulk load.
@@ -16,16 +18,15 @@ _MOST_TO_FLAG = 100
 
 
 def described(workspace: Workspace, records: StoredRecords, record: Record) -> ShownRecord:
-    """A stored record with its freshness and its successors."""
-    if not may_read(record, is_agent=workspace.actor.is_agent):
-        record = without_text(record)
+    """A stored record with its freshness, its standing and its successors."""
+    readable = record if may_read(record, is_agent=workspace.actor.is_agent) else without_text(record)
     successors = [each.id for each in records.successors(record)] if record.status == "superseded" else []
-    return _with_freshness(workspace, ShownRecord.of(record, superseded_by=successors or None))
+    return _assessed(workspace, ShownRecord.of(readable, superseded_by=successors or None), record)
 
 
 def for_review(workspace: Workspace, candidates: Sequence[Candidate]) -> list[ShownRecord]:
     """Candidates with their freshness and, for a person, the gate's flags."""
-    shown = [_with_freshness(workspace, shown_candidate(workspace, candidate)) for candidate in candidates]
+    shown = [_assessed(workspace, shown_candidate(workspace, each), record_of(workspace, each)) for each in candidates]
     awaiting = [each.proposal.record for each in candidates if each.proposal.is_record and each.status == "candidate"]
     if workspace.actor.is_agent or not awaiting:
         return shown
@@ -77,10 +78,7 @@ def _related_files(workspace: Workspace, record: ShownRecord) -> list[str]:
     return list(dict.fromkeys(path for _, files in namesakes or items for path in files))
 
 
-def _with_freshness(workspace: Workspace, record: ShownRecord) -> ShownRecord:
-    if not record.anchors:
-        return record.replace(freshness="unanchored")
-    from holdfast.anchors.current import freshness
-
-    found = freshness(workspace, record, scope=record.scope)
-    return record.replace(freshness=found.state, notice=found.notice)
+def _assessed(workspace: Workspace, shown: ShownRecord, record: Record) -> ShownRecord:
+    """`record` is judged, because `shown` may lack its text. Evidence may quote that text, so it then goes too."""
+    [now] = assess(workspace, [record], patience=WHILE_READING)
+    return shown.replace(**(now if shown.body == record.body else now.replace(evidence=[])).shown())

@@ -13,6 +13,8 @@ FindingCode = Literal[
     "UNREADABLE",
     "VANISHED",
     "SHARED_ID",
+    "REFUTED",
+    "DOUBTED",
     "FORK",
     "CONTRADICTION",
     "DUPLICATE",

@@ -11,7 +11,7 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import DOCUMENT_BYTES
 from holdfast.model.records import Record, is_record_path, seconds_at
 from holdfast.model.secrets import find_secrets
-from holdfast.model.text import counted, decode
+from holdfast.model.text import counted, decode, one_line
 from holdfast.records.candidates import pending
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.usage import usage_log
@@ -20,6 +20,7 @@ from holdfast.review.findings import Finding, about, command, in_file, named, qu
 from holdfast.review.links import link_findings
 from holdfast.review.pairs import paired
 from holdfast.review.sources import broken_sources
+from holdfast.standing.assess import assess
 from holdfast.store.inbox import REVIEWS
 from holdfast.store.places import files_below, read_file
 from holdfast.workspace import Workspace
@@ -51,6 +52,7 @@ class Inspection:
         found = [
             *self._secrets(),
             *self._damaged_files(),
+            *self._in_doubt(),
             *links,
             *(pair for pair in paired(distinct) if not any(fork.issuperset(pair.ids) for fork in forks)),
             *broken_sources(self.workspace, self.live),
@@ -94,6 +96,15 @@ class Inspection:
             if record.scope != "attached" and (original := first.setdefault(record.id, record)) is not record:
                 complaint = f"{record.path} has the id of {original.path}; delete one file, or one `id:` line"
                 yield in_file(record.path, "SHARED_ID", complaint, [record.id])
+
+    def _in_doubt(self) -> Iterator[Finding]:
+        ours = [record for record in self.live if record.scope != "attached"]
+        for record, now in zip(ours, assess(self.workspace, ours), strict=True):
+            reason = f": {one_line(now.evidence[0].text)}" if now.evidence else ""
+            if now.standing == "refuted":
+                yield about(record, "REFUTED", f"is false now{reason}", "supersede")
+            elif now.standing == "doubted":
+                yield about(record, "DOUBTED", f"may be false now{reason}", "confirm").replace(fix=command("review"))
 
     def _links(self) -> Iterator[Finding]:
         reviews = (path.removeprefix(f"{REVIEWS}/") for path in self.workspace.control.files(REVIEWS))

@@ -4,7 +4,7 @@ from contextlib import suppress
 from difflib import unified_diff
 from typing import Literal
 
-from holdfast.anchors.current import code_of, freshness_of_all
+from holdfast.anchors.current import code_of
 from holdfast.core_memory.proposals import proposal_diff
 from holdfast.model.anchors import Evidence
 from holdfast.model.errors import HoldfastError
@@ -13,11 +13,13 @@ from holdfast.model.proposals import Action, Proposal
 from holdfast.model.records import Record
 from holdfast.model.secrets import mask_secrets, masked
 from holdfast.model.shape import Shape
+from holdfast.model.standing import Assessment
 from holdfast.records.candidates import inbox_of, visible
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.results import ShownRecord
 from holdfast.review.annotations import with_suggestions
 from holdfast.review.flags import Gate, Similar
+from holdfast.standing.assess import assess
 from holdfast.workspace import Workspace
 
 _SIMILAR_SHOWN = 3
@@ -27,7 +29,8 @@ _WRITABLE = ("project", "local", "global")
 class ReviewView(Shape):
     """`record` is the candidate, the stale record, or the description of a proposal about `subject`.
 
-    `diff` is from what would be replaced, and `code` is what the anchors point to now.
+    `diff` is from what would be replaced, and `code` is what the anchors point to now. `assessment` is of the
+    stale record, or of the subject.
     """
 
     action: Action | Literal["stale"]
@@ -40,6 +43,7 @@ class ReviewView(Shape):
     diff: str = ""
     code: list[Evidence] = []
     suggested_anchors: list[str] = []
+    assessment: Assessment | None = None
 
 
 def awaiting_review(workspace: Workspace, only: str | None = None) -> list[Proposal]:
@@ -61,7 +65,9 @@ def candidate_view(workspace: Workspace, proposal: Proposal) -> ReviewView:
         return view.replace(diff=proposal_diff(workspace, proposal))
     if not proposal.is_record:
         subject = _stored(StoredRecords(workspace), proposal.target or "")
-        return view.replace(subject=subject, code=_code(workspace, subject) if subject else [])
+        if subject is None:
+            return view
+        return view.replace(subject=subject, code=_code(workspace, subject), assessment=assess(workspace, [subject])[0])
     gate = Gate(workspace)
     similar = gate.similar(record)
     replaced = filter(None, (_stored(gate.records, old) for old in record.supersedes))
@@ -75,17 +81,16 @@ def candidate_view(workspace: Workspace, proposal: Proposal) -> ReviewView:
 
 
 def stale_view(workspace: Workspace, record: Record) -> ReviewView:
-    """The view of an active record whose code has changed or gone."""
-    return ReviewView("stale", record, code=_code(workspace, record))
+    """The view of an active record that is doubted or refuted."""
+    return ReviewView("stale", record, code=_code(workspace, record), assessment=masked(assess(workspace, [record])[0]))
 
 
 def stale_records(workspace: Workspace) -> list[Record]:
-    """The active records, in stores that the user can write to, whose code has changed or gone."""
+    """The doubted and the refuted among the active records, in stores that the user can write to."""
     if workspace.found_repository is None:
         return []
-    anchored = StoredRecords(workspace).select(scopes=_WRITABLE, anchored=True)
-    states = freshness_of_all(workspace, anchored)
-    return [record for record, freshness in zip(anchored, states, strict=True) if freshness.is_stale]
+    records = StoredRecords(workspace).select(scopes=_WRITABLE, anchored=True)
+    return [record for record, now in zip(records, assess(workspace, records), strict=True) if now.needs_review]
 
 
 def _stored(records: StoredRecords, record_id: str) -> Record | None:

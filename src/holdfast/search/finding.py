@@ -1,6 +1,5 @@
 """Search a workspace, for `query`, `context pack`, `recall`, the proposal gate and the web page."""
 
-import json
 from collections.abc import Iterable
 from functools import partial
 
@@ -12,6 +11,7 @@ from holdfast.index.sqlite_snapshot import SqliteSnapshot, temporary_snapshot
 from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.hits import Filters, Hit, Snapshot
 from holdfast.model.records import Record
+from holdfast.search.hit_standing import record_behind, with_standing
 from holdfast.search.prefetch import looking_ahead, selection_of
 from holdfast.search.requests import Answer, Search
 from holdfast.search.searcher import Searcher
@@ -83,20 +83,6 @@ def described(workspace: Workspace, at: str | None, commit: str | None, *, dirty
     )
 
 
-def _with_freshness(workspace: Workspace, hit: Hit, entry: Entry, at: str | None = None) -> Hit:
-    """A record's hit, checked against the code in the worktree or at a commit."""
-    if not entry.record or not entry.anchors:
-        return hit.replace(freshness="unanchored") if entry.record else hit
-    from holdfast.anchors.current import freshness
-    from holdfast.model.records import Anchor, Record
-
-    scope = entry.store.partition(":")[0]
-    anchors = [Anchor(**anchor) for anchor in json.loads(entry.anchors)]
-    record = Record(entry.record, "fact", entry.title, "", scope=scope, path=entry.path, anchors=anchors)
-    found = freshness(workspace, record, scope=scope, at=at)
-    return hit.replace(freshness=found.state, notice=found.notice)
-
-
 def _annotated(workspace: Workspace, sources: Sources, hit: Hit, entry: Entry) -> Hit:
     """A citation gets the commit when the text is in one, and the store's folder when that is outside the project."""
     if entry.store != "project":
@@ -104,7 +90,10 @@ def _annotated(workspace: Workspace, sources: Sources, hit: Hit, entry: Entry) -
             hit = hit.replace(citation=f"{base.as_posix()}/{hit.citation}")
     elif sources.commit and not hit.uncommitted:
         hit = hit.replace(citation=f"{hit.citation}@{sources.commit[:7]}")
-    return _with_freshness(workspace, hit, entry, None if sources.overlaid else sources.commit)
+    if not entry.record:
+        return hit
+    at = None if sources.overlaid else sources.commit
+    return with_standing(workspace, hit, record_behind(workspace, entry, at), at)
 
 
 def _is_dirty(workspace: Workspace) -> bool:
@@ -122,7 +111,7 @@ def find_among(workspace: Workspace, records: Iterable[Record], search: Search) 
     from holdfast.index.documents import from_record
 
     def annotate(hit: Hit, entry: Entry) -> Hit:
-        return _with_freshness(workspace, hit.replace(origin_type="artifact"), entry)
+        return with_standing(workspace, hit.replace(origin_type="artifact"), by_path[entry.path])
 
     files = [
         Added(path.encode("utf-8", "replace"), "local", path, from_record(render_record(record), path, "local"))

@@ -19,15 +19,20 @@ def best_hits(
     """The top of a ranking. Only these are annotated, because checking a record against its code is slow."""
     hits: list[Hit] = []
     for scored in ranked:
-        # A record whose code is gone has dropped, so a later chunk may overtake it.
-        if len(hits) >= count and (not count or hits[count - 1].score_final >= round(scored.score, 6)):
+        # A record that is refuted, or whose code is gone, has dropped, so a later chunk may overtake it.
+        if len(hits) >= count and (not count or rank_of(hits[count - 1]) <= (False, -round(scored.score, 6))):
             break
         (entry,) = index.entries([index.corpus.owners[scored.chunk]])
         hit = annotate(_hit_of(index, scored, entry), entry)
         final = scored.scaled(GONE, "code gone") if hit.freshness == "gone" else scored
         hits.append(hit.replace(score_final=round(final.score, 6), explain=_explanation(final) if explain else None))
-        hits.sort(key=lambda hit: -hit.score_final)
+        hits.sort(key=rank_of)
     return hits[:count]
+
+
+def rank_of(hit: Hit) -> tuple[bool, float]:
+    """The order of hits: by score, with the refuted last."""
+    return hit.standing == "refuted", -hit.score_final
 
 
 def _hit_of(index: SnapshotIndex, scored: Scored, entry: Entry) -> Hit:

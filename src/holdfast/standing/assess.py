@@ -9,6 +9,7 @@ from holdfast.model.standing import Assessment, Evidence, Judgement, worst_of
 from holdfast.workspace import Workspace
 
 CACHED_OR_CHEAP = 0.0
+WHILE_READING = 1.0
 
 
 def assess(
@@ -16,8 +17,9 @@ def assess(
 ) -> list[Assessment]:
     """Each record's assessment, in the worktree or at a resolved commit.
 
-    `patience` limits the seconds spent on what is not cached: None for a command that checks, about one for a search,
-    and `CACHED_OR_CHEAP` for a hook. A change that there is no time to examine is doubted, and its evidence says so.
+    `patience` limits the seconds spent on what is not cached: None for a command that checks, `WHILE_READING` for
+    a search, and `CACHED_OR_CHEAP` for a hook. A change that there is no time to examine is doubted, and its
+    evidence says so.
     """
     found = freshness_of_all(workspace, records, at, patience)
     judged = _by_code(workspace, records, found, at, patience)

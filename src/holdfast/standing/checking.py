@@ -1,13 +1,15 @@
 """The steps of `check` and `confirm`: choosing records, and repairing or renewing their anchors."""
 
 from holdfast.anchors.current import OF_THIS_REPOSITORY, code_of
-from holdfast.model.anchors import STALE, AnchorState, Freshness
+from holdfast.model.anchors import STALE, AnchorState
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import wrong_status
 from holdfast.model.records import Anchor, Record
+from holdfast.model.standing import Assessment
 from holdfast.records.candidates import record_of
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.lookup import Lookup
+from holdfast.standing.assess import assess
 from holdfast.standing.report import Fix
 from holdfast.workspace import Workspace
 
@@ -27,20 +29,20 @@ def records_to_check(workspace: Workspace, ids: list[str]) -> list[Record]:
     return records
 
 
-def with_evidence(workspace: Workspace, record: Record, found: Freshness) -> Freshness:
-    """The freshness, with a diff for each stale anchor."""
+def with_diffs(workspace: Workspace, record: Record, now: Assessment) -> Assessment:
+    """The assessment, with a diff for each stale anchor."""
     by_target = {anchor.target: anchor for anchor in record.anchors}
-    code = code_of(workspace)
+    code, found = code_of(workspace), now.freshness
     states = [code.evidence(by_target[state.target]) if state.state in STALE else state for state in found.anchors]
-    return found.replace(anchors=states)
+    return now.replace(freshness=found.replace(anchors=states))
 
 
-def fix_moved(workspace: Workspace, found: list[tuple[Record, Freshness]]) -> list[Fix]:
+def fix_moved(workspace: Workspace, found: list[tuple[Record, Assessment]]) -> list[Fix]:
     """Rewrite the anchors whose code moved. Records are reread under the lock, so a concurrent edit is kept."""
     repairs = {
         record.path: repaired
         for record, now in found
-        if record.scope in OF_THIS_REPOSITORY and (repaired := _repairs(workspace, record, now.anchors))
+        if record.scope in OF_THIS_REPOSITORY and (repaired := _repairs(workspace, record, now.freshness.anchors))
     }
     fixes: list[Fix] = []
     if repairs:
@@ -75,7 +77,14 @@ def renewed_anchors(workspace: Workspace, record: Record, added: list[str], *, d
     if not record.anchors and not added:
         hint = f"give it one: `holdfast confirm {record.id} --anchor FILE::SYMBOL`."
         raise HoldfastError("INVALID_INPUT", f"{record.id} has no anchor to renew", hint)
-    code = code_of(workspace)
+    code, [now] = code_of(workspace), assess(workspace, [record])
+    if now.standing == "refuted":
+        hint = f"supersede or archive it. After mending the code or the proof, run `holdfast check {record.id} --run`."
+        raise HoldfastError("CONFLICT", f"{record.id} cannot be confirmed, because its proof fails", hint)
     kept = code.renew(record.anchors, drop_gone=drop_gone or bool(added))
+    if now.standing in ("touched", "doubted"):
+        # An anchor may be fresh while the code that it uses has changed. Later changes are weighed from here.
+        states = zip(kept, code.verify_all(kept), strict=True)
+        kept = [code.repin(state) if state.state == "fresh" else anchor for anchor, state in states]
     targets = {anchor.target for anchor in kept}
     return kept + [anchor for anchor in code.pin(added) if anchor.target not in targets]

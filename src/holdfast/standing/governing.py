@@ -47,8 +47,8 @@ def _places(state: AnchorState) -> Iterable[Target]:
     return [parse_target(state.now)] + [was] * (was.lines is None)
 
 
-def governing_change(workspace: Workspace, records: list[Record], revisions: str) -> Ranked:
-    """The records anchored to what changed since a revision, or in the range A..B."""
+def governing_change(workspace: Workspace, records: list[Record], revisions: str) -> tuple[Ranked, str | None]:
+    """The records anchored to what changed since a revision, or in the range A..B, and the commit B."""
     start, dots, last = revisions.replace("...", "..").partition("..")
     end = workspace.repository.resolve(last or "HEAD") if dots else None
     base = start_of_change(workspace, start or "HEAD", end)
@@ -61,7 +61,7 @@ def governing_change(workspace: Workspace, records: list[Record], revisions: str
             if (rank := _closeness_to_change(state, changed)) and _is_touched(workspace, anchor, state, base, end)
         ]
         ranked += [(*min(ranks), record, found)] if ranks else []
-    return ranked
+    return ranked, end
 
 
 def _closeness_to_change(state: AnchorState, changed: set[str]) -> Closeness | None:

@@ -4,18 +4,29 @@ import re
 from collections import Counter
 from typing import Annotated, Self
 
-from holdfast.model.anchors import STALE, AnchorState, Evidence, Freshness, FreshnessState, parse_target
+from holdfast.model.anchors import STALE, AnchorState, Evidence, FreshnessState, parse_target
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Record
 from holdfast.model.requests import Result
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc, Shape
+from holdfast.model.standing import (
+    BEST_TO_WORST,
+    NEEDS_REVIEW,
+    Assessment,
+    EvidenceField,
+    Standing,
+    StandingField,
+    is_at_least,
+)
 from holdfast.model.text import counted, one_line
 
-_ORDER = ("gone", "changed", "unknown", "moved", "fresh")
+_BY_FRESHNESS = ("fresh", "moved", "unknown", "changed", "gone", "unanchored")
 # A comment on GitHub holds 65,536 characters.
 _MOST_ROWS = 100
+_MOST_REASONS_IN_A_ROW = 2
 _WHAT_TO_DO = "`holdfast confirm ID` if a record still holds; otherwise supersede or archive it."
+_IF_REFUTED = "supersede or archive a refuted record, unless the code or its proof is at fault."
 
 
 class CheckedRecord(Shape):
@@ -29,12 +40,26 @@ class CheckedRecord(Shape):
     freshness: Annotated[FreshnessState, Doc("The state of its worst anchor.")]
     anchors: list[AnchorState]
     notice: Annotated[str | None, Doc("What has become of its code, in a line.")] = None
+    standing: StandingField = None
+    evidence: EvidenceField = None
 
     @classmethod
-    def of(cls, record: Record, found: Freshness) -> Self:
+    def of(cls, record: Record, now: Assessment) -> Self:
         """The record as it may be shown."""
-        anchors = [anchor if anchor.state == "fresh" else _masked(anchor) for anchor in found.anchors]
-        return cls(record.id, record.title, record.kind, record.scope, record.path, found.state, anchors, found.notice)
+        anchors = [anchor if anchor.state == "fresh" else _masked(anchor) for anchor in now.freshness.anchors]
+        known = now.shown()
+        if now.evidence and anchors != now.freshness.anchors:
+            known["evidence"] = []
+        return cls(record.id, record.title, record.kind, record.scope, record.path, anchors=anchors, **known)
+
+    def states(self) -> str:
+        """Its freshness and its standing."""
+        return ", ".join(filter(None, (self.freshness, self.standing)))
+
+    def reasons(self) -> list[str]:
+        """The evidence that says more than the states of its anchors do."""
+        said = {anchor.line() for anchor in self.anchors}
+        return [line.text for line in self.evidence or () if line.text not in said]
 
 
 class Fix(Shape):
@@ -46,7 +71,7 @@ class Fix(Shape):
 
 
 class CheckResult(Result):
-    """The anchored records, or with `since` those that the change made stale."""
+    """The anchored records, or with `since` those that the change made stale, doubted or refuted."""
 
     records: list[CheckedRecord]
     checked: Annotated[int, Doc("How many records were checked.")]
@@ -54,18 +79,25 @@ class CheckResult(Result):
     since: Annotated[str | None, Doc("The commit that the change was measured from.")]
     strict: bool
     dry_run: bool
+    stale: Annotated[int, Doc("How many are stale, or with `since` how many the change made stale.")] = 0
+    fail_on: Standing | None = None
 
     def failure(self) -> HoldfastError | None:
-        stale = sum(record.freshness in STALE for record in self.records)
-        if not (self.strict and stale):
+        if failing := sum(map(self._reaches_the_limit, self.records)):
+            count, state = failing, "refuted" if self.fail_on == "refuted" else "doubted or refuted"
+        elif self.strict and self.stale:
+            count, state = self.stale, "stale"
+        else:
             return None
-        message = f"{counted(stale, 'record')} {'is' if stale == 1 else 'are'} stale"
-        return HoldfastError("CHECK_FAILED", message, f"read `holdfast check --diff`, then run {_WHAT_TO_DO}")
+        message = f"{counted(count, 'record')} {'is' if count == 1 else 'are'} {state}"
+        advice = _IF_REFUTED if state == "refuted" else f"read `holdfast check --diff`, then run {_WHAT_TO_DO}"
+        return HoldfastError("CHECK_FAILED", message, advice)
 
     def text(self) -> str:
         lines = [self._summary()]
         for record in self._notable():
-            lines += ["", f"- `{record.id}` {one_line(record.title)} ({record.freshness})"]
+            lines += ["", f"- `{record.id}` {one_line(record.title)} ({record.states()})"]
+            lines += (f"  - {one_line(reason)}" for reason in record.reasons())
             for anchor in _not_fresh(record):
                 lines.append(f"  - {one_line(anchor.line())}")
                 lines += _fenced(anchor) if isinstance(anchor, Evidence) else []
@@ -73,54 +105,91 @@ class CheckResult(Result):
 
     def github(self) -> str:
         """Workflow commands, which put each finding on its line of the pull request."""
-        commands = [self._annotation(record, anchor) for record in self._notable() for anchor in _not_fresh(record)]
+        commands = [self._annotation(record, anchor) for record in self._notable() for anchor in _findings(record)]
         return "\n".join([*commands, self._summary()])
 
     def markdown(self) -> str:
         """A summary for a pull request's comment or a job's page."""
-        rows = [
-            f"| {_cell(record.title)} ({_cell(record.id)}) | {_cell(anchor.target)} | {anchor.state} | "
-            f"{_cell(f'now at {anchor.now}' if anchor.now else anchor.detail or '')} |"
-            for record in self._notable()
-            for anchor in _not_fresh(record)
-        ]
-        table = ["", "| Record | Anchor | State | What happened |", "|---|---|---|---|", *rows[:_MOST_ROWS]]
+        rows = [_row(record, anchor) for record in self._notable() for anchor in _findings(record)]
+        table = ["", "| Record | Standing | Anchor | State | What happened |", "|---|---|---|---|---|"]
+        table += rows[:_MOST_ROWS]
         more = ["", f"And {len(rows) - _MOST_ROWS:,} more."] if len(rows) > _MOST_ROWS else []
         return "\n".join(["### Holdfast", "", self._summary(), *(table if rows else []), *more, *self._advice()])
 
+    def _reaches_the_limit(self, record: CheckedRecord) -> bool:
+        return self.fail_on is not None and is_at_least(record.standing, self.fail_on)
+
     def _notable(self) -> list[CheckedRecord]:
-        notable = (record for record in self.records if _not_fresh(record))
-        return sorted(notable, key=lambda record: _ORDER.index(record.freshness))
+        def rank(record: CheckedRecord) -> tuple[int, int]:
+            return -BEST_TO_WORST.index(record.standing or "unchanged"), -_BY_FRESHNESS.index(record.freshness)
+
+        return sorted(filter(_findings, self.records), key=rank)
 
     def _summary(self) -> str:
+        standings = _tally([record.standing for record in self.records], BEST_TO_WORST)
+        return self._freshness_summary() + (f" Standing: {standings}." if standings else "")
+
+    def _freshness_summary(self) -> str:
         checked = counted(self.checked, "anchored record")
         if self.since:
-            return f"The change since {self.since[:8]} made {len(self.records) or 'none'} of {checked} stale."
+            return f"The change since {self.since[:8]} made {self.stale or 'none'} of {checked} stale."
         if self.checked and not self.records:
             return f"Checked {checked}: none is stale."
-        states = Counter[str](record.freshness for record in self.records)
-        counts = ", ".join(f"{states[state]:,} {state}" for state in (*reversed(_ORDER), "unanchored") if states[state])
+        counts = _tally([record.freshness for record in self.records], _BY_FRESHNESS)
         return f"Checked {checked}: {counts}." if counts else "No active record is anchored."
 
     def _advice(self) -> list[str]:
         states = {anchor.state for record in self.records for anchor in record.anchors}
+        standings = {record.standing for record in self.records}
         advice = []
         if self.fixed:
             advice.append(f"{'Would rewrite' if self.dry_run else 'Rewrote'} {counted(len(self.fixed), 'anchor')}.")
         elif "moved" in states:
             advice.append("`holdfast check --fix` rewrites the targets that moved.")
-        if states.intersection(STALE):
+        if "doubted" in standings or (self.strict and self.stale):
             shown = any(isinstance(anchor, Evidence) for record in self.records for anchor in record.anchors)
-            advice.append("`holdfast check ID --diff` shows what changed. " * (not shown) + f"Run {_WHAT_TO_DO}")
+            has_diff = not shown and not states.isdisjoint(STALE)
+            advice.append("`holdfast check ID --diff` shows what changed. " * has_diff + f"Run {_WHAT_TO_DO}")
+        if "refuted" in standings:
+            advice.append(_IF_REFUTED.capitalize())
         return ["", *advice] if advice else []
 
-    def _annotation(self, record: CheckedRecord, anchor: AnchorState) -> str:
-        level = "notice" if anchor.state not in STALE else "error" if self.strict else "warning"
-        is_there = anchor.state in ("changed", "moved")
-        path = parse_target(anchor.now or anchor.target).path if is_there else record.path
+    def _annotation(self, record: CheckedRecord, anchor: AnchorState | None) -> str:
+        fails = self._reaches_the_limit(record) or (self.strict and anchor is not None and anchor.state in STALE)
+        level = "error" if fails else "warning" if record.standing in NEEDS_REVIEW else "notice"
+        if anchor is None:
+            path = next((line.path for line in record.evidence or () if line.path), record.path)
+        elif anchor.state in ("changed", "moved"):
+            path = parse_target(anchor.now or anchor.target).path
+        else:
+            path = record.path
         title = f"Holdfast: {one_line(record.title, 200)}"
-        where = f"file={_property(path)},line={anchor.first_line or 1},title={_property(title)}"
-        return f"::{level} {where}::{_data(f'{anchor.line()}. Record {record.id}: {record.path}')}"
+        where = f"file={_property(path)},line={(anchor and anchor.first_line) or 1},title={_property(title)}"
+        said = "; ".join([*([anchor.line()] if anchor else []), *record.reasons()])
+        verdict = f" is {record.standing}" if record.standing else ""
+        return f"::{level} {where}::{_data(f'{said}. Record {record.id}{verdict}: {record.path}')}"
+
+
+def _tally(values: list[str | None], order: tuple[str, ...]) -> str:
+    counts = Counter(values)
+    return ", ".join(f"{counts[value]:,} {value}" for value in order if counts[value])
+
+
+def _findings(record: CheckedRecord) -> list[AnchorState | None]:
+    """The anchors to report. None stands for a record that needs review although no anchor of it has changed."""
+    return [*_not_fresh(record)] or [None] * (record.standing in NEEDS_REVIEW)
+
+
+def _row(record: CheckedRecord, anchor: AnchorState | None) -> str:
+    own = None if anchor is None else f"now at {anchor.now}" if anchor.now else anchor.detail
+    cells = [
+        f"{_cell(record.title)} ({_cell(record.id)})",
+        record.standing or "",
+        _cell(anchor.target if anchor else ", ".join(each.target for each in record.anchors)),
+        anchor.state if anchor else record.freshness,
+        "; ".join(map(_cell, filter(None, [own, *record.reasons()[:_MOST_REASONS_IN_A_ROW]]))),
+    ]
+    return f"| {' | '.join(cells)} |"
 
 
 def _masked(anchor: AnchorState) -> AnchorState:

@@ -1,9 +1,11 @@
-"""Which records one change made stale."""
+"""Which records one change made stale, doubted or refuted."""
 
 from holdfast.anchors.current import code_of
 from holdfast.git.code import changed_paths, merge_base
 from holdfast.model.anchors import STALE, Freshness, freshness_of, parse_target
 from holdfast.model.records import Anchor, Record
+from holdfast.model.standing import Assessment
+from holdfast.standing.assess import assess
 from holdfast.workspace import Workspace
 
 
@@ -14,17 +16,56 @@ def start_of_change(workspace: Workspace, revision: str, end: str | None = None)
     return merge_base(repository, commit, end or "HEAD") or commit
 
 
-def made_stale(
-    workspace: Workspace, found: list[tuple[Record, Freshness]], base: str
-) -> list[tuple[Record, Freshness]]:
-    """The records that have become stale since `base`, each with only its newly stale anchors."""
+def caused_by_change(
+    workspace: Workspace, found: list[tuple[Record, Assessment]], base: str
+) -> tuple[list[tuple[Record, Assessment]], int]:
+    """The records that the work since `base` made stale or in need of review, and how many it made stale.
+
+    Each is reported without what was already wrong at `base`, so that a change is not blamed for an earlier one.
+    """
+    if not any(now.needs_review or now.freshness.is_stale for _, now in found):
+        return [], 0
+    touched = changed_paths(workspace.repository, base, None)
+    stale = _made_stale(workspace, [(record, now.freshness) for record, now in found], base, touched)
+    reported = []
+    for record, now in found:
+        since = stale.get(record.path)
+        new = _new_doubt(workspace, record, now, base, touched, since) if now.needs_review else now
+        if since:
+            reported.append((record, (new or now).replace(freshness=since)))
+        elif new and new.needs_review:
+            reported.append((record, new.replace(freshness=now.freshness)))
+    return reported, len(stale)
+
+
+def _new_doubt(
+    workspace: Workspace, record: Record, now: Assessment, base: str, touched: set[str], since: Freshness | None
+) -> Assessment | None:
+    """The record's assessment without the anchors that were already doubted at `base`, if anything is left."""
+    if now.standing == "refuted" or not record.anchors:
+        return None if assess(workspace, [record], at=base)[0].standing == now.standing else now
+    newly_stale = {state.target for state in since.anchors if state.state in STALE} if since else set()
+    singly = assess(workspace, [record.replace(anchors=[anchor]) for anchor in record.anchors], at=base)
+    kept = [
+        anchor
+        for anchor, before in zip(record.anchors, singly, strict=True)
+        if not before.needs_review
+        or anchor.target in newly_stale
+        or _was_pinned_since(workspace, record, anchor, base, touched)
+    ]
+    if kept == record.anchors:
+        return now
+    return assess(workspace, [record.replace(anchors=kept)])[0] if kept else None
+
+
+def _made_stale(
+    workspace: Workspace, found: list[tuple[Record, Freshness]], base: str, touched: set[str]
+) -> dict[str, Freshness]:
+    """The records that have become stale since `base`, by path, each with only its newly stale anchors."""
     stale = [(record, now) for record, now in found if now.is_stale]
-    if not stale:
-        return []
     anchors = [anchor for record, _ in stale for anchor in record.anchors]
     before = dict(zip(anchors, code_of(workspace, base).verify_all(anchors), strict=True))
-    touched = changed_paths(workspace.repository, base, None)
-    blamed = []
+    blamed = {}
     for record, now in stale:
         states = [
             state
@@ -34,7 +75,7 @@ def made_stale(
             or _was_pinned_since(workspace, record, anchor, base, touched)
         ]
         if (since := freshness_of(states, record.id)).is_stale:
-            blamed.append((record, since))
+            blamed[record.path] = since
     return blamed
 
 

@@ -8,6 +8,7 @@ from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.text import one_line
 from holdfast.search.finding import described, find, find_among
 from holdfast.search.options import view_for
+from holdfast.search.presenting import rank_of
 from holdfast.search.requests import Search
 from holdfast.working.fitting import fitted
 from holdfast.working.packet import ChosenCheckpoint, Packet, RelatedDecision
@@ -87,7 +88,7 @@ def _with_hits(
         packet = packet.replace(
             snapshot=found.snapshot, snapshot_sha=found.snapshot.resolved_sha, retrieval_mode=found.retrieval_mode
         )
-    shown = [hit.viewed(view) for hit in sorted(hits, key=lambda hit: -hit.score_final)[: search.top_k]]
+    shown = [hit.viewed(view) for hit in sorted(hits, key=rank_of)[: search.top_k]]
     return packet.replace(retrieved_hits=shown, omitted=packet.omitted + matched - len(shown)), abstained
 
 

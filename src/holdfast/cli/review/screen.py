@@ -43,6 +43,10 @@ def _lines(view: ReviewView, place: str) -> Iterator[Line]:
         yield from _quoted(record.body)
     if view.subject:
         yield from _section(f"The record, {view.subject.id}", _record(view.subject))
+    if view.assessment and view.assessment.standing:
+        yield _PLAIN, ""
+        yield _BOLD, f"Standing: {view.assessment.standing}"
+        yield from ((_YELLOW, f"  ! {one_line(line.text)}") for line in view.assessment.evidence)
     yield from _section("Flags", ((_YELLOW, f"  ! {flag.line()}") for flag in view.flags))
     yield from _section("Most like it", (line for like in view.similar for line in _summary(like.record)))
     yield from _section("What it changes", _diff(view.diff))

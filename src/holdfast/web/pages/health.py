@@ -5,6 +5,7 @@ from collections import Counter
 from starlette.responses import Response
 
 from holdfast.model.records import Record
+from holdfast.model.standing import NEEDS_REVIEW
 from holdfast.ops.audit import audit
 from holdfast.ops.check import check
 from holdfast.ops.core import core
@@ -35,6 +36,7 @@ def show(visit: Visit) -> Response:
         largest=sorted((file for file in memory.files if file.tokens), key=lambda file: -file.tokens)[:_CHARTED],
         active=len(active),
         states={state: states[state] for state in _STATES},
+        in_doubt=sum(record.standing in NEEDS_REVIEW for record in checked),
         used=len(served),
         most_used=most_used,
         usage=usage,
