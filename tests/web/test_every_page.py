@@ -9,6 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from holdfast.demo.stage import Stage
 from holdfast.demo.story import play
+from holdfast.ops import catalog
 from tests.scratch import Repo
 from tests.web.driving import add, draft, everything_in, propose
 
@@ -40,7 +41,7 @@ def test_axe_finds_nothing_in_either_theme(tmp_path, serve, tab):
 
     repo = Repo(tmp_path / "billing")
     repo.root.mkdir()
-    play(Stage(repo.root))
+    play(Stage(repo.root, catalog.lookup))
     add(repo, "Dunning emails go out on Mondays", sources=["docs/missing.md"])
     replacement = next(each for each in repo.inbox().records if each.supersedes)
     corrected = next(each for each in repo.list().records if each.supersedes)
