@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from unittest import mock
 
 import pytest
@@ -51,6 +52,7 @@ def test_a_search_looks_again_only_at_what_has_changed(story, anchors, parsed):
 
 def test_a_search_that_runs_out_of_time_goes_on_next_time(story, anchors):
     story.edit({"a.py": "", "b.py": "", "c.py": "", "d.py": D})
+    time.sleep(0.1)  # A file's stamp changes once, as it stops being new, and the search would read it again.
 
     assert states(story, anchors[3:], patience=0) == ["unknown"]
     assert [states(story, anchors[3:], patience=1e-9)[0] for _ in range(4)] == ["unknown"] * 3 + ["moved"]

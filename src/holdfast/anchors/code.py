@@ -37,7 +37,7 @@ class Code:
         pinned = parse_fingerprint(anchor.fingerprint or "")
         return pinned is not None and self._verifier.follower.may_hold(path, parse_target(anchor.target), pinned)
 
-    def locate(self, text: str, *, from_cwd_first: bool = False) -> Target:
+    def locate(self, text: str, *, from_cwd_first: bool = True) -> Target:
         """A target as someone typed it, with its path from the root. It need not exist."""
         from holdfast.anchors.pinning import locate
 
@@ -69,6 +69,14 @@ class Code:
     def repin(self, state: AnchorState) -> Anchor:
         """A new anchor on the place where an anchor's code is now."""
         return self._pin(parse_target(state.now or state.target))
+
+    def fix(self, state: AnchorState) -> Anchor:
+        """Like `repin`, but never into another file that is untracked, which a commit of the record would lack."""
+        path = parse_target(state.now or state.target).path
+        if path != parse_target(state.target).path and not self.tree.is_tracked(path):
+            message = f"{state.target} was not followed into {path}, which is untracked; `git add` it first"
+            raise HoldfastError("NOT_FOUND", message, "then run `holdfast check --fix` again.")
+        return self.repin(state)
 
     def evidence(self, anchor: Anchor) -> Evidence:
         """An anchor's state, code and diff, for a reviewer."""

@@ -1,9 +1,11 @@
 """One version of one file, with what is derived from it on demand."""
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 from zlib import adler32, crc32
 
+from holdfast.anchors.file_types import language_of
 from holdfast.anchors.languages import read_outline
 from holdfast.model.text import decode, is_legacy, unix_lines
 
@@ -11,6 +13,11 @@ if TYPE_CHECKING:
     from holdfast.anchors.lines import Lines
     from holdfast.anchors.outline import Outline
 
+# `conflict-marker-size` can make the markers longer, and `diff3` adds the base.
+_CONFLICT = (
+    rb"(?m)^<{7,}(?: .*)?\n(?P<ours>(?:(?!<{7}|\|{7}|={7,}$).*\n)*)"
+    rb"(?:\|{7}.*\n(?:(?!<{7}|={7,}$).*\n)*)?={7,}\n(?P<theirs>(?:(?!<{7}|>{7}).*\n)*)>{7}.*"
+)
 _SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 
 
@@ -38,6 +45,27 @@ class File:
     def outline(self) -> "Outline | None":
         """The file's symbols, if its language has a reader and it can be read."""
         return None if self.is_binary else read_outline(self.path, self.source)
+
+    @cached_property
+    def language(self) -> str | None:
+        """The language that the file is read as, if there is a reader for it."""
+        return language_of(self.path)
+
+    @cached_property
+    def conflicts(self) -> list[tuple[int, int]]:
+        """The lines of each conflict's first and last marker."""
+        hunks = re.finditer(_CONFLICT, self.source) if not self.is_binary and b"<<<<<<<" in self.source else ()
+        count = self.source.count
+        return [(count(b"\n", 0, hunk.start()) + 1, count(b"\n", 0, hunk.end()) + 1) for hunk in hunks]
+
+    def side(self, name: str) -> "File":
+        """The file with all of each conflict blanked out but one side, `ours` or `theirs`."""
+
+        def kept(hunk: re.Match[bytes]) -> bytes:
+            above = self.source.count(b"\n", hunk.start(), hunk.start(name))
+            return b"\n" * above + hunk[name] + b"\n" * self.source.count(b"\n", hunk.end(name), hunk.end())
+
+        return File(self.path, re.sub(_CONFLICT, kept, self.source))
 
     @cached_property
     def words(self) -> frozenset[bytes]:

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
-from holdfast.anchors import passages, symbols, whole_files
+from holdfast.anchors import conflicts, passages, symbols, whole_files
 from holdfast.anchors.file import File
 from holdfast.anchors.fingerprint import FOLDER, Fingerprint
 from holdfast.anchors.trees import Tree
@@ -18,8 +19,8 @@ _LONGEST_TARGET = 1000
 _FORMS = "write a folder, a glob, a file, FILE::SYMBOL or FILE:40-52."
 
 
-def locate(text: str, tree: Tree, cwd: Path, *, from_cwd_first: bool = False) -> Target:
-    """A target with its path from the root, whether it was given from there, from `cwd` or in full."""
+def locate(text: str, tree: Tree, cwd: Path, *, from_cwd_first: bool = True) -> Target:
+    """A target with its path from the root. It is read from `cwd` or, if it names nothing there, from the root."""
     target = parse_target(text)
     if len(text) > _LONGEST_TARGET or not text.isprintable() or not target.path or target.symbol == "":
         raise HoldfastError("INVALID_INPUT", f'"{printable(one_line(text, 80))}" is not a target', _FORMS)
@@ -29,10 +30,20 @@ def locate(text: str, tree: Tree, cwd: Path, *, from_cwd_first: bool = False) ->
     if not spellings:
         hint = "name something inside the repository."
         raise HoldfastError("INVALID_INPUT", f"{target.path} is outside the repository", hint)
-    path = next((path for path in spellings if os.path.lexists(root / path)), spellings[0])
+    path = spellings[0]
+    if len(set(spellings)) > 1:
+        path = max(spellings, key=lambda path: _presence(target.replace(path=path), tree))
     if path == ".":
         return target.replace(path="./")
     return target.replace(path=inside(path, path) + "/" * (target.is_whole and target.path.endswith("/")))
+
+
+def _presence(target: Target, tree: Tree) -> int:
+    """How much of a target is there: nothing, its file, or all of it."""
+    if not os.path.lexists(tree.repository.root / target.path):
+        return 2 * (target.is_pattern and tree.holds(target))
+    file = None if target.symbol is None else tree.readable(target.path)
+    return 1 if file and file.outline and not file.outline.named(target.symbol or "", abbreviated=True) else 2
 
 
 def _from_root(path: str, root: Path) -> str | None:
@@ -49,9 +60,20 @@ def fingerprint(target: Target, tree: Tree) -> str:
         if target.is_whole and tree.holds(target):
             return FOLDER
         raise _no_such_path(target, tree)
+    if not conflicts.is_conflicted(file, tree):
+        return str(_take(target, file))
+    with suppress(HoldfastError):
+        ours, theirs = (_take(target, side) for side in conflicts.sides(file))
+        if ours.code == theirs.code and not conflicts.overlap(target, file):
+            return str(ours)
+    message = f"{target} cannot be anchored while its file has an unresolved merge conflict"
+    raise HoldfastError("CONFLICT", message, "resolve the conflict, then try again.")
+
+
+def _take(target: Target, file: File) -> Fingerprint:
     if target.symbol is not None:
-        return str(_of_symbol(target, file))
-    return str(whole_files.take(target, file) if target.lines is None else _of_passage(target, file))
+        return _of_symbol(target, file)
+    return whole_files.take(target, file) if target.lines is None else _of_passage(target, file)
 
 
 def _file(target: Target, tree: Tree) -> File | None:
@@ -111,7 +133,7 @@ def _no_such_path(target: Target, tree: Tree) -> HoldfastError:
         paths = sorted({path.rpartition("/")[0] + "/" for path in paths})
     nearest = [] if "*" in target.path else _nearest(target.path, paths, "/")
     meant = f"did you mean {_listed(str(target.replace(path=path)) for path in nearest)}? " if nearest else ""
-    hint = meant + "A path is given from the repository's root."
+    hint = meant + "A path is given from this folder or from the repository's root."
     return HoldfastError("NOT_FOUND", f"no file here matches {target.path}", hint)
 
 

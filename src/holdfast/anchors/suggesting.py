@@ -1,5 +1,6 @@
 """The anchors that a record's own words suggest: its related files, and paths and symbols in backticks."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -32,14 +33,22 @@ def suggest(body: str, related_files: Iterable[str], tree: Tree, cwd: Path) -> l
         if not paths.get(text) and _NAME.fullmatch(text):
             targets += _defined(text, at_hand, tree)
     narrowed = {target.path for target in targets if not target.is_whole}
-    kept = (str(target) for target in targets if not (target.is_whole and target.path in narrowed))
+    kept = (_as_typed(target, tree, cwd) for target in targets if not (target.is_whole and target.path in narrowed))
     return list(dict.fromkeys(kept))[:_MOST_SUGGESTIONS]
+
+
+def _as_typed(target: Target, tree: Tree, cwd: Path) -> str:
+    """A target from the root, unless that would name something else when it is typed in `cwd`."""
+    if pinning.locate(str(target), tree, cwd).path == target.path:
+        return str(target)
+    path = Path(os.path.relpath(tree.repository.root / target.path, cwd)).as_posix()
+    return str(target.replace(path=path + "/" * target.path.endswith("/")))
 
 
 def _existing(text: str, tree: Tree, cwd: Path) -> Target | None:
     """The target that a text names, if it exists and git does not ignore it: other clones would lack it."""
     try:
-        target = pinning.locate(text, tree, cwd)
+        target = pinning.locate(text, tree, cwd, from_cwd_first=False)
         if target.path == "./" or not (target.path in tree.paths or (target.is_whole and tree.holds(target))):
             return None
         pinning.fingerprint(target, tree)

@@ -85,9 +85,20 @@ def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
 
 
 def excerpt(target: Target, file: File) -> Excerpt | None:
-    """The symbol as it is written."""
-    found = file.outline.named(target.symbol or "", abbreviated=True) if file.outline else []
+    """The symbol as it is written. In a conflict, that is the lines of both its versions, with the markers."""
+    if file.conflicts:
+        spans = [span for side in ("ours", "theirs") for each in _named(target, file.side(side)) for span in each.spans]
+        if spans:
+            first, last = min(spans)[0], max(end for _, end in spans)
+            for start, end in file.conflicts:
+                first, last = (min(first, start), max(last, end)) if start <= last and first <= end else (first, last)
+            return Excerpt(first, b"\n".join(file.source.split(b"\n")[first - 1 : last]))
+    found = _named(target, file)
     return Excerpt(found[0].spans[0][0], found[0].shown) if found else None
+
+
+def _named(target: Target, file: File) -> list[Symbol]:
+    return file.outline.named(target.symbol or "", abbreviated=True) if file.outline else []
 
 
 def _rank(other: Key, key: Key, is_namesake: bool, is_same_file: bool) -> int:

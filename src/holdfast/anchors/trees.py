@@ -3,7 +3,7 @@
 import os
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from holdfast.anchors.file import File
@@ -60,6 +60,14 @@ class Tree(ABC):
     def expect(self, paths: list[str]) -> None:  # noqa: B027
         """Say that up to BATCH files are about to be read."""
 
+    def is_tracked(self, path: str) -> bool:
+        """Whether git has a file, at least in its index."""
+        return True
+
+    def is_unmerged(self, path: str) -> bool:
+        """Whether git is waiting for a conflict in a file to be resolved."""
+        return False
+
     def holds(self, target: Target) -> bool:
         """Whether any file is in a folder, or matches a glob."""
         covers = Globs([target.path]).matches if target.is_pattern else target.covers
@@ -115,14 +123,41 @@ class CommitTree(Tree):
 
 
 class Worktree(Tree):
-    """The files on disk. No link is followed, and what a sparse checkout leaves out is read from HEAD."""
+    """The files on disk, in submodules too. No link is followed. What a sparse checkout omits is read from HEAD."""
 
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository, os.fspath(repository.root))
 
     @cached_property
     def paths(self) -> Iterable[str]:
-        return dict.fromkeys(code.worktree_paths(self.repository))
+        return dict.fromkeys(self._in_each_checkout(code.worktree_paths))
+
+    def paths_with_word(self, word: str) -> list[str]:
+        """The text files that hold a word."""
+        return self._in_each_checkout(lambda repository: code.paths_with_word(repository, word))
+
+    def is_tracked(self, path: str) -> bool:
+        return bool(self._stages(path))
+
+    def is_unmerged(self, path: str) -> bool:
+        return any(self._stages(path))
+
+    @cached_property
+    def _modules(self) -> list[str]:
+        return self._in_each_checkout(code.submodule_paths)
+
+    @cached_property
+    def _checkouts(self) -> dict[str, Repository]:
+        """The repository and its submodules, by the prefix of their paths."""
+        modules = code.checked_out_modules(self.repository)
+        return {"": self.repository} | {folder + "/": module for folder, module in modules.items()}
+
+    def _in_each_checkout(self, listing: Callable[[Repository], list[str]]) -> list[str]:
+        return [prefix + path for prefix, repository in self._checkouts.items() for path in listing(repository)]
+
+    def _stages(self, path: str) -> set[int]:
+        prefix = max(filter(path.startswith, self._checkouts), key=len)
+        return code.index_stages(self._checkouts[prefix], path.removeprefix(prefix))
 
     def stamp(self, path: str) -> str | None:
         file = f"{self.name}/{path}"
@@ -135,8 +170,8 @@ class Worktree(Tree):
         return self._has_file_in(target) or super().holds(target)
 
     def module_of(self, path: str) -> str | None:
-        module = super().module_of(path)
-        return None if module is None or os.path.lexists(f"{self.name}/{module}/.git") else module
+        absent = (module for module in self._modules if module + "/" not in self._checkouts)
+        return next((module for module in absent if path.startswith(module + "/")), None)
 
     def _has_file_in(self, folder: Target) -> bool:
         """Whether a folder plainly has code in it, which spares running git. Other files may be leftovers."""

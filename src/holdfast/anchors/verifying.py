@@ -86,6 +86,11 @@ class Verifier:
         pinned = parse_fingerprint(stored)
         if pinned is None:
             return Verdict("unknown", detail="this version of Holdfast cannot read its fingerprint")
+        if memo and memo.file.conflicts:
+            from holdfast.anchors import conflicts
+
+            if conflicts.is_conflicted(memo.file, self._tree):
+                return conflicts.judge(target, pinned, memo.file)
         verdict = memo.judge(target, pinned, f"{stored} {text}") if memo else self._outside(target) or _NO_FILE
         return self.follower.follow(target, pinned, verdict, patience) if verdict.lost else verdict
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from holdfast.git.command import GitError, git_line, names
-from holdfast.git.repository import Repository
+from holdfast.git.repository import Repository, discover
 
 
 def worktree_paths(repository: Repository) -> list[str]:
@@ -24,6 +24,24 @@ def submodule_paths(repository: Repository) -> list[str]:
         return []
     entries = names(repository.git("ls-files", "-z", "--stage"))
     return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
+
+
+def checked_out_modules(repository: Repository) -> dict[str, Repository]:
+    """The submodules whose files are on disk, at any depth, by their folders."""
+    found = {}
+    for path in submodule_paths(repository):
+        folder = repository.root / path
+        module = discover(folder) if folder.resolve() == folder else None
+        if module and module.root == folder:
+            found[path] = module
+            found |= {f"{path}/{inner}": nested for inner, nested in checked_out_modules(module).items()}
+    return found
+
+
+def index_stages(repository: Repository, path: str) -> set[int]:
+    """A file's stages in the index: none if it is untracked, 0 if it is tracked, and 1 to 3 while it is unmerged."""
+    entries = names(repository.git("--literal-pathspecs", "ls-files", "-z", "--stage", "--", path))
+    return {int(entry.partition("\t")[0][-1]) for entry in entries}
 
 
 def paths_with_word(repository: Repository, word: str) -> list[str]:

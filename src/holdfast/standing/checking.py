@@ -64,7 +64,7 @@ def _repairs(workspace: Workspace, record: Record, states: list[AnchorState]) ->
         is_unpinned = state.state == "unknown" and not anchor.fingerprint and not workspace.actor.is_agent
         if state.state == "moved" or is_unpinned:
             try:
-                repaired[anchor] = code_of(workspace).repin(state)
+                repaired[anchor] = code_of(workspace).fix(state)
             except HoldfastError as error:
                 workspace.warn(error.code, f"{record.path}: {error.message}")
     return repaired
