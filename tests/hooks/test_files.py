@@ -13,7 +13,7 @@ def test_a_read_brings_the_records_anchored_there_once(repo, record, chat):
 
     said = chat.read("src/auth.py")
 
-    assert f"[{record.id}] {record.title} (fact, fresh)" in said and REASON in said
+    assert f"[{record.id}] {record.title} (fact, code unchanged)" in said and REASON in said
     assert chat.read("src/auth.py") == chat.shell("cat src/auth.py") == ""
     assert REASON in Chat(repo).shell("cd src && sed -n 1,20p auth.py")
 
@@ -37,7 +37,10 @@ def test_an_edit_that_makes_a_record_stale_is_told_once(record, chat):
 
     said = chat.edit("src/auth.py", AUTH.replace("1", "2"))
 
-    assert "After this edit to src/auth.py" in said and f"[{record.id}] {record.title} (fact, changed)" in said
+    assert (
+        "After this edit to src/auth.py" in said
+        and f"[{record.id}] {record.title} (fact, doubted: check it before relying on it)" in said
+    )
     assert REASON not in said
     assert chat.edit("src/auth.py", AUTH.replace("1", "3")) == ""
 
@@ -48,7 +51,7 @@ def test_an_edit_with_no_read_before_it_brings_the_record_and_its_state(repo, re
 
     said = chat.send("tool", tool_name="apply_patch", tool_input={"command": patch})
 
-    assert REASON in said and said.count("(fact, changed)") == 1
+    assert REASON in said and said.count("(fact, doubted: check it before relying on it)") == 1
 
 
 def test_deleting_the_file_is_an_edit(repo, record, chat):
@@ -86,8 +89,8 @@ def test_a_linked_worktree_is_judged_by_its_own_code(repo, record):
     linked = repo.worktree("side")
     linked.write("src/auth.py", AUTH.replace("1", "2"))
 
-    assert "(fact, changed)" in Chat(linked).read("src/auth.py")
-    assert "(fact, fresh)" in Chat(repo).read("src/auth.py")
+    assert "(fact, doubted: check it before relying on it)" in Chat(linked).read("src/auth.py")
+    assert "(fact, code unchanged)" in Chat(repo).read("src/auth.py")
 
 
 def test_a_fresh_clone_needs_no_index(repo, record):

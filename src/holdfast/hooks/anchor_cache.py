@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 
 from holdfast.model.records import Anchor, Record
-from holdfast.model.text import masked_line
 from holdfast.search.recent_records import changed_folders, changed_records
 from holdfast.store.conversations import SEEN, Conversation
 from holdfast.store.stamps import changed_since
@@ -14,27 +13,26 @@ from holdfast.workspace import Workspace
 
 
 def look_up(workspace: Workspace, conversation: Conversation, path: str) -> list[Record]:
-    """The records in any store with an anchor that covers a path."""
+    """The records in any store that are anchored or apply at a path."""
     from holdfast.search.hook_lookup import records_at
 
     since, warnings = time.time_ns(), len(workspace.warnings)
     records = records_at(workspace, path)
     if len(workspace.warnings) == warnings:
         rows = [
-            [one.id, one.kind, masked_line(one.title, 200), one.scope, one.path, [at.values() for at in one.anchors]]
-            for one in records
+            [one.id, one.kind, one.scope, one.path, [at.values() for at in one.anchors], one.applies] for one in records
         ]
         conversation.set(SEEN + path, json.dumps([path, since, rows]))
     return records
 
 
 def seen_before(workspace: Workspace, conversation: Conversation, path: str) -> list[Record] | None:
-    """What `look_up` last found, without the bodies, unless a store or the index has changed since."""
+    """What `look_up` last found, without their text, unless a store or the index has changed since."""
     try:
         seen_path, since, rows = json.loads(conversation.get(SEEN + path) or "")
         records = [
-            Record(id=id, kind=kind, title=title, body="", scope=scope, path=file, anchors=[Anchor(**a) for a in pins])
-            for id, kind, title, scope, file, pins in rows
+            Record(id, kind, "", "", scope=scope, path=file, anchors=[Anchor(**at) for at in pins], applies=applies)
+            for id, kind, scope, file, pins, applies in rows
         ]
     except (ValueError, TypeError):
         return None

@@ -1,7 +1,10 @@
-"""The records anchored in some files: quoted the first time, and named again if their code then changes."""
+"""The records anchored in some files: quoted the first time, and named again if a change casts doubt on them."""
+
+from collections.abc import Callable, Sequence
 
 from holdfast.hooks.anchor_cache import look_up, seen_before
 from holdfast.hooks.framing import inert_line, joined
+from holdfast.hooks.line_ranges import Lines, overlaps
 from holdfast.model.anchors import Target, parse_target
 from holdfast.model.records import Record
 from holdfast.model.text import counted
@@ -27,13 +30,23 @@ class _Anchored:
         return target.path == self.path, len(target.path)
 
 
-def about_anchored(workspace: Workspace, conversation: Conversation, touches: dict[str, bool]) -> str:
-    """What the conversation has not been told of the records anchored in these files."""
+def about_anchored(
+    workspace: Workspace, conversation: Conversation, touches: dict[str, bool], read: Sequence[Lines] = ()
+) -> str:
+    """What the conversation has not been told of the records anchored in these files, those on lines `read` first."""
+
+    def is_read(each: _Anchored) -> bool:
+        return bool(read) and any(overlaps(workspace, at, list(read)) for at in _covering(each.record, each.path))
+
+    def is_new(each: _Anchored) -> bool:
+        was_counted = conversation.knows(f"more-at-{each.target.path}")
+        return not conversation.knows(each.record.id) and (not was_counted or is_read(each))
+
     local = _local_records(workspace)
     found = [
         _Anchored(record, path, edited)
         for path, edited in touches.items()
-        for record in [*_stored(workspace, conversation, path), *(each for each in local if _covering(each, path))]
+        for record in [*_stored(workspace, conversation, path, is_new), *(one for one in local if _covering(one, path))]
     ]
     if not found:
         return ""
@@ -41,21 +54,25 @@ def about_anchored(workspace: Workspace, conversation: Conversation, touches: di
     by_id: dict[str, _Anchored] = {}
     for each in found:
         by_id.setdefault(each.record.id, each)
-    new = [each for each in by_id.values() if not _is_told(conversation, each)]
+    new = list(filter(is_new, by_id.values()))
+    if len(new) > 1:
+        new.sort(key=is_read, reverse=True)
     quotes = _quotes(workspace, conversation, new) if new else ""
     just_told = {each.record.id for each in new if conversation.knows(each.record.id)}
     return joined([quotes, _stale_notice(workspace, conversation, [by_id[id] for id in by_id if id not in just_told])])
 
 
-def _stored(workspace: Workspace, conversation: Conversation, path: str) -> list[Record]:
+def _stored(
+    workspace: Workspace, conversation: Conversation, path: str, is_new: Callable[[_Anchored], bool]
+) -> list[Record]:
     seen = seen_before(workspace, conversation, path)
-    if seen is not None and all(_is_told(conversation, _Anchored(record, path, False)) for record in seen):
+    if seen is not None and not any(is_new(_Anchored(record, path, False)) for record in seen):
         return seen
     return look_up(workspace, conversation, path)
 
 
 def _covering(record: Record, path: str) -> list[Target]:
-    return [target for anchor in record.anchors if (target := parse_target(anchor.target)).covers(path)]
+    return [target for place in record.places if (target := parse_target(place)).covers(path)]
 
 
 def _local_records(workspace: Workspace) -> list[Record]:
@@ -65,10 +82,6 @@ def _local_records(workspace: Workspace) -> list[Record]:
     from holdfast.working.from_records import local_records
 
     return local_records(workspace)
-
-
-def _is_told(conversation: Conversation, each: _Anchored) -> bool:
-    return conversation.knows(each.record.id) or conversation.knows(f"more-at-{each.target.path}")
 
 
 def _quotes(workspace: Workspace, conversation: Conversation, new: list[_Anchored]) -> str:
@@ -87,24 +100,36 @@ def _quotes(workspace: Workspace, conversation: Conversation, new: list[_Anchore
 
 
 def _stale_notice(workspace: Workspace, conversation: Conversation, found: list[_Anchored]) -> str:
-    """The records whose code has changed since they were quoted, or that were only counted and are now edited."""
+    """The records that have come into doubt since they were quoted, or that were only counted and are now edited."""
     suspects = [
-        each for each in found if each.target.path == each.path and (each.edited or conversation.knows(each.record.id))
+        each
+        for each in found
+        if each.target.path == each.path and each.record.anchors and (each.edited or conversation.knows(each.record.id))
     ]
     if not suspects:
         return ""
-    from holdfast.hooks.quoting import freshness_now, heading, mark_stale_told, may_be_stale
+    from holdfast.hooks.quoting import heading, mark_doubt_told, standing_now
 
-    checked = zip(suspects, freshness_now(workspace, [each.record for each in suspects]), strict=True)
-    stale = [(one, now) for one, now in checked if may_be_stale(now) and mark_stale_told(conversation, one.record)]
+    whole = {each: record for each in suspects if (record := _with_text(workspace, each.record))}
+    checked = zip(whole, standing_now(workspace, list(whole.values())), strict=True)
+    stale = [(one, now) for one, now in checked if now.needs_review and mark_doubt_told(conversation, one.record, now)]
     if not stale:
         return ""
     paths = _paths([each for each, _ in stale])
     cause = f"After this edit to {paths}," if any(each.edited for each, _ in stale) else f"{paths} has changed, and"
-    lines = [f"{cause} these records may be stale:", *(heading(e.record, now) for e, now in stale[:_MOST_STALE])]
+    lines = [f"{cause} these records may be stale:", *(heading(whole[e], now) for e, now in stale[:_MOST_STALE])]
     if len(stale) > _MOST_STALE:
         lines.append(f"{counted(len(stale) - _MOST_STALE, 'more record')}: `holdfast check`")
     return "\n".join([*lines, "A record that is no longer true can be replaced by a proposal that `supersedes` it."])
+
+
+def _with_text(workspace: Workspace, record: Record) -> Record | None:
+    """A change is weighed against a record's text, which the conversation's cache does not keep."""
+    if record.title:
+        return record
+    from holdfast.search.hook_lookup import reread
+
+    return reread(workspace, record)
 
 
 def _paths(found: list[_Anchored]) -> str:

@@ -56,7 +56,8 @@ def _opening(workspace: Workspace, event: Event, conversation: Conversation, *, 
     from holdfast.hooks.trail_notes import about_trail
 
     trail = about_trail(workspace, event)
-    return joined([opening(workspace, event.host, conversation, beside=joined([beside, trail])), trail])
+    beside = joined([beside, trail])
+    return joined([opening(workspace, event.host, conversation, beside=beside, subagent=event.subagent), trail])
 
 
 def _during(workspace: Workspace, event: Event, conversation: Conversation) -> list[str]:

@@ -8,6 +8,7 @@ from holdfast.formats.core_file import CoreFile
 from holdfast.formats.core_text import render_core, render_file
 from holdfast.hooks.framing import inert, inert_line, joined, room_beside, size
 from holdfast.hosts.host import Host
+from holdfast.model.records import KIND_OF_FOLDER
 from holdfast.store.conversations import Conversation
 from holdfast.workspace import Workspace
 
@@ -23,6 +24,10 @@ class CoreMemory:
         self._files, self._over_budget = _loadable(workspace)
         self._imported = _imported(workspace, host, self._files)
         self._ours = [file for file in self._files if file not in self._imported]
+
+    def leave_out_record_folders(self) -> None:
+        """Name only the other folders, because the titles of records say more than `decisions/` does."""
+        self._folders = [folder for folder in self._folders if folder.path.rpartition("/")[2] not in KIND_OF_FOLDER]
 
     def least_room(self) -> int:
         """The bytes needed to name every file without quoting any."""

@@ -25,8 +25,9 @@ def about_files(workspace: Workspace, conversation: Conversation, event: Event) 
     if not touches or not workspace.settings.hooks.on_file:
         return ""
     from holdfast.hooks.anchored import about_anchored
+    from holdfast.hooks.line_ranges import lines_read
 
-    return about_anchored(workspace, conversation, touches)
+    return about_anchored(workspace, conversation, touches, lines_read(event.tool_input) if len(touches) == 1 else [])
 
 
 def _in_worktree(workspace: Workspace, touches: dict[str, bool]) -> dict[str, bool]:

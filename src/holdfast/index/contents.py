@@ -77,7 +77,9 @@ def _remove_terms(index: Index, table: str, rows: Iterable[tuple[int, str]]) -> 
 def _add_document(index: Index, file: Added, name: str) -> int | None:
     """The new row's id, or `None` when another process has stored the file meanwhile."""
     document = file.document
-    lists = (document.tags, document.supersedes, [anchor.to_json() for anchor in document.anchors], document.problem)
+    places = [anchor.to_json() for anchor in document.anchors]
+    places += [{"target": pattern, "applies": True} for pattern in document.applies]
+    lists = (document.tags, document.supersedes, places, document.problem)
     facts = (document.record, document.kind, document.title, document.status, document.access, document.expires)
     values = [file.key, file.store, file.path, *facts, *(json.dumps(items) if items else "" for items in lists)]
     cursor = index.execute(
@@ -86,8 +88,8 @@ def _add_document(index: Index, file: Added, name: str) -> int | None:
     )
     if not cursor.rowcount:
         return None
-    for anchor in document.anchors:
-        index.execute("INSERT OR IGNORE INTO anchors VALUES (?, ?)", [_place(anchor.target), cursor.lastrowid])
+    for place in places:
+        index.execute("INSERT OR IGNORE INTO anchors VALUES (?, ?)", [_place(place["target"]), cursor.lastrowid])
     return cursor.lastrowid
 
 

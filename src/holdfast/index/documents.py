@@ -43,6 +43,7 @@ class Document(NamedTuple):
     anchors: tuple[Anchor, ...] = ()
     problem: Problem | None = None
     masked: bool = False
+    applies: tuple[str, ...] = ()
 
 
 def from_record(data: bytes | str, path: str, scope: str) -> Document:
@@ -55,7 +56,7 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
         return Document([], problem=problem)
     prose = without_proof(record.body, keep_lines=True)
     title, body = masked_line(record.title, _LONGEST_TITLE), mask_secrets(prose)
-    targets = [anchor.target for anchor in record.anchors]
+    targets = record.places
     labels = mask_secrets("\n".join([*record.tags, *record.aliases, *targets]))
     chunks = split(body, path, first_line=reading.body_line, title=title)
     return Document(
@@ -72,6 +73,7 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
         anchors=tuple(anchor for anchor in record.anchors if mask_secrets(anchor.target) == anchor.target),
         problem=problem,
         masked=body != prose,
+        applies=tuple(map(mask_secrets, record.applies or ())),
     )
 
 

@@ -3,8 +3,9 @@
 Documents and chunks are named by their places in the snapshot's `Corpus`.
 """
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from holdfast.index.corpus import Corpus
 
@@ -23,6 +24,14 @@ class Entry(NamedTuple):
     title: str
     tags: str
     anchors: str
+
+    def places(self) -> list[str]:
+        """The targets of its anchors, and where it `applies`."""
+        return [place["target"] for place in json.loads(self.anchors or "[]")]
+
+    def pinned(self) -> list[dict[str, Any]]:
+        """The fields of each of its anchors."""
+        return [place for place in json.loads(self.anchors or "[]") if "applies" not in place]
 
 
 class Passage(NamedTuple):
@@ -62,6 +71,9 @@ class SnapshotIndex(Protocol):
 
     def anchored_near(self, path: str) -> list[int]:
         """Records with an anchor at a path, at a folder above it, or with a glob that starts in such a folder."""
+
+    def general(self, kinds: Sequence[str]) -> list[int]:
+        """Records of some kinds that are about no place, or one at the top of the tree. The last indexed is first."""
 
 
 class Similarity(Protocol):

@@ -87,6 +87,12 @@ class SqliteSnapshot:
         ids = dict.fromkeys(row[0] for place in places for row in self._index.execute(query, [place]))
         return self._within("names", ids)
 
+    def general(self, kinds: Sequence[str]) -> list[int]:
+        wide = "anchors = '' OR id IN (SELECT document FROM anchors WHERE place NOT LIKE '%/%')"
+        of_kind = "kind IN (SELECT value FROM json_each(?))"
+        query = f"SELECT json_group_array(id) FROM documents WHERE {of_kind} AND ({wide})"
+        return self._within("names", sorted(self._numbers(query, json.dumps(kinds)), reverse=True))
+
     def vectors(self, model: "Embedder") -> "Vectors":
         """The snapshot's vectors for one model."""
         from holdfast.index.vectors import Matrix, Vectors

@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.standing import WORDS, EvidenceField, StandingField, standing_remarks
 from holdfast.model.text import one_line
+from holdfast.model.tokens import estimate
 
 View = Literal["minimal", "default", "full"]
 Mode = Literal["auto", "hybrid", "keyword"]
 RetrievalMode = Literal["hybrid", "keyword"]
 
 EXCERPT_CHARACTERS = {"minimal": 120, "default": 200}
+_SHORT_RECORD = 800
 
 
 class Filters(Shape):
@@ -69,6 +71,7 @@ class Hit(Shape):
     explain: Explanation | None = None
     standing: StandingField = None
     evidence: EvidenceField = None
+    package: Annotated[str | None, Doc("In a monorepo: the folder of the package that the record is about.")] = None
 
     def viewed(self, view: View) -> "Hit":
         """The hit with no more detail than the view has."""
@@ -98,6 +101,7 @@ class Hit(Shape):
         labels = [
             name,
             None if self.scope == "project" else self.scope,
+            self.package and f"in `{one_line(self.package, 80)}`",
             self.status,
             "uncommitted" if self.uncommitted and self.scope == "project" else None,
             self.standing and WORDS[self.standing],
@@ -108,6 +112,23 @@ class Hit(Shape):
         parts = " + ".join(f"{name} {value:.3f}" for name, value in why.parts.items())
         matched, missing = ", ".join(why.matched) or "none", ", ".join(why.missing) or "none"
         return f"_score {self.score_final:.3f} = {parts}; matched: {matched}; missing: {missing}_"
+
+
+def with_whole_records(shown: list[Hit], found: list[Hit], room: int) -> list[Hit]:
+    """The hits, with each short record's whole text as its excerpt while there are tokens to spare, the best first.
+
+    `found` are the same hits before a view cut them.
+    """
+    texts = {hit.citation: one_line(hit.text or "") for hit in found if hit.origin_type != "document"}
+    widened = []
+    for hit in shown:
+        text = texts.get(hit.citation, "")
+        if hit.excerpt and 0 < len(text) <= _SHORT_RECORD:
+            whole = hit.replace(excerpt=text)
+            if (cost := estimate(whole.markdown()) - estimate(hit.markdown())) < room:
+                hit, room = whole, room - max(cost, 0) - 1
+        widened.append(hit)
+    return widened
 
 
 def hits_markdown(hits: list[Hit]) -> str:

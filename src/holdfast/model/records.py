@@ -138,6 +138,11 @@ class Record(Shape):
         """The body less its proof: what is searched, and quoted to an agent."""
         return without_proof(self.body)
 
+    @property
+    def places(self) -> list[str]:
+        """The targets that it is about: those of its anchors, then where it `applies`."""
+        return [*(anchor.target for anchor in self.anchors), *(self.applies or ())]
+
     def delivery(self) -> dict[str, str]:
         """Where and when the record is brought to an agent, as labelled text for a reader."""
         triggers = self.triggers or Triggers()

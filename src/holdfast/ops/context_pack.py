@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from holdfast.model.hits import Hit, RetrievalMode, Snapshot
+from holdfast.model.hits import Hit, RetrievalMode, Snapshot, with_whole_records
 from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.shape import Between, Doc
 from holdfast.model.tokens import estimate
@@ -52,6 +52,8 @@ def context_pack(workspace: Workspace, request: ContextPack) -> ContextPackResul
     offered = [hit.viewed(view_for(workspace, request.view)) for hit in found.hits]
     hits = pack(offered, budget, lambda chosen, _: context_text(goal, chosen, found.matched - len(chosen)))
     omitted = found.matched - len(hits)
+    if request.view is None:
+        hits = with_whole_records(hits, found.hits, budget - estimate(context_text(goal, hits, omitted)))
     note_served(workspace, via="context pack", ids=[hit.id for hit in hits], query=request.goal, found=bool(offered))
     return ContextPackResult(
         goal=goal,

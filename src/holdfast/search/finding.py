@@ -12,6 +12,7 @@ from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.hits import Filters, Hit, Snapshot
 from holdfast.model.records import Record
 from holdfast.search.hit_standing import record_behind, with_standing
+from holdfast.search.packages import current_package
 from holdfast.search.prefetch import looking_ahead, selection_of
 from holdfast.search.requests import Answer, Search
 from holdfast.search.searcher import Searcher
@@ -48,6 +49,7 @@ def _search(workspace: Workspace, search: Search, at: str | None, index: SqliteS
         from holdfast.search.embeddings import vectors_for
 
         vectors, no_model = vectors_for(workspace, index, wait=search.mode == "hybrid")
+    search = search.replace(package=current_package(workspace))
     annotate = partial(_annotated, workspace, sources)
     searcher = searcher_of(workspace, index, sources)
     answer = searcher.search(search, annotate, strictness=workspace.settings.search.strictness, similarity=vectors)

@@ -1,6 +1,4 @@
-"""The standing of a record that a search found."""
-
-import json
+"""What the index cannot know of a record that a search found: its standing, and its package."""
 
 from holdfast.index.contents import store_name
 from holdfast.index.snapshot import Entry
@@ -9,6 +7,7 @@ from holdfast.model.hits import Hit
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.records import Anchor, Record
 from holdfast.model.secrets import masked
+from holdfast.search.packages import package_of
 from holdfast.store.places import read_file, safe_path
 from holdfast.workspace import Workspace
 
@@ -21,14 +20,14 @@ def with_standing(workspace: Workspace, hit: Hit, record: Record | None, at: str
 
     [now] = assess(workspace, [record], at=at, patience=WHILE_READING)
     # The index has masked the rest of a hit. This comes from files and commits.
-    return hit.replace(**masked(now.shown()))
+    return hit.replace(**masked(now.shown()), package=package_of(workspace, record))
 
 
 def record_behind(workspace: Workspace, entry: Entry, at: str | None) -> Record | None:
-    """The whole record, whose text a change is weighed against. None if it has no anchor and can have no proof."""
+    """The whole record, whose text a change is weighed against. None if it is about no place and can have no proof."""
     data = _file(workspace, entry, at) or b""
-    anchors = [Anchor(**anchor) for anchor in json.loads(entry.anchors or "[]")]
-    if not anchors and b"proof" not in data:
+    anchors = [Anchor(**anchor) for anchor in entry.pinned()]
+    if not entry.anchors and b"proof" not in data:
         return None
     from holdfast.formats.record_file import read_record
 

@@ -3,7 +3,7 @@
 Nothing here writes, waits for a lock or runs git.
 """
 
-import json
+import re
 import time
 from collections.abc import Callable, Container, Iterable
 from itertools import islice
@@ -12,6 +12,7 @@ from holdfast.index.contents import store_name
 from holdfast.index.snapshot import Entry, SnapshotIndex
 from holdfast.index.sqlite_snapshot import in_last_snapshot
 from holdfast.model.access import may_retrieve
+from holdfast.model.anchors import parse_target
 from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.lifecycle import Succession
 from holdfast.model.limits import RECORD_BYTES
@@ -24,26 +25,33 @@ from holdfast.workspace import Workspace
 _CONSIDERED = 8
 _MOST_ANCHORED = 30
 _MOST_NEAR = 2000
+_MOST_RULES = 30
+_MOST_CANDIDATE_RULES = 300
+_WIDE = r"[^/]+/|([^/]+/)?(\*\*/)*\*[^/]*"
+_RULE_KINDS = ("decision", "procedure")
 
 
 def records_for_prompt(workspace: Workspace, prompt: str, *, limit: int = 3, skip: Container[str] = ()) -> list[Record]:
     """The few records that a prompt is clearly about, less those whose id or path is in `skip`."""
+    from holdfast.search.packages import current_package, is_within
     from holdfast.search.prompts import Prompt
 
     def look(index: SnapshotIndex, since: int) -> list[Record]:
         searcher, asked = Searcher(index, is_agent=True), Prompt(index, prompt)
         records = _current(workspace, searcher, searcher.records(asked.likely(), _CONSIDERED), since)
         ranked = sorted(zip(asked.clarity(records), records, strict=True), key=lambda pair: -pair[0])
+        top = ranked[0][0] if ranked else 0
+        if package := current_package(workspace):
+            ranked.sort(key=lambda pair: not (pair[0] >= top / 2 and is_within(package, pair[1].places)))
         # The cut comes before `skip`, or a repeated prompt would bring ever weaker records.
-        best = [record for clarity, record in ranked[:limit] if clarity and clarity >= ranked[0][0] / 2]
+        best = [record for clarity, record in ranked[:limit] if clarity and clarity >= top / 2]
         return [record for record in best if record.id not in skip and record.path not in skip]
 
     return _look_up(workspace, look)
 
 
 def records_at(workspace: Workspace, path: str) -> list[Record]:
-    """The records with an anchor that covers a path of the repository, the most specific first."""
-    from holdfast.model.anchors import parse_target
+    """The records that are anchored or apply at a path of the repository, the most specific first."""
 
     def covers(targets: Iterable[str]) -> bool:
         return any(parse_target(target).covers(path) for target in targets)
@@ -51,11 +59,44 @@ def records_at(workspace: Workspace, path: str) -> list[Record]:
     def look(index: SnapshotIndex, since: int) -> list[Record]:
         searcher = Searcher(index, is_agent=True)
         near = searcher.records(index.anchored_near(path), _MOST_NEAR)
-        anchored = (entry for entry in near if covers(anchor["target"] for anchor in json.loads(entry.anchors)))
+        anchored = (entry for entry in near if covers(entry.places()))
         records = _current(workspace, searcher, islice(anchored, _MOST_ANCHORED), since)
-        return [record for record in records if covers(anchor.target for anchor in record.anchors)]
+        return [record for record in records if covers(record.places)]
 
     return _look_up(workspace, look)
+
+
+def rules_in_play(workspace: Workspace, paths: list[str]) -> list[Record]:
+    """The records about some files or folders, then the decisions and procedures that apply widely, newest first."""
+
+    def is_near(places: list[str]) -> bool:
+        return any(parse_target(place).covers(path) for place in places for path in paths)
+
+    def look(index: SnapshotIndex, since: int) -> list[Record]:
+        searcher = Searcher(index, is_agent=True)
+        around = dict.fromkeys(document for path in paths for document in index.anchored_near(path))
+        near = (entry for entry in searcher.records(around, _MOST_CANDIDATE_RULES) if is_near(entry.places()))
+        general = searcher.records(index.general(_RULE_KINDS), _MOST_CANDIDATE_RULES)
+        wide = (entry for entry in general if _is_wide(entry.places()))
+        records = _current(workspace, searcher, [*islice(near, _MOST_RULES), *islice(wide, _MOST_RULES)], since)
+        records.sort(key=lambda record: record.created or "", reverse=True)
+        first = [each for each in records if each.kind in (*_RULE_KINDS, "fact") and is_near(each.places)]
+        first.sort(key=lambda record: _is_wide(record.places))
+        rest = [each for each in records if each.kind in _RULE_KINDS and _is_wide(each.places)]
+        return list({record.id: record for record in (*first, *rest)}.values())
+
+    return _look_up(workspace, look)
+
+
+def _is_wide(places: list[str]) -> bool:
+    """Whether a record is about no place in particular, or about all of a folder at the top of the tree."""
+    return not places or any(re.fullmatch(_WIDE, parse_target(place).path) for place in places)
+
+
+def reread(workspace: Workspace, record: Record) -> Record | None:
+    """A record of which only the id, scope and path are known, as its file is now."""
+    found = (_record(store, record.path) for store in workspace.stores() if store.scope == record.scope)
+    return next((each for each in found if each and each.id == record.id), None)
 
 
 def _look_up(workspace: Workspace, look: Callable[[SnapshotIndex, int], list[Record]]) -> list[Record]:

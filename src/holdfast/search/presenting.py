@@ -7,10 +7,22 @@ from holdfast.index.snapshot import Entry, Passage, SnapshotIndex
 from holdfast.model.hits import Explanation, Hit
 from holdfast.model.text import one_line
 from holdfast.search.excerpts import excerpt, weight_in
+from holdfast.search.packages import is_within
 from holdfast.search.ranking import Scored
-from holdfast.search.weights import GONE
+from holdfast.search.weights import GONE, OUTSIDE_PACKAGE
 
 _MOST_COMPARED = 12
+
+
+def package_first(index: SnapshotIndex, ranked: list[Scored], package: str) -> list[Scored]:
+    """The ranking, with the records about one package of a monorepo ahead of all but much better matches."""
+    entries = index.entries([index.corpus.owners[scored.chunk] for scored in ranked])
+    inside = [entry.store == "project" and is_within(package, entry.places() or [entry.path]) for entry in entries]
+    if not any(entry.record and is_inside for entry, is_inside in zip(entries, inside, strict=True)):
+        return ranked
+    pairs = zip(ranked, inside, strict=True)
+    weighed = (each if is_inside else each.scaled(OUTSIDE_PACKAGE, "outside package") for each, is_inside in pairs)
+    return sorted(weighed, key=lambda scored: -scored.score)
 
 
 def best_hits(

@@ -12,7 +12,7 @@ _SHORTENED = Notice("QUERY_SHORTENED", f"the query is past {size_text(QUERY_BYTE
 
 
 class Search(Shape):
-    """With several texts, a hit for any of them counts, and the first leads."""
+    """With several texts, a hit for any of them counts, and the first leads. Records about `package` come first."""
 
     texts: list[str]
     top_k: int = 5
@@ -21,6 +21,7 @@ class Search(Shape):
     filters: Filters = Filters()
     explain: bool = False
     weights: Weights = Weights()
+    package: str | None = None
 
 
 class Answer(Shape):

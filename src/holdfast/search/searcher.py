@@ -35,7 +35,7 @@ class Searcher:
         # Imported here, because hooks use only `records` and cannot afford these.
         from holdfast.model.secrets import mask_secrets
         from holdfast.search.filters import ruled_out
-        from holdfast.search.presenting import best_hits
+        from holdfast.search.presenting import best_hits, package_first
         from holdfast.search.ranking import Ranker
         from holdfast.search.requests import Answer
 
@@ -45,6 +45,7 @@ class Searcher:
         filtered_out = len(hidden) < len(excluded) == len(self.index.corpus.documents)
         ranker = Ranker(self.index, excluded, similarity, search.weights)
         ranked, matched = ranker.rank(texts, search.top_k, bar=strictness if search.abstain else 0)
+        ranked = package_first(self.index, ranked, search.package) if search.package else ranked
         hits = best_hits(self.index, ranked, search.top_k, annotate, explain=search.explain)
         abstained = search.abstain and not hits and not filtered_out
         shortened = any(len(text.encode("utf-8", "replace")) > QUERY_BYTES for text in texts)

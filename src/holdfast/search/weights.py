@@ -29,3 +29,5 @@ FOLLOWING = 0.5
 
 SECOND_PASSAGE = 1 / 3
 GONE = 0.5
+# When a record about the package that the agent is in is relevant, everything outside that package.
+OUTSIDE_PACKAGE = 0.5

@@ -2,10 +2,11 @@
 
 from holdfast.git.status import beside
 from holdfast.model.errors import HoldfastError, io_error
-from holdfast.model.hits import Hit, Mode, View
+from holdfast.model.hits import Hit, Mode, View, with_whole_records
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.text import one_line
+from holdfast.model.tokens import estimate
 from holdfast.search.finding import described, find, find_among
 from holdfast.search.options import view_for
 from holdfast.search.presenting import rank_of
@@ -32,6 +33,7 @@ def recalled(
     abstain: bool,
 ) -> tuple[Packet, bool]:
     """The packet, and whether it lacks hits that `--no-abstain` would bring. Merely resuming asks for none."""
+    may_widen = view is None
     goal, view = mask_secrets(goal.strip()), view_for(workspace, view)
     resumed = resume(workspace, goal, thread)
     bare = working_packet(workspace, resumed, budget or workspace.settings.memory.recall_budget, view)
@@ -43,7 +45,7 @@ def recalled(
     texts = goals_of(packet)
     search = Search(texts, workspace.settings.memory.recall_hits, mode, abstain and bool(texts))
     with beside(lambda: with_surroundings(workspace, bare, resumed)) as surroundings:
-        packet, abstained = _with_hits(workspace, packet, search, view, ingest=ingest)
+        packet, abstained = _with_hits(workspace, packet, search, ingest=ingest)
         around = surroundings()
     omitted = packet.omitted + around.omitted - bare.omitted
     packet = packet.replace(
@@ -51,7 +53,20 @@ def recalled(
     )
     if workspace.found_repository is None:
         workspace.warn("NOT_A_REPOSITORY", "outside a git repository there is only the global store")
-    return _with_decision_records(fitted(packet)), abstained and bool(goal or not packet.working_goal)
+    return _with_decision_records(_fitted_in_view(packet, view, may_widen=may_widen)), abstained and bool(
+        goal or not packet.working_goal
+    )
+
+
+def _fitted_in_view(packet: Packet, view: View, *, may_widen: bool) -> Packet:
+    """The packet within its budget. Unless a view was asked for, spare room goes to showing short records whole."""
+    found = packet.retrieved_hits
+    packet = fitted(packet.replace(retrieved_hits=[hit.viewed(view) for hit in found]))
+    if not (may_widen and packet.retrieved_hits):
+        return packet
+    hits = with_whole_records(packet.retrieved_hits, found, packet.budget - packet.used_tokens)
+    packet = packet.replace(retrieved_hits=hits)
+    return packet.replace(used_tokens=estimate(packet.text()))
 
 
 def goals_of(packet: Packet) -> list[str]:
@@ -69,9 +84,7 @@ def local_hits(workspace: Workspace, search: Search) -> list[Hit]:
     return find_among(workspace, records, search.replace(top_k=len(records)))
 
 
-def _with_hits(
-    workspace: Workspace, packet: Packet, search: Search, view: View, *, ingest: bool
-) -> tuple[Packet, bool]:
+def _with_hits(workspace: Workspace, packet: Packet, search: Search, *, ingest: bool) -> tuple[Packet, bool]:
     hits = local_hits(workspace, search)
     matched, abstained = len(hits), False
     try:
@@ -88,7 +101,7 @@ def _with_hits(
         packet = packet.replace(
             snapshot=found.snapshot, snapshot_sha=found.snapshot.resolved_sha, retrieval_mode=found.retrieval_mode
         )
-    shown = [hit.viewed(view) for hit in sorted(hits, key=rank_of)[: search.top_k]]
+    shown = sorted(hits, key=rank_of)[: search.top_k]
     return packet.replace(retrieved_hits=shown, omitted=packet.omitted + matched - len(shown)), abstained
 
 
