@@ -94,3 +94,18 @@ def test_wrap_propose_and_query_work_and_the_next_hook_brings_the_writes_home(fo
     assert "Goal: Fix auth" in said and "1 proposal" in said
     assert not (worktree.root / ".holdfast").exists()
     assert [each.title for each in repo.inbox().records] == ["Tokens last an hour"]
+
+
+def test_a_trail_is_kept_and_dropped_where_git_is_read_only(folder):
+    repo = Repo.create(folder / "project")
+    Chat(repo, session_id="one").prompt("Fix the token refresh")
+    edit = {"hook_event_name": "PostToolUse", "session_id": "one", "tool_name": "Write", "tool_input": {"path": "a.py"}}
+
+    with Sandbox(folder, repo) as sandbox:
+        sandbox.holdfast("hook", "claude", stdin=edit)
+        trail = sandbox.holdfast("recall")["data"]["trail"]
+        sandbox.holdfast("wrap", "--goal", "Fix auth", "--summary", "Halfway.")
+        after = sandbox.holdfast("recall")["data"]
+
+    assert (trail["prompts"], trail["files"]) == (["Fix the token refresh"], ["a.py"])
+    assert "trail" not in after

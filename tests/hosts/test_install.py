@@ -94,6 +94,7 @@ def test_the_users_entries_and_comments_stay_and_nothing_is_doubled(repo):
         "PreToolUse": 1,
         "PostToolUseFailure": 1,
         "PostCompact": 1,
+        "SessionEnd": 1,
     }
     assert list(json.loads(repo.read(".mcp.json"))["mcpServers"]) == ["db", "holdfast"]
     assert list(tomllib.loads(repo.read(".codex/config.toml"))["mcp_servers"]) == ["db", "holdfast"]

@@ -245,3 +245,26 @@ def test_abstaining_is_news_only_when_a_search_was_wanted_and_possible(repo):
 
 def test_outside_a_repository_recall_says_so_once(tmp_path):
     assert [each.partition(":")[0] for each in Repo(tmp_path).recall("auth").warnings] == ["NOT_A_REPOSITORY"]
+
+
+def test_an_unrelated_thread_comes_after_the_goal_and_its_hits(repo):
+    repo.commit({"bill.md": "# Invoices\n\nSent monthly.\n"})
+    repo.wrap(goal="Fix token refresh", summary="s", next_actions=["Write the regression test"])
+
+    packet = repo.recall("fix monthly invoices", mode="keyword")
+
+    text = packet.text()
+    assert text.startswith("# fix monthly invoices") and not packet.thread.fits_goal
+    assert text.index("bill.md") < text.index("another goal: Fix token refresh") < text.index("regression test")
+    for goal in ("add the regression test", "what was I doing", "continue"):
+        assert repo.recall(goal, mode="keyword").text().startswith("# Fix token refresh")
+
+
+def test_the_text_of_many_threads_is_short_unless_all_is_asked_for(repo):
+    for number in range(32):
+        repo.wrap(goal=f"Goal {number}.", summary=f"Summary {number}.", new=True)
+
+    listed = repo.threads()
+
+    assert len(listed.threads) == 32 and listed.text().count("Summary") == 10 and "and 2 more" in listed.text()
+    assert repo.threads(full=True).text().count("Summary") == 32

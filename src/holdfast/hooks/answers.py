@@ -22,19 +22,22 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
         return "", []
     workspace.settle(wait=0)
     conversation = Conversation(workspace.cache_dir, event.conversation)
-    note_event(workspace, event)
+    edited = note_event(workspace, event)
     text = ""
     if event.moment == "compact":
         compaction.note_compaction(event, conversation)
     elif event.moment in ("before", "summary", "end"):
         pass
     elif event.moment == "stop":
+        from holdfast.hooks.citations import note_citations
+
+        note_citations(workspace, conversation, event.last_message)
         if workspace.settings.hooks.remind_to_wrap and not event.final:
             from holdfast.hooks.reminder import reminder
 
             text = reminder(workspace, conversation)
     elif event.moment != "start":
-        text = _framed(_during(workspace, event, conversation))
+        text = _framed([_aside(workspace, event, conversation, edited), *_during(workspace, event, conversation)])
     elif event.conversation.endswith(PROBE):
         text = _framed([_start(workspace, event, conversation), "The hook works."])
     elif not _other_settings_came_first(conversation, from_user_settings):
@@ -78,6 +81,19 @@ def _during(workspace: Workspace, event: Event, conversation: Conversation) -> l
 
         return [core_changes(workspace, conversation, beside=records), records]
     return [records]
+
+
+def _aside(workspace: Workspace, event: Event, conversation: Conversation, edited: list[str]) -> str:
+    """The line that is about the conversation itself, and not about records."""
+    if event.moment == "prompt":
+        from holdfast.hooks.cue import cue
+
+        return cue(workspace, conversation, event)
+    if edited:
+        from holdfast.hooks.parallel import about_parallel_edits
+
+        return about_parallel_edits(workspace, conversation, event.session, edited)
+    return ""
 
 
 def _framed(sections: list[str]) -> str:

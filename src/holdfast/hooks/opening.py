@@ -25,7 +25,7 @@ def opening(
     """
     core = CoreMemory(workspace, host)
     inbox = "" if subagent else _inbox(workspace)
-    resumed = resume(workspace)
+    resumed = resume(workspace, session=conversation.name)
     room = room_beside(beside, inbox) - core.least_room()
     rules = rule_titles(workspace, _files_in_play(workspace, resumed), room // 3)
     if rules:

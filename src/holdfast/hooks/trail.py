@@ -18,21 +18,22 @@ _LAST_PROMPTS = 3
 _LOOKUPS = frozenset(("grep", "rg", "ls", "find", "cat", "which", "test", "[", "diff", "head", "tail"))
 
 
-def note_event(workspace: Workspace, event: Event) -> None:
-    """Add to the trail what the event shows. A trail that cannot be written costs a warning, never the reply."""
+def note_event(workspace: Workspace, event: Event) -> list[str]:
+    """Add to the trail what the event shows, and return the files that it edited. A failure costs only a warning."""
     if workspace.found_repository is None or event.conversation.endswith(PROBE):
-        return
+        return []
     trails = Trails(workspace.cache_dir)
     trails.touch(event.session)
     if (event.moment == "before" and not _calls_wrap(event)) or not workspace.settings.hooks.trail:
-        return
+        return []
     try:
-        _note(workspace, trails, event)
+        return _note(workspace, trails, event)
     except (OSError, HoldfastError) as error:
         workspace.warn("IO_ERROR", f"the trail was not written: {error}")
+        return []
 
 
-def edited_files(workspace: Workspace, event: Event) -> tuple[Repository, list[str]]:
+def _edited_files(workspace: Workspace, event: Event) -> tuple[Repository, list[str]]:
     """The worktree that a tool call edits in, which need not be the one it started in, and the paths from its root."""
     from holdfast.hooks.touches import touched_files
 
@@ -48,7 +49,7 @@ def edited_files(workspace: Workspace, event: Event) -> tuple[Repository, list[s
     return worktree or ours, [path for path in files if not path.startswith(workspace.settings.memory.dir + "/")]
 
 
-def _note(workspace: Workspace, trails: Trails, event: Event) -> None:
+def _note(workspace: Workspace, trails: Trails, event: Event) -> list[str]:
     name = event.session
     known = trails.get(name) or Trail(name)
     if event.moment == "start":
@@ -60,7 +61,7 @@ def _note(workspace: Workspace, trails: Trails, event: Event) -> None:
     worktree, files = workspace.repository, list[str]()
     # The edits of a command that fails may well have been made, and those of an editing tool have not.
     if event.moment == "tool" and (not event.failed or _command(event)):
-        worktree, files = edited_files(workspace, event)
+        worktree, files = _edited_files(workspace, event)
     changes = _changes(event, known) | {"host": event.host.actor, "ended": event.moment == "end"}
     if files or not known.files or known.worktree == os.fspath(worktree.root):
         changes |= {"worktree": os.fspath(worktree.root), "branch": worktree.branch() or ""}
@@ -73,6 +74,7 @@ def _note(workspace: Workspace, trails: Trails, event: Event) -> None:
 
     if noted(known) != known:
         trails.update(name, noted)
+    return files
 
 
 def _changes(event: Event, known: Trail) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from holdfast.hooks.events import Event
 from holdfast.hooks.framing import cut, inert, size
-from holdfast.working.trails import HEADING, ShownTrail, all_trails, trails_to_resume
+from holdfast.working.trails import HEADING, ShownTrail, trail_of, trails_to_resume
 from holdfast.workspace import Workspace
 
 _ROOM = 2_400
@@ -12,7 +12,7 @@ def about_trail(workspace: Workspace, event: Event) -> str:
     """The section, if there is unwrapped work to tell of. A subagent has its task from its parent."""
     if event.subagent or (event.moment == "start" and event.source == "resume"):
         return ""
-    own = next((trail for trail in all_trails(workspace) if trail.id == event.session), None)
+    own = trail_of(workspace, event.session)
     if own and (own.shows_work or own.prompts[1:] or (own.prompts and event.moment != "prompt")):
         # The host has just given it its own summary.
         notes = ShownTrail.of(own).replace(summary=None).within(_ROOM, size).notes()

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
 
 class Claude(Host):
     name, title, actor, mcp_client = "claude", "Claude Code", "claude-code", "claude-code"
-    events = {**Host.events, "PostToolUseFailure": "tool", "PostCompact": "summary"}
-    matchers = {"before": "Write|Bash|PowerShell", "tool": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"}
+    events = {**Host.events, "PostToolUseFailure": "tool", "PostCompact": "summary", "SessionEnd": "end"}
+    matchers = {
+        "before": "Write|Bash|PowerShell|mcp__holdfast__wrap|mcp__plugin_holdfast_holdfast__wrap",
+        "tool": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
+    }
     programs, project_files = ("claude",), (".claude", "CLAUDE.md")
     project_step = "Claude Code: trust the folder, and approve the holdfast server when asked."
 

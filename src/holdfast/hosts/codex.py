@@ -16,7 +16,7 @@ _START_SECONDS = 30  # Importing the MCP SDK can take a busy machine longer than
 
 class Codex(Host):
     name, title, actor, mcp_client = "codex", "Codex", "codex", "codex-mcp-client"
-    matchers = {"before": "Bash|apply_patch", "tool": "Bash|apply_patch"}
+    matchers = {"before": "Bash|apply_patch|mcp__holdfast__wrap", "tool": "Bash|apply_patch"}
     programs, project_files = ("codex",), (".codex",)
     project_step = "Codex: trust the project, then trust the new hooks in `/hooks`. It skips them until then."
     user_step = "Codex: trust the new hooks in `/hooks`. It skips them until then."

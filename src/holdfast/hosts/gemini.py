@@ -20,11 +20,12 @@ class Gemini(Host):
         "AfterTool": "tool",
         "PreCompress": "compact",
         "AfterAgent": "stop",
+        "SessionEnd": "end",
     }
     other_events = {}
     # The automatic PreCompress comes before every request, whether or not Gemini goes on to compress.
     matchers = {
-        "before": "run_shell_command",
+        "before": "run_shell_command|mcp_holdfast_wrap",
         "tool": "read_file|read_many_files|write_file|replace|run_shell_command",
         "compact": "manual",
     }

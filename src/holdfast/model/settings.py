@@ -60,6 +60,7 @@ class HookSettings(Shape):
     on_prompt: Annotated[bool, Doc("Give up to three records that a prompt is clearly about.")] = True
     remind_to_wrap: Annotated[bool, Doc("At stop, remind the agent once when work changed and is not wrapped.")] = False
     trail: Annotated[bool, Doc("Note prompts, edits and the last failure, for a session that ends unwrapped.")] = True
+    cue: Annotated[bool, Doc("After a correction or a settled rule, suggest one proposal, once.")] = True
 
 
 class UsageSettings(Shape):

@@ -14,6 +14,7 @@ from holdfast.model.requests import Request, Result
 from holdfast.model.shape import Doc
 from holdfast.model.text import counted
 from holdfast.ops.operation import Effect, operation
+from holdfast.records.usage import UseCounts, use_counts
 from holdfast.review.findings import Finding, FindingCode
 from holdfast.workspace import Workspace
 
@@ -29,6 +30,7 @@ class AuditResult(Result):
     counts: Annotated[dict[str, int], Doc("How many findings have each code.")]
     checked: Annotated[int, Doc("How many records were looked at.")]
     strict: bool
+    usage: UseCounts | None = None
 
     def text(self) -> str:
         lines = [f"# {counted(len(self.findings), 'finding')} in {counted(self.checked, 'record')}"]
@@ -38,7 +40,8 @@ class AuditResult(Result):
             lines += [f"- {finding.message}\n  Fix: `{finding.fix}`" for finding in listed]
             if count > len(listed):
                 lines.append(f"- and {count - len(listed):,} more, which `--format json` lists")
-        return revealed("\n".join(lines)) if self.findings else f"Nothing to fix in {counted(self.checked, 'record')}."
+        text = revealed("\n".join(lines)) if self.findings else f"Nothing to fix in {counted(self.checked, 'record')}."
+        return f"{text}\n\nRecords in use: {self.usage.line()}." if self.usage and self.usage.served else text
 
     def failure(self) -> HoldfastError | None:
         if not (self.strict and self.findings):
@@ -54,4 +57,5 @@ def audit(workspace: Workspace, request: Audit) -> AuditResult:
     inspection = Inspection(workspace)
     findings = sorted(inspection.findings(), key=lambda finding: get_args(FindingCode).index(finding.code))
     counts: dict[str, int] = dict(Counter(finding.code for finding in findings))
-    return AuditResult(findings, counts, len(inspection.visible), request.strict)
+    usage = use_counts(workspace, (record.id for record in inspection.live))
+    return AuditResult(findings, counts, len(inspection.visible), request.strict, usage)

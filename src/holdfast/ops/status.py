@@ -11,6 +11,7 @@ from holdfast.model.text import counted, one_line
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.candidates import pending_count
 from holdfast.records.catalog import StoredRecords
+from holdfast.records.usage import UseCounts, use_counts
 from holdfast.search.maintenance import index_status
 from holdfast.standing.assess import assess
 from holdfast.store.working import Working
@@ -42,6 +43,7 @@ class StatusResult(Result):
     stale: Annotated[int, Doc("How many of them are anchored to code that has changed or gone.")]
     index: IndexStatus
     global_store: str
+    usage: UseCounts | None = None
     standing: Annotated[dict[str, int], Doc("How many active records have each standing.")] = {}
 
     def text(self) -> str:
@@ -51,6 +53,7 @@ class StatusResult(Result):
             "Work": self._work(),
             "Inbox": f"{self.inbox:,} to review with `holdfast review`" if self.inbox else "empty",
             "Records": (records or "none yet") + self._standings(),
+            **({"Use": self.usage.line()} if self.usage and self.records else {}),
             "Index": self._index(),
             "Model": self.index.model
             + ("" if self.index.model_ready else ", not fetched: `holdfast ingest` does that"),
@@ -103,5 +106,6 @@ def status(workspace: Workspace, request: Status) -> StatusResult:
         stale=sum(now.freshness.is_stale for now in assessed),
         index=index_status(workspace),
         global_store=str(workspace.global_root),
+        usage=use_counts(workspace, (record.id for record in active)),
         standing={standing: standings[standing] for standing in BEST_TO_WORST if standings[standing]},
     )

@@ -12,10 +12,13 @@ from holdfast.ops.operation import Effect, operation
 from holdfast.store.sessions import read_sessions
 from holdfast.workspace import Workspace
 
+_DETAILED, _LISTED, _LISTED_LOOPS = 10, 20, 10
+
 
 class Threads(Request):
     all: Annotated[bool, Doc("Include the threads that have ended.")] = False
     wraps: Annotated[int, Between(0), Doc("How many of each thread's latest wraps to show.")] = 5
+    full: Annotated[bool, Doc("Print every thread in detail, and not only the latest. JSON always has all.")] = False
 
 
 class PastWrap(Shape):
@@ -43,7 +46,11 @@ class ShownThread(Shape):
     wraps: int
     timeline: Annotated[list[PastWrap], Doc("The latest wraps, newest first.")]
 
-    def markdown(self) -> str:
+    def line(self) -> str:
+        facts = [one_line(self.branch or "no branch", 60), self.wrapped_at[:10], *["ended"] * self.done]
+        return f"- `{self.id}` {one_line(self.goal, 100)} ({', '.join(facts)})"
+
+    def markdown(self, *, full: bool) -> str:
         facts = [
             f"`{self.id}`",
             one_line(self.branch or "no branch"),
@@ -51,7 +58,10 @@ class ShownThread(Shape):
             counted(self.wraps, "wrap"),
         ]
         lines = [f"## {one_line(self.goal, 200)}", "", ", ".join([*facts, "ended"] if self.done else facts), ""]
-        lines += [f"- Open: {one_line(loop.title, 200)}" for loop in self.open_loops]
+        loops = self.open_loops if full else self.open_loops[:_LISTED_LOOPS]
+        lines += [f"- Open: {one_line(loop.title, 200)}" for loop in loops]
+        if left_out := len(self.open_loops) - len(loops):
+            lines.append(f"- {counted(left_out, 'more open loop')}, which `--full` lists")
         for wrap in self.timeline:
             label = f"`{wrap.session_id}`" + " (undone)" * wrap.undone
             lines.append(f"- {readable(wrap.created_at)} {label}: {one_line(wrap.summary, 120)}")
@@ -60,11 +70,16 @@ class ShownThread(Shape):
 
 class ThreadList(Result):
     threads: list[ShownThread]
+    full: bool = False
 
     def text(self) -> str:
-        return (
-            "\n\n".join(thread.markdown() for thread in self.threads) or "No work is open. `holdfast wrap` saves some."
-        )
+        detailed = self.threads if self.full else self.threads[:_DETAILED]
+        parts = [thread.markdown(full=self.full) for thread in detailed]
+        if earlier := self.threads[len(detailed) :]:
+            lines = [f"## {counted(len(earlier), 'earlier thread')}", "", *(each.line() for each in earlier[:_LISTED])]
+            lines += [f"- and {len(earlier) - _LISTED:,} more"] * (len(earlier) > _LISTED)
+            parts += ["\n".join(lines), "`holdfast threads --full` prints them all in detail."]
+        return "\n\n".join(parts) or "No work is open. `holdfast wrap` saves some."
 
 
 @operation(effect=Effect.READ, example="holdfast threads --all")
@@ -82,4 +97,4 @@ def threads(workspace: Workspace, request: Threads) -> ThreadList:
         if request.all or not thread.done:
             shown = {name: value for name, value in thread.values().items() if name in ShownThread.defaults}
             found.append(ShownThread(**shown, wrapped_at=thread.created_at, timeline=timelines[thread.id]))
-    return ThreadList(found)
+    return ThreadList(found, request.full)

@@ -76,8 +76,9 @@ def wrap(workspace: Workspace, request: Wrap) -> Wrapped:
     request = request.replace(source_head_sha=commit)
     with workspace.writing("wrap") as change:
         working = Working(workspace.control, workspace.warn, keep=not change.dry_run)
-        writer = wrapping_conversation(workspace, request.goal, request.summary)
-        before = wrapping.thread_to_continue(workspace, working.threads, "new" if request.new else request.thread)
+        writer = wrapping_conversation(workspace, working.threads, request.goal)
+        name = "new" if request.new else request.thread
+        before = wrapping.thread_to_continue(workspace, working.threads, name, writer, request.goal)
         session = wrapping.new_session(workspace, request.values(), working.threads, before)
         after = continued(before, session)
         path = session_file(session.session_id)

@@ -143,11 +143,11 @@ class Inspection:
         unhelpful = [
             record
             for record in self.live
-            if usage.served[record.id] >= _OFTEN_SERVED and not usage.useful[record.id] and record.scope != "attached"
+            if usage.served[record.id] >= _OFTEN_SERVED and not usage.was_used(record.id) and record.scope != "attached"
         ]
         for record in sorted(unhelpful, key=lambda record: -usage.served[record.id])[:_MOST_FROM_USAGE]:
             complaint = (
-                f"was served {usage.served[record.id]} times and never marked useful (`feedback --useful` does that)"
+                f"was served {usage.served[record.id]} times, never cited and never marked useful (`feedback --useful`)"
             )
             yield about(record, "NEVER_USEFUL", complaint, "archive")
         for query, count in list(usage.misses.items())[:_MOST_FROM_USAGE]:

@@ -19,6 +19,7 @@ class Conversation:
     """A folder of small files. A host runs hooks in parallel, and creating a file is a claim that needs no lock."""
 
     def __init__(self, cache_dir: Path, name: str) -> None:
+        self.name = name
         self._folder = os.path.join(_conversations(cache_dir), file_name(name))
         try:
             os.makedirs(self._folder, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The usage log: which records were served, which helped, and which searches found nothing.
+"""The usage log: which records were served, cited or helped, and which searches found nothing.
 
 It stays on this machine, and losing it loses nothing else. So a write is one unlocked append, and never raises.
 """
@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from holdfast.model.limits import KIB
 from holdfast.model.shape import Shape
@@ -19,6 +19,7 @@ FORMAT = 1
 FILE_BYTES = 512 * KIB
 _MOST_IDS = 50
 _QUERY_CHARACTERS = 200
+_LISTS_OF_IDS = ("served", "cited", "heeded")
 
 
 class Usage(Shape):
@@ -27,6 +28,12 @@ class Usage(Shape):
     served: Counter[str]
     useful: Counter[str]
     misses: dict[str, int]
+    cited: Counter[str]  # In an agent's last message.
+    heeded: Counter[str]  # As a guard: the agent did not try the refused command again.
+
+    def was_used(self, record_id: str) -> bool:
+        """Whether anything shows that a record helped."""
+        return bool(self.useful[record_id] or self.cited[record_id] or self.heeded[record_id])
 
 
 class UsageLog:
@@ -53,20 +60,31 @@ class UsageLog:
         """Note that a record helped. False if the log cannot be written."""
         return self._append({"useful": record_id}, at)
 
+    def used(self, how: Literal["cited", "heeded"], ids: Collection[str], *, at: float) -> None:
+        """Note what hooks saw an agent do with records."""
+        self._append({how: list(ids)[:_MOST_IDS]}, at)
+
+    def ever_served(self, names: list[str]) -> list[str]:
+        """Those of the names that are the id of a record that was served. It parses one line for each."""
+        data = b"\n".join(self._contents()) if names else b""
+        return [name for name in names if _names_a_record(data, name)]
+
     def read(self) -> Usage:
-        served: Counter[str] = Counter()
+        counts = {key: Counter[str]() for key in _LISTS_OF_IDS}
         useful: Counter[str] = Counter()
         missed: Counter[str] = Counter()
         texts: dict[str, str] = {}
         for entry in (entry for data in self._contents() for entry in _entries(data)):
-            served.update(entry.get("served", ()))
+            for key in entry.keys() & counts:
+                counts[key].update(entry[key])
             if "useful" in entry:
                 useful[entry["useful"]] += 1
             if "missed" in entry:
                 missed[entry["missed"]] += 1
                 texts[entry["missed"]] = entry.get("query") or texts.get(entry["missed"], "")
             missed.pop(entry.get("found", ""), None)
-        return Usage(served, useful, {texts[digest]: count for digest, count in missed.most_common() if texts[digest]})
+        misses = {texts[digest]: count for digest, count in missed.most_common() if texts[digest]}
+        return Usage(useful=useful, misses=misses, **counts)
 
     def forget(self, ids: Collection[str]) -> None:
         """Remove these records, and the words of every search, since any might quote one of them."""
@@ -106,12 +124,23 @@ def _entries(data: bytes) -> Iterator[dict[str, Any]]:
             entry = json.loads(line)
         except (ValueError, RecursionError):
             continue
-        if isinstance(entry, dict) and entry.get("format") == FORMAT and isinstance(entry.get("served", []), list):
-            texts = [*entry.get("served", []), *(entry.get(key, "") for key in ("useful", "missed", "found", "query"))]
-            if all(isinstance(text, str) for text in texts):
+        if isinstance(entry, dict) and entry.get("format") == FORMAT:
+            lists = [entry.get(key, []) for key in _LISTS_OF_IDS]
+            lists.append([entry.get(key, "") for key in ("useful", "missed", "found", "query")])
+            if all(isinstance(texts, list) and all(isinstance(text, str) for text in texts) for texts in lists):
                 yield entry
+
+
+def _names_a_record(data: bytes, name: str) -> bool:
+    if (at := data.rfind(json.dumps(name).encode())) < 0:
+        return False
+    line = data[data.rfind(b"\n", 0, at) + 1 : data.find(b"\n", at)]
+    return any(
+        name == entry.get("useful") or any(name in entry.get(key, ()) for key in _LISTS_OF_IDS)
+        for entry in _entries(line)
+    )
 
 
 def _without(entry: dict[str, Any], ids: Collection[str]) -> dict[str, Any]:
     kept = {key: value for key, value in entry.items() if key not in ("query", "missed", "found")}
-    return kept | {"served": [served for served in entry.get("served", []) if served not in ids]}
+    return kept | {key: [each for each in entry[key] if each not in ids] for key in _LISTS_OF_IDS if key in entry}

@@ -13,7 +13,7 @@ _SHORTEST_SUMMARY = 12
 
 def fitted(packet: Packet) -> Packet:
     """The packet with only what its whole text has room for. The rest is counted in `omitted`."""
-    fixed = (packet.heading(), packet.provenance(), omitted_line(999_999))
+    fixed = (packet.heading(), packet.divider(), packet.provenance(), omitted_line(999_999))
     room = packet.budget - sum(estimate(f"{part}\n\n") for part in fixed if part)
     kept: dict[str, Any] = {}
     omitted, cut = packet.omitted, set[str]()

@@ -13,6 +13,7 @@ from holdfast.model.tokens import clipped
 from holdfast.working.resume import Selection
 from holdfast.working.trails import HEADING, ShownTrail
 
+_OF_THE_THREAD = ("constraints", "summary", "open_loops", "next_actions", "related_decisions", "since_wrap")
 _WHY = {
     "teammate": "You have no open thread here, so this is a teammate's.",
     "goal": "You have no open thread here. This one fits the goal.",
@@ -29,6 +30,7 @@ class ChosenThread(Shape):
     branch: str | None
     wrapped_at: str
     done: bool
+    fits_goal: Annotated[bool, Doc("False when it has next to none of the words of the goal asked for.")] = True
 
     def line(self) -> str:
         who = f"{one_line(self.author, 80)} on {one_line(self.branch or 'a detached HEAD', 80)}"
@@ -126,17 +128,37 @@ class Packet(Result):
 
     def text(self) -> str:
         parts = [self.heading()]
-        for name, (title, render) in SECTIONS.items():
-            if lines := [render(item) for item in self.section(name)]:
-                parts.append(f"## {title}\n" + "\n".join(lines))
+        if divider := self.divider():
+            parts += [self._rendered(name) for name in SECTIONS if name not in _OF_THE_THREAD]
+            parts += [divider, *map(self._rendered, _OF_THE_THREAD)]
+        else:
+            parts += map(self._rendered, SECTIONS)
         parts.append(self.provenance())
         parts.append(omitted_line(self.omitted) if self.omitted else "")
         return clipped("\n\n".join(filter(None, parts)), self.budget)
 
     def heading(self) -> str:
         """The goal, in at most a quarter of the budget."""
-        title = f"# {one_line(self.working_goal or self.goal or 'Recall', 400)}"
-        return clipped(title, self.budget // 4)
+        goal = self.goal if self._is_other_work() else self.working_goal or self.goal
+        return clipped(f"# {one_line(goal or 'Recall', 400)}", self.budget // 4)
+
+    def divider(self) -> str:
+        """What sets the thread apart, at the end, when the goal that was asked for is not its own."""
+        if not self._is_other_work():
+            return ""
+        title = clipped(
+            f"# An open thread with another goal: {one_line(self.working_goal or '', 200)}", self.budget // 4
+        )
+        advice = 'What follows is that thread\'s. If yours is other work, wrap it with --new or "thread": "new".'
+        return f"{title}\n{advice}" if self.budget >= 300 else title
+
+    def _is_other_work(self) -> bool:
+        return self.thread is not None and not self.thread.fits_goal
+
+    def _rendered(self, name: str) -> str:
+        title, render = SECTIONS[name]
+        lines = [render(item) for item in self.section(name)]
+        return f"## {title}\n" + "\n".join(lines) if lines else ""
 
     def provenance(self) -> str:
         """Where the working state comes from. A small budget is better spent on the state itself."""

@@ -9,7 +9,8 @@ from holdfast.model.text import one_line
 from holdfast.model.threads import Seat, ThreadState
 from holdfast.store.sessions import find_session
 from holdfast.store.working import Working
-from holdfast.working.goals import FITTING_SHARE, fit
+from holdfast.working.goals import FITTING_SHARE, fit, is_other_work
+from holdfast.working.trails import all_trails
 from holdfast.workspace import Workspace
 
 Selection = Literal["own", "named", "teammate", "goal", "history"]
@@ -24,9 +25,12 @@ class Resumed(Shape):
     thread: ThreadState
     selection: Selection
     others: list[ThreadState]
+    fits_goal: bool = True
 
 
-def resume(workspace: Workspace, goal: str | None = None, thread: str | None = None) -> Resumed | None:
+def resume(
+    workspace: Workspace, goal: str | None = None, thread: str | None = None, *, session: str = ""
+) -> Resumed | None:
     """This author's thread on this branch; else a teammate's here; else what fits the goal, or is nearest."""
     known = Working(workspace.control, workspace.warn).threads if workspace.found_repository else []
     unfinished = [each for each in known if not each.done]
@@ -34,10 +38,11 @@ def resume(workspace: Workspace, goal: str | None = None, thread: str | None = N
     if thread is not None:
         chosen, selection = named_thread(workspace, known, thread), "named"
     elif unfinished:
-        chosen, selection = _choose(workspace, unfinished, goal)
+        chosen, selection = _choose(workspace, unfinished, goal, session)
     else:
         return None
-    return Resumed(chosen, selection, [each for each in unfinished if each is not chosen])
+    fits_goal = not goal or selection == "named" or not is_other_work(goal, chosen.goal, _everything_in(chosen))
+    return Resumed(chosen, selection, [each for each in unfinished if each is not chosen], fits_goal)
 
 
 def seat_of(workspace: Workspace) -> Seat:
@@ -50,7 +55,12 @@ def seat_of(workspace: Workspace) -> Seat:
 
 def own_thread(threads: list[ThreadState], seat: Seat) -> ThreadState | None:
     """The latest unfinished thread of this author on this branch."""
-    return next((thread for thread in threads if not thread.done and seat in thread.seats), None)
+    return next(iter(own_threads(threads, seat)), None)
+
+
+def own_threads(threads: list[ThreadState], seat: Seat) -> list[ThreadState]:
+    """All the unfinished threads of this author on this branch."""
+    return [thread for thread in threads if not thread.done and seat in thread.seats]
 
 
 def named_thread(workspace: Workspace, threads: list[ThreadState], name: str) -> ThreadState:
@@ -68,10 +78,16 @@ def named_thread(workspace: Workspace, threads: list[ThreadState], name: str) ->
     return matching[0]
 
 
-def _choose(workspace: Workspace, threads: list[ThreadState], goal: str | None) -> tuple[ThreadState, Selection]:
+def _choose(
+    workspace: Workspace, threads: list[ThreadState], goal: str | None, session: str
+) -> tuple[ThreadState, Selection]:
     seat = seat_of(workspace)
-    if own := own_thread(threads, seat):
-        return own, "own"
+    if own := own_threads(threads, seat):
+        # A subagent's name begins with its parent's.
+        trails = all_trails(workspace) if session and own[1:] else []
+        wrapped = {trail.thread for trail in trails if f"{session}-".startswith(f"{trail.id}-")}
+        wrapped_last = next((thread for thread in own if thread.id in wrapped), None)
+        return fitting_thread(own, goal) or wrapped_last or own[0], "own"
     if here := [thread for thread in threads if seat.branch and any(s.branch == seat.branch for s in thread.seats)]:
         return fitting_thread(here, goal) or here[0], "teammate"
     if fitting := fitting_thread(threads, goal):
@@ -81,12 +97,20 @@ def _choose(workspace: Workspace, threads: list[ThreadState], goal: str | None) 
 
 def fitting_thread(threads: list[ThreadState], goal: str | None) -> ThreadState | None:
     """The thread that has most of a goal's words, if any has enough."""
+    if not goal:
+        return None
 
     def share(thread: ThreadState) -> float:
-        return fit(goal or "", thread.goal, " ".join([thread.summary, *(loop.title for loop in thread.open_loops)]))
+        return fit(goal, thread.goal, " ".join([thread.summary, *(loop.title for loop in thread.open_loops)]))
 
     best = max(threads, key=share, default=None)
     return best if best and share(best) >= FITTING_SHARE else None
+
+
+def _everything_in(thread: ThreadState) -> str:
+    loops = [f"{loop.title} {loop.next_action}" for loop in thread.open_loops]
+    decisions = [decision.title for decision in thread.decisions]
+    return " ".join([thread.summary, *thread.next_actions, *thread.constraints, *loops, *decisions])
 
 
 def _nearest(workspace: Workspace, threads: list[ThreadState]) -> ThreadState:

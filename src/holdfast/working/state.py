@@ -73,7 +73,9 @@ def viewed_decision(decision: Decision, view: View) -> RelatedDecision:
 
 def _chosen(resumed: Resumed) -> ChosenThread:
     thread = resumed.thread
-    return ChosenThread(thread.id, resumed.selection, thread.author, thread.branch, thread.created_at, thread.done)
+    return ChosenThread(
+        thread.id, resumed.selection, thread.author, thread.branch, thread.created_at, thread.done, resumed.fits_goal
+    )
 
 
 def _other_work(thread: ThreadState, existing: set[str], author: str) -> OtherWork:

@@ -7,7 +7,7 @@ from typing import Annotated
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import one_line
 from holdfast.model.times import readable, timestamp
-from holdfast.store.trails import KEPT_SECONDS, Trail, Trails
+from holdfast.store.trails import Trail, Trails
 from holdfast.working.goals import FITTING_SHARE, fit
 from holdfast.workspace import Workspace
 
@@ -96,11 +96,18 @@ def list_trails(workspace: Workspace) -> list[ShownTrail]:
     return [ShownTrail.of(trail) for trail in all_trails(workspace) if trail.has_notes or trail.is_live]
 
 
-def all_trails(workspace: Workspace, seconds: float = KEPT_SECONDS) -> list[Trail]:
-    """The trails of the conversations that were heard from in that time, the latest first."""
-    if workspace.found_repository is None or not workspace.settings.hooks.trail:
-        return []
-    return Trails(workspace.cache_dir).heard_within(seconds)
+def all_trails(workspace: Workspace) -> list[Trail]:
+    """The trails of every worktree, the latest first."""
+    return Trails(workspace.cache_dir).heard_within() if _are_kept(workspace) else []
+
+
+def trail_of(workspace: Workspace, session: str) -> Trail | None:
+    """One conversation's trail."""
+    return Trails(workspace.cache_dir).get(session) if _are_kept(workspace) else None
+
+
+def _are_kept(workspace: Workspace) -> bool:
+    return workspace.found_repository is not None and workspace.settings.hooks.trail
 
 
 def trails_here(workspace: Workspace) -> list[Trail]:

@@ -12,7 +12,9 @@ from holdfast.model.shape import Shape
 from holdfast.model.text import counted, folded, one_line
 from holdfast.model.threads import ThreadState
 from holdfast.model.times import just_after
-from holdfast.working.resume import named_thread, own_thread, seat_of
+from holdfast.store.trails import Trail
+from holdfast.working.resume import named_thread, own_thread, own_threads, seat_of
+from holdfast.working.trail_wraps import thread_of_conversation
 from holdfast.workspace import Workspace
 
 
@@ -40,8 +42,12 @@ def cited_commit(workspace: Workspace, repository: Repository | None, revision: 
     raise HoldfastError("INVALID_INPUT", "sourceHeadSha names no commit", 'give a commit, "HEAD", or leave it out.')
 
 
-def thread_to_continue(workspace: Workspace, threads: list[ThreadState], name: str | None) -> ThreadState | None:
+def thread_to_continue(
+    workspace: Workspace, threads: list[ThreadState], name: str | None, writer: Trail | None, goal: str
+) -> ThreadState | None:
     """The named thread, or else the author's open one on this branch. The name `new` continues none."""
+    if not name and writer:
+        return thread_of_conversation(workspace, own_threads(threads, seat_of(workspace)), writer, goal)
     if not name:
         return own_thread(threads, seat_of(workspace))
     return None if name.lower() == "new" else named_thread(workspace, threads, name)
