@@ -1,7 +1,7 @@
 - id: holdfast-check
   name: Holdfast records still match the code
-  description: Follows code that moved, and fails when this commit changes or removes code that a record is anchored to.
-  entry: holdfast check --since HEAD --fix --strict
+  description: Follows code that moved, and fails when this commit casts doubt on a record.
+  entry: holdfast check --since HEAD --fix --fail-on doubted
   language: python
   pass_filenames: false
   always_run: true

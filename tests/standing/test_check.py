@@ -180,7 +180,7 @@ def test_outside_a_repository_there_is_nothing_to_check_against(tmp_path):
 def test_the_pre_commit_hook_fails_the_commit_that_makes_a_record_stale(repo, auth, remember):
     hooks = YAML(typ="safe").load(Path(__file__).parents[2] / ".pre-commit-hooks.yaml")
     program, *arguments = hooks[0]["entry"].split()
-    remember("token", TOKEN)
+    remember("A token is renewed with a timeout of 30", TOKEN)
     assert (program, repo.cli(*arguments).returncode) == ("holdfast", 0)
 
     repo.write("src/auth.py", auth.replace("30", "60"))
