@@ -99,3 +99,12 @@ def test_a_call_is_answered_although_stdin_closes_right_after_it(repo):
         reply, _ = server.communicate(f"{last}\n".encode(), timeout=60)
 
     assert json.loads(reply)["result"]["structuredContent"]["sessionId"] == repo.recall().latest_session_id
+
+
+def test_a_line_that_is_not_json_gets_a_parse_error_and_the_server_goes_on(repo):
+    with subprocess.Popen(SERVER, cwd=repo.root, stdin=-1, stdout=-1) as server:
+        ask(server, "initialize", **GREETING)
+        lines = b'\n{"jsonrpc": "2.0", "id": 2, "meth\n{"jsonrpc": "2.0", "id": 3, "method": "ping"}\n'
+        refusal, pong = map(json.loads, server.communicate(lines, timeout=60)[0].splitlines())
+
+    assert (refusal["id"], refusal["error"]["code"], pong["id"]) == (None, -32700, 3)

@@ -2,6 +2,7 @@ import json
 
 import jsonschema
 import pytest
+from mcp.shared.exceptions import MCPError
 from mcp_types import Implementation
 
 import holdfast
@@ -120,7 +121,9 @@ def test_arguments_are_taken_as_models_send_them_and_errors_say_what_to_do(repo,
         repo.reject([proposed["id"]], reason="It is two hours.")
         assert all(part in server.refusal("propose", **sloppy) for part in ("DUPLICATE", "It is two hours."))
         assert 'did you mean "summary"' in server.refusal("wrap", goal="Ship", sumary="Nearly.")
-        assert "Only a person can approve" in server.refusal("approve", id=proposed["id"])
+        with pytest.raises(MCPError, match="Only a person can approve") as unknown:
+            server.result("approve", id=proposed["id"])
+        assert unknown.value.error.code == -32602
         leak = server.refusal("wrap", goal="Ship", summary=github_token())
         assert "SECRET_DETECTED" in leak and github_token() not in leak
         assert "LIMIT_EXCEEDED" in server.refusal("wrap", goal="Ship", summary="x" * 2_000_000)

@@ -4,10 +4,10 @@ import sysconfig
 
 import pytest
 
-from tests.real_hosts.programs import Claude, Codex, Gemini, OpenCode
+from tests.real_hosts.programs import Claude, Codex, Copilot, Gemini, OpenCode
 from tests.scratch import Repo
 
-PROGRAMS = {program.name: program for program in (Claude, Codex, Gemini, OpenCode)}
+PROGRAMS = {program.name: program for program in (Claude, Codex, Gemini, OpenCode, Copilot)}
 
 
 @pytest.fixture

@@ -196,3 +196,31 @@ class OpenCode(Program):
 
     def tool(self, name, **arguments):
         return ToolCall(f"holdfast_{name}", arguments)
+
+
+class Copilot(Program):
+    name = "copilot"
+    full_context = 127_000
+
+    def prepare(self, url, resume):
+        return [*(["--continue"] if resume else []), "--prompt"], {
+            "COPILOT_HOME": str(self.state / "copilot-home"),
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "128000",
+            "COPILOT_ALLOW_ALL": "true",  # This also trusts the folder.
+        }
+
+    def read(self, path):
+        return ToolCall("view", {"path": str(self.project / path)})
+
+    def edit(self, path, old, new):
+        return ToolCall("edit", {"path": str(self.project / path), "old_str": old, "new_str": new})
+
+    def shell(self, command):
+        return ToolCall("bash", {"command": command, "description": "Run it"})
+
+    def tool(self, name, **arguments):
+        return ToolCall(f"holdfast-{name}", arguments)

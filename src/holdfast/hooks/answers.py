@@ -18,7 +18,7 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
     workspace = Workspace(event.cwd, agent(event.host.actor))
     if workspace.found_repository is None:
         workspace.warn("NOT_A_REPOSITORY", f"{workspace.cwd} is not in a git repository")
-    elif event.host.is_duplicate(event.payload, workspace.found_repository.root):
+    if _is_duplicate(workspace, event):
         return "", []
     workspace.settle(wait=0)
     conversation = Conversation(workspace.cache_dir, event.conversation)
@@ -28,6 +28,8 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
         compaction.note_compaction(event, conversation)
     elif event.moment in ("before", "summary", "end"):
         pass
+    elif event.moment == "subagent_stop":
+        compaction.note_subagent_stop(event, conversation, Conversation(workspace.cache_dir, event.session))
     elif event.moment == "stop":
         from holdfast.hooks.citations import note_citations
 
@@ -102,6 +104,16 @@ def _framed(sections: list[str]) -> str:
     from holdfast.hooks.framing import framed
 
     return framed(sections)
+
+
+def _is_duplicate(workspace: Workspace, event: Event) -> bool:
+    preferred = event.host.wirings[0] if event.host.wirings else event.host.name
+    if event.wiring == preferred or event.conversation.endswith(PROBE):
+        return False
+    from holdfast.hosts.overlap import is_answered_elsewhere
+
+    project = workspace.found_repository.root if workspace.found_repository else None
+    return is_answered_elsewhere(event.host, event.wiring, event.name, project)
 
 
 def _other_settings_came_first(conversation: Conversation, from_user_settings: bool) -> bool:

@@ -31,6 +31,13 @@ def note_compaction(event: Event, conversation: Conversation) -> None:
         conversation.set(_OPENING_OWED)
 
 
+def note_subagent_stop(event: Event, subagent: Conversation, parent: Conversation) -> None:
+    """Where a subagent's tool calls come under its parent's name, the parent never saw what they were told."""
+    began = subagent.beginning()[0]
+    if began and event.subagent and "parent_agent_id" not in event.payload:
+        parent.forget(since=began)
+
+
 def needs_opening(event: Event, conversation: Conversation) -> bool:
     """Whether the opening must be sent again. True once for each compaction that no start event followed."""
     if event.host.compaction_mark and _transcript_shows_compaction(event, conversation):

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from holdfast.hosts.host import Host, Moment, json_object
+from holdfast.hosts.registry import load_host
 from holdfast.model.errors import HoldfastError
 from holdfast.model.shape import Shape, json_key
 from holdfast.model.text import decode
@@ -32,6 +33,7 @@ class Event(Shape):
     failed: bool | None = None  # None when the host does not tell, or the person interrupted the tool.
     last_message: str = ""  # The agent's, at a stop.
     summary: str = ""  # The host's own, of what it compacted.
+    wiring: str = ""  # Whose hook the host ran: a host's name, or "plugin".
 
     @property
     def session(self) -> str:
@@ -39,17 +41,18 @@ class Event(Shape):
         return "-".join(filter(None, (self.host.name, _text(self.payload, "session_id"))))
 
 
-def read_event(host: Host, data: bytes) -> Event:
-    """The event that a host sent. Its moment is None when there is nothing to say at such an event."""
+def read_event(wired: Host, data: bytes, *, plugin: bool = False) -> Event:
+    """The event that came to a host's hook. Its moment is None when there is nothing to say at such an event."""
     payload = json_object(decode(data))
     if payload is None:
         raise _unreadable(f"got {'something other than a JSON object' if data.strip() else 'nothing'} on stdin")
-    name = _text(payload, "hook_event_name")
-    if not name:
-        raise _unreadable("got JSON with no hook_event_name")
+    host = load_host(wired.sender(payload))
     tool_input = payload.get("tool_input", payload.get("toolInput"))
     arguments = json_object(tool_input) or ({"input": tool_input} if isinstance(tool_input, str) else {})
     payload = host.normalize(payload | {"tool_input": arguments})
+    name = _text(payload, "hook_event_name")
+    if not name:
+        raise _unreadable("got JSON with no hook_event_name")
     return Event(
         host=host,
         name=name,
@@ -69,6 +72,7 @@ def read_event(host: Host, data: bytes) -> Event:
         failed=_failed(payload),
         last_message=_text(payload, "last_assistant_message"),
         summary=_text(payload, "compact_summary"),
+        wiring="plugin" if plugin else wired.name,
     )
 
 

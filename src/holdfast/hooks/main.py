@@ -14,7 +14,7 @@ from holdfast.model.limits import BATCH_BYTES
 
 _STDIN_SECONDS = 2.0
 _ANSWER_SECONDS = 5.0
-_USAGE = f"usage: holdfast hook {'|'.join(TARGETS)} [--user] [--cwd PATH]"
+_USAGE = f"usage: holdfast hook {'|'.join(TARGETS)} [--user | --plugin] [--cwd PATH]"
 
 
 def main(arguments: list[str]) -> int:
@@ -34,7 +34,7 @@ class _Call:
     def __init__(self) -> None:
         self._host = ""
         self._cwd = ""
-        self._from_user_settings = False
+        self._from_user_settings = self._from_plugin = False
 
     def run(self, arguments: list[str]) -> None:
         self._read(arguments)
@@ -45,7 +45,7 @@ class _Call:
                 return index_commit(self._cwd or ".")
         with self._deadline(_STDIN_SECONDS, "the host did not close stdin"):
             data = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(BATCH_BYTES)
-        event = read_event(load_host(self._host), data)
+        event = read_event(load_host(self._host), data, plugin=self._from_plugin)
         self._cwd = self._cwd or event.cwd
         if event.moment is None:
             return self.note(f"has nothing to say at the event {event.name[:60]}")
@@ -80,6 +80,8 @@ class _Call:
                 next(words, "")
             elif word == "--user":
                 self._from_user_settings = True
+            elif word == "--plugin":
+                self._from_plugin = True
             elif not self._host and host_name(word) in TARGETS:
                 self._host = host_name(word)
             else:

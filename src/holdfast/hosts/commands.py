@@ -23,27 +23,46 @@ def powershell_hook(program: str, arguments: str) -> str:
     return f"if (Get-Command {quoted} -ErrorAction Ignore) {{ & {quoted} hook {arguments} }}; exit 0"
 
 
+def portable_hook(program: str, arguments: str) -> str:
+    """One command for both. To `sh` the backquotes hold a comment; to PowerShell the second `#` starts one."""
+    if "`" in program:
+        return powershell_hook(program, arguments)
+    powershell, posix = powershell_hook(program, arguments), posix_hook(program, arguments)
+    # The braces take a here-document that a host appends.
+    return f"echo `# | Out-Null; {powershell} #` >/dev/null; {{ {posix}; }}"
+
+
+def plain_hook(program: str, arguments: str) -> str:
+    """A command that can stand anywhere in a line of either shell. It fails on a machine without the program."""
+    import shlex
+
+    return f"{shlex.quote(program)} hook {arguments}"
+
+
 def runs_hook(command: str) -> bool:
     """Whether a command runs Holdfast's hook, be it written by `install` or by hand."""
     return re.search(rf"\b{NAME}(\.exe)?['\"]? +hook\b", command, re.IGNORECASE) is not None
 
 
 def hook_program(command: str) -> str | None:
-    """The program in a command that `install` wrote, or `None` for any other command."""
+    """The program in a command that `install` wrote, now or in an earlier version, or `None` for any other."""
     import shlex
 
     if len(command) > 4096:
         return None
-    if found := re.fullmatch(rf"command -v (.+?) >/dev/null 2>&1 && .+ hook {_ARGUMENTS} \|\| true", command):
+    if found := re.search(rf"Get-Command '(.+?)' -ErrorAction .+ hook {_ARGUMENTS} }}; exit 0", command):
+        program = found[1].replace("''", "'")
+    elif found := re.fullmatch(
+        rf"command -v (.+?) >/dev/null 2>&1 && .+ hook {_ARGUMENTS} \|\| true", command
+    ) or re.fullmatch(r"(.+) hook (cursor(?: --user)?)", command):
         try:
-            program, write = " ".join(shlex.split(found[1])), posix_hook
+            program = " ".join(shlex.split(found[1]))
         except ValueError:
             return None
-    elif found := re.fullmatch(rf"if \(Get-Command '(.+?)' -ErrorAction .+ hook {_ARGUMENTS} }}; exit 0", command):
-        program, write = found[1].replace("''", "'"), powershell_hook
     else:
         return None
-    return program if is_program(program) and write(program, found[2]) == command else None
+    written = (write(program, found[2]) for write in (posix_hook, powershell_hook, portable_hook, plain_hook))
+    return program if is_program(program) and command in written else None
 
 
 def is_program(path: str) -> bool:

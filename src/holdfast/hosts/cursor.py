@@ -1,6 +1,7 @@
 """Cursor."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from holdfast.hosts.host import TIMEOUT_SECONDS, Host, Json, json_object
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Cursor(Host):
-    name, title, actor, mcp_client = "cursor", "Cursor", "cursor", "cursor-vscode"
+    name, title, actor, mcp_clients = "cursor", "Cursor", "cursor", ("cursor-vscode", "Cursor")
     events = {
         "sessionStart": "start",
         "subagentStart": "start",
@@ -22,7 +23,8 @@ class Cursor(Host):
         "preCompact": "compact",
         "stop": "stop",
     }
-    other_events = {}
+    other_events = {"sessionEnd": "end"}
+    wirings = ("cursor", "claude")
     programs, project_files = ("cursor", "cursor-agent"), (".cursor", ".cursorrules")
     project_step = "Cursor: enable the holdfast server in its MCP settings."
 
@@ -47,14 +49,19 @@ class Cursor(Host):
     def stop_reply(self, event: str, text: str) -> Json:
         return {"followup_message": text}
 
+    def hooks_file(self, project: Path | None) -> Path:
+        return (project / ".cursor" if project else self.user_folder()) / "hooks.json"
+
     def parts(self, site: "Site") -> list["Part"]:
         from holdfast.hosts.entries import JsonHooks, JsonServer
 
-        handler = {"command": site.native(self.name), "timeout": TIMEOUT_SECONDS}
+        # Cursor may put a pipe before the command or a here-document after it, in sh or in PowerShell.
+        handler = {"command": site.plain(self.name), "timeout": TIMEOUT_SECONDS}
+        handlers = dict.fromkeys(self.events, handler) | {"preToolUse": handler | {"matcher": "Shell|Write"}}
         # Cursor does not promise to start a server in the project.
         server = {"type": "stdio", "command": site.program, "args": ["mcp", "--cwd", "${workspaceFolder}"]}
         return [
-            JsonHooks(self.folder(site) / "hooks.json", dict.fromkeys(self.events, handler), {"version": 1}),
+            JsonHooks(self.hooks_file(site.project), handlers, {"version": 1}),
             JsonServer(self.folder(site) / "mcp.json", "mcpServers", server),
             site.skill(),
         ]

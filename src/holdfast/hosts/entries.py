@@ -45,8 +45,8 @@ class JsonHooks(_JsonPart):
         for event, entry in self._entries.items():
             wanted = entry["hooks"][0] if "hooks" in entry else entry
             for place, command in reversed(list(self._handlers(text, event))):
-                if hook_program(command) and command != wanted["command"]:
-                    text = _prune(text, place, keep=2)
+                if hook_program(command):
+                    text = self._updated(text, place, wanted)
             if not any(self._handlers(text, event)):
                 text = jsonc.insert(_ensure(self.path, text, ["hooks", event], []), ["hooks", event], None, entry)
         return text
@@ -56,6 +56,21 @@ class JsonHooks(_JsonPart):
 
     def commands(self, text: str) -> list[str]:
         return list(dict.fromkeys(command for _, command in self._handlers(text)))
+
+    def events(self, text: str) -> list[str]:
+        """The events at which the text runs Holdfast's hook."""
+        return [str(place[1]) for place, _ in self._handlers(text)]
+
+    def _updated(self, text: str, place: list[str | int], wanted: Entry) -> str:
+        """A handler with today's commands and keys. Its place, and a time-out or matcher of the user's, stay."""
+        handler: Any = _read(self.path, text)
+        for step in place:
+            handler = handler[step]
+        for key, value in wanted.items():
+            if key in handler and (handler[key] == value or not hook_program(str(handler[key]))):
+                continue
+            text = jsonc.insert(jsonc.remove(text, [*place, key]) if key in handler else text, place, key, value)
+        return text
 
     def _handlers(self, text: str, only: str | None = None) -> Iterator[tuple[list[str | int], str]]:
         events = _read(self.path, text).get("hooks")
@@ -103,9 +118,11 @@ class TomlServer(Part):
 
     _TABLE = rf"(?m)^\[mcp_servers\.{NAME}\]\r?\n(?:\w+ = .*(?:\n|\Z))+"
 
-    def __init__(self, path: Path, entry: Entry) -> None:
+    def __init__(self, path: Path, entry: Entry, *earlier: Entry) -> None:
+        """`earlier` holds the entries that earlier versions wrote."""
         super().__init__(path)
         self._entry = entry
+        self._written = (entry, *earlier)
 
     def add(self, text: str) -> str:
         import tomlkit
@@ -113,7 +130,7 @@ class TomlServer(Part):
         present = self._servers(text).get(NAME)
         if present == self._entry:
             return text
-        if present is not None and not _is_written(present, self._entry):
+        if present is not None and not self._is_ours(present):
             raise Kept(_OWN_SERVER)
         text = self.remove(text)
         added = appended(text, f"[mcp_servers.{NAME}]\n{tomlkit.dumps(self._entry)}")
@@ -128,7 +145,7 @@ class TomlServer(Part):
         import tomlkit
 
         servers = self._servers(text)
-        if not _is_written(servers.pop(NAME, None), self._entry):
+        if not self._is_ours(servers.pop(NAME, None)):
             return text
         if found := re.search(self._TABLE, text):
             rest = without_last_blank_line(text[: found.start()]) + text[found.end() :]
@@ -140,6 +157,9 @@ class TomlServer(Part):
 
     def server(self, text: str) -> list[str] | None:
         return _command_line(self._servers(text).get(NAME))
+
+    def _is_ours(self, present: object) -> bool:
+        return any(_is_written(present, entry) for entry in self._written)
 
     def _servers(self, text: str) -> Entry:
         import tomllib
@@ -208,11 +228,11 @@ def _ensure(path: Path, text: str, keys: list[str], default: Any) -> str:
     return text
 
 
-def _prune(text: str, place: jsonc.Place, keep: int = 0) -> str:
-    """The text without a value, and without the containers deeper than `keep` that held nothing else."""
+def _prune(text: str, place: jsonc.Place) -> str:
+    """The text without a value, and without the containers that held nothing else."""
     text, place = jsonc.remove(text, place), place[:-1]
     if len(place) == 4 and jsonc.is_bare(text, place):  # A group's matcher means nothing without its handlers.
         text, place = jsonc.remove(text, place[:-1]), place[:-2]
-    while len(place) > keep and jsonc.is_bare(text, place):
+    while place and jsonc.is_bare(text, place):
         text, place = jsonc.remove(text, place), place[:-1]
     return text

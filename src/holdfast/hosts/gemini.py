@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Gemini(Host):
-    name, title, actor, mcp_client = "gemini", "Gemini CLI", "gemini", "gemini-cli-mcp-client"
+    name, title, actor, mcp_clients = "gemini", "Gemini CLI", "gemini", ("gemini-cli-mcp-client",)
     events = {
         "SessionStart": "start",
         "BeforeAgent": "prompt",
@@ -63,7 +63,7 @@ class Gemini(Host):
         from holdfast.hosts.entries import JsonHooks, JsonServer
 
         settings = self.folder(site) / "settings.json"
-        handler = {"name": "holdfast", "type": "command", "command": site.native(self.name)}
+        handler = {"name": "holdfast", "type": "command", "command": site.portable(self.name)}
         return [
             JsonHooks(settings, self.hook_groups(handler | {"timeout": TIMEOUT_SECONDS * 1000})),
             JsonServer(settings, "mcpServers", {"command": site.program, "args": ["mcp"]}),

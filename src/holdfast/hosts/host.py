@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # `start` is a session's or a subagent's. `before` comes before a tool runs, and `tool` after it, whether or not it
 # failed. `summary` hands over the host's own summary of a compaction, and takes no reply. Nor does `end`.
-Moment = Literal["start", "prompt", "before", "tool", "stop", "compact", "summary", "end"]
+Moment = Literal["start", "prompt", "before", "tool", "stop", "compact", "summary", "subagent_stop", "end"]
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 10
 
@@ -26,7 +26,8 @@ class Host:
     name: str
     title: str
     actor: str
-    mcp_client = ""  # Its name in the MCP handshake.
+    mcp_clients: tuple[str, ...] = ()  # Its names in the MCP handshake.
+    wirings: tuple[str, ...] = ()  # If it also runs other hosts' hooks: whose it runs, the preferred ones first.
     # The events that `install` subscribes to, and others that are answered when somebody wires them by hand.
     events: Mapping[str, Moment] = {
         "SessionStart": "start",
@@ -44,13 +45,13 @@ class Host:
     project_files: tuple[str, ...] = ()
     project_step = user_step = ""
 
+    def sender(self, payload: Json) -> str:
+        """The name of the host that sent an event to this host's hook."""
+        return self.name
+
     def normalize(self, payload: Json) -> Json:
         """An event with Claude Code's keys and meanings, and `exit_code` where the host tells a command's."""
         return payload
-
-    def is_duplicate(self, payload: Json, project: Path) -> bool:
-        """Whether another of Holdfast's hooks answers this same event."""
-        return False
 
     def context_reply(self, event: str, text: str) -> Json:
         """The reply that adds text to the model's context."""
@@ -68,6 +69,10 @@ class Host:
     def user_folder(self) -> Path:
         """The folder of this user's settings."""
         return Path.home() / f".{self.name}"
+
+    def hooks_file(self, project: Path | None) -> Path | None:
+        """The file, of a project or else of the user, with its hooks. Only a host in some `wirings` needs to say."""
+        return None
 
     def imports_file(self, project: Path | None) -> Path | None:
         """The instruction file, of a project or else of the user, whose `@path` lines load other files."""

@@ -24,6 +24,17 @@ def sites_of(workspace: Workspace) -> list[Site]:
 
 def wiring_of(host: str, site: Site) -> Wiring:
     """A host's wiring. Settings that cannot be read are an error."""
+    wiring = _read(host, site)
+    if wiring.hooks or site.is_user or host not in ("claude", "copilot"):
+        return wiring
+    # The two share a project's `.mcp.json`. The server in it is Claude Code's, unless only Copilot has hooks.
+    with suppress(HoldfastError):
+        if host == "copilot" or (wiring.server and _read("copilot", site).hooks):
+            return Wiring([], None)
+    return wiring
+
+
+def _read(host: str, site: Site) -> Wiring:
     texts = [(part, current_text(site, part)) for part in load_host(host).parts(site)]
     hooks = dict.fromkeys(command for part, text in texts for command in part.commands(text))
     return Wiring(list(hooks), next(filter(None, (part.server(text) for part, text in texts)), None))

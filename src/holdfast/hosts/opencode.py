@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class OpenCode(Host):
-    name, title, actor, mcp_client = "opencode", "OpenCode", "opencode", "opencode"
+    name, title, actor, mcp_clients = "opencode", "OpenCode", "opencode", ("opencode",)
     takes_context_before = False
     programs, project_files = ("opencode",), (".opencode", "opencode.json", "opencode.jsonc")
 
@@ -32,7 +32,7 @@ class OpenCode(Host):
         server = {"type": "local", "command": [site.program, "mcp"], "enabled": True}
         heading = {"$schema": "https://opencode.ai/config.json"}  # OpenCode would add it, and leave the file dirty.
         return [
-            OwnFile(self.folder(site) / "plugins/holdfast.js", plugin, runs=site.native(self.name)),
+            OwnFile(self.folder(site) / "plugins/holdfast.js", plugin, runs=site.portable(self.name)),
             JsonServer(settings, "mcp", server, heading),
             site.skill(),
         ]

@@ -55,7 +55,7 @@ def server_fault(command: list[str], cwd: Path) -> str | None:
 
 
 def _shell_for(command: str) -> list[str]:
-    if not command.startswith("command "):
+    if command.startswith("if ") or (os.name == "nt" and not command.startswith("command ")):
         return ["powershell" if os.name == "nt" else "pwsh", "-NoProfile", "-Command"]
     if os.name != "nt":
         return ["/bin/sh", "-c"]

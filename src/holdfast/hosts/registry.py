@@ -2,10 +2,10 @@
 
 from holdfast.hosts.host import Host
 
-HOST_NAMES = ("claude", "codex", "gemini", "cursor", "vscode", "opencode")
+HOST_NAMES = ("claude", "codex", "gemini", "cursor", "vscode", "opencode", "copilot")
 TARGETS = (*HOST_NAMES, "git")
 _ALIASES = {"claude-code": "claude", "gemini-cli": "gemini", "codex-cli": "codex"}
-_ALIASES |= dict.fromkeys(("copilot", "code"), "vscode")
+_ALIASES |= {"copilot-cli": "copilot", "code": "vscode"}
 
 
 def host_name(spelling: str) -> str:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from holdfast.git.repository import Repository
-from holdfast.hosts.commands import posix_hook, powershell_hook, running_program
+from holdfast.hosts.commands import plain_hook, portable_hook, posix_hook, powershell_hook, running_program
 from holdfast.hosts.guidance import SKILL
 from holdfast.hosts.parts import NAME, OwnFile
 
@@ -15,7 +15,8 @@ class Site:
     def __init__(self, repository: Repository | None) -> None:
         self.repository = repository
         self.is_user = repository is None
-        self.base = repository.root if repository else Path.home()
+        self.project = repository.root if repository else None
+        self.base = self.project or Path.home()
         self.program = running_program() if self.is_user else NAME
 
     def hook_arguments(self, host: str) -> str:
@@ -30,9 +31,15 @@ class Site:
         """The hook's command for PowerShell."""
         return powershell_hook(self.program, self.hook_arguments(host))
 
-    def native(self, host: str) -> str:
-        """The hook's command for a host that takes only one, and runs it in this system's shell."""
-        return self.powershell(host) if os.name == "nt" else self.posix(host)
+    def portable(self, host: str) -> str:
+        """The hook's command for a host that takes only one. Committed settings reach every system."""
+        if self.is_user and os.name != "nt":
+            return self.posix(host)
+        return portable_hook(self.program, self.hook_arguments(host))
+
+    def plain(self, host: str) -> str:
+        """The hook's command with no shell syntax around it."""
+        return plain_hook(self.program, self.hook_arguments(host))
 
     def skill(self, folder: Path | None = None) -> OwnFile:
         """The skill. Most hosts share the default folder, and would report a second copy as a conflict."""

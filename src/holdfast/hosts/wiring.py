@@ -70,7 +70,7 @@ class _Checker:
             yield self._server(f"{name} MCP server", site, wiring.server)
         parts = [*load_host(host).parts(site), *import_parts(self._workspace, host, site)]
         if stale := [self._workspace.shown(part.path) for part in parts if _is_out_of_date(site, part)]:
-            yield HostCheck(name, True, f"not as `install` would write it: {', '.join(dict.fromkeys(stale))}", again)
+            yield HostCheck(name, True, f"out of date: {', '.join(dict.fromkeys(stale))}", again)
         elif host != "git" and is_cut_for(self._workspace, host):
             detail = "core memory may not fit the hook's output, and then files are only named"
             yield HostCheck(name, True, detail, "move detail into a subfolder, which is read on demand.")

@@ -1,11 +1,13 @@
-"""A script closes stdin right after its last request. The SDK would then drop the calls that are under way."""
+"""Answers that the SDK would not give: to a line that is not JSON, and to calls under way when stdin closes."""
 
 import asyncio
+import json
 from contextlib import suppress
 from typing import Any, Self
 
 import mcp_types as types
 from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
 
 _GRACE_SECONDS = 3.0
 _LOOK_SECONDS = 0.01
@@ -14,7 +16,7 @@ _LOOK_SECONDS = 0.01
 def drained(incoming: Any, outgoing: Any) -> tuple["_Incoming", "_Outgoing"]:
     """The SDK's streams, with the end of the input held back until all is answered, or else for a short while."""
     unanswered: set[object] = set()
-    return _Incoming(incoming, unanswered), _Outgoing(outgoing, unanswered)
+    return _Incoming(incoming, unanswered, outgoing), _Outgoing(outgoing, unanswered)
 
 
 class _Stream:
@@ -33,25 +35,32 @@ class _Stream:
 
 
 class _Incoming(_Stream):
+    def __init__(self, stream: Any, unanswered: set[object], outgoing: Any) -> None:
+        super().__init__(stream, unanswered)
+        self._outgoing = outgoing
+
     async def receive(self) -> SessionMessage | Exception:
         try:
             item: SessionMessage | Exception = await self._stream.receive()
         except Exception:
             await self._wait_for_answers()
             raise
-        return self._noted(item)
+        return await self._noted(item)
 
     def __aiter__(self) -> Self:
         return self
 
     async def __anext__(self) -> SessionMessage | Exception:
         try:
-            return self._noted(await anext(self._stream))
+            return await self._noted(await anext(self._stream))
         except StopAsyncIteration:
             await self._wait_for_answers()
             raise
 
-    def _noted(self, item: SessionMessage | Exception) -> SessionMessage | Exception:
+    async def _noted(self, item: SessionMessage | Exception) -> SessionMessage | Exception:
+        if isinstance(item, ValidationError) and _is_malformed(item.errors()[0]["input"]):
+            error = types.ErrorData(code=types.PARSE_ERROR, message="Parse error: send one JSON message on each line")
+            await self._outgoing.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=None, error=error)))
         message = item.message if isinstance(item, SessionMessage) else None
         if isinstance(message, types.JSONRPCRequest):
             self._unanswered.add(message.id)
@@ -65,6 +74,16 @@ class _Incoming(_Stream):
             async with asyncio.timeout(_GRACE_SECONDS):
                 while self._unanswered:
                     await asyncio.sleep(_LOOK_SECONDS)
+
+
+def _is_malformed(line: object) -> bool:
+    """The SDK answers every other bad request itself."""
+    try:
+        if isinstance(line, str) and line.strip():
+            json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return isinstance(error, json.JSONDecodeError)
+    return False
 
 
 class _Outgoing(_Stream):

@@ -12,13 +12,14 @@ import mcp_types as types
 from mcp.server import Server
 from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from holdfast.hosts.guidance import READ_ONLY_INSTRUCTIONS, SERVER_INSTRUCTIONS
 from holdfast.hosts.registry import all_hosts
 from holdfast.index.caches import Caches
 from holdfast.mcp.background import Upkeep, when_orphaned
 from holdfast.mcp.draining import drained
-from holdfast.mcp.tools import Tool, offered_tool, offered_tools
+from holdfast.mcp.tools import TOOLS, Tool, offered_tool, offered_tools
 from holdfast.model.actor import agent
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.requests import Result
@@ -26,7 +27,7 @@ from holdfast.model.version import VERSION
 from holdfast.workspace import Workspace
 
 # The names that agent hosts give themselves, and the actor that each is.
-_HOST_CLIENTS = {host.mcp_client: host.actor for host in all_hosts().values()}
+_HOST_CLIENTS = {client: host.actor for host in all_hosts().values() for client in host.mcp_clients}
 
 
 def serve(cwd: Path, *, read_only: bool = False) -> NoReturn:
@@ -77,6 +78,8 @@ class _Session:
             tool = offered_tool(params.name, read_only=self._read_only)
             result = await asyncio.wrap_future(self._worker.submit(self._answer, tool, params.arguments or {}, client))
         except HoldfastError as error:
+            if all(tool.name != params.name for tool in TOOLS):
+                raise MCPError(types.INVALID_PARAMS, _well_formed(f"{error}; {error.hint}")) from None
             return _reply(f"error: {error}\nhint: {error.hint}", {"error": error.to_json()}, client, failed=True)
         text = "\n".join([result.text(), *(f"warning: {warning}" for warning in result.warnings)])
         return _reply(text, result.to_json(), client, failed=False)

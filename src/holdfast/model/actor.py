@@ -13,6 +13,8 @@ HOST_MARKERS = {
     "GEMINI_CLI": "gemini",
     "CURSOR_AGENT": "cursor",
     "OPENCODE": "opencode",
+    "COPILOT_CLI": "copilot",
+    "COPILOT_AGENT_SESSION_ID": "copilot",
     "AI_AGENT": None,
 }
 _LONGEST_PLAIN_NAME = 11

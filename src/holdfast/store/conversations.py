@@ -45,12 +45,12 @@ class Conversation:
         self._names.add(file_name(_TOLD + fact))
         return self.claim(_TOLD + fact)
 
-    def forget(self) -> None:
-        """After a compaction, nothing counts as told."""
+    def forget(self, since: float = 0.0) -> None:
+        """What was told from that time on no longer counts as told. After a compaction, that is everything."""
         self._names.clear()
         with suppress(OSError):
             for name in os.listdir(self._folder):
-                if name.startswith(_TOLD):
+                if name.startswith(_TOLD) and os.path.getmtime(os.path.join(self._folder, name)) >= since:
                     os.unlink(os.path.join(self._folder, name))
 
     def claim(self, key: str, value: str = "") -> bool:
