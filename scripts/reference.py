@@ -1,4 +1,4 @@
-"""Rewrite the parts of the manual that come from declarations: `./run python -m scripts.reference`."""
+"""Rewrite the plugin, and the parts of the manual that come from declarations: `./run python -m scripts.reference`."""
 
 import json
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any
 from holdfast.cli import commands
 from holdfast.cli.help import aliases, meaning, spelling, usage
 from holdfast.cli.options import Option, options
+from holdfast.hosts.plugin import plugin_files
 from holdfast.model.schema import result_schema
 from holdfast.model.settings import UserOnly
 from holdfast.ops.operation import Operation
@@ -73,3 +74,5 @@ def _table(heads: list[str], rows: list[list[str]]) -> str:
 if __name__ == "__main__":
     for page, content in pages().items():
         page.write_text(content, encoding="utf-8")
+    for name, content in plugin_files().items():
+        (DOCS.parent / name).write_text(content, encoding="utf-8")

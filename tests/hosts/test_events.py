@@ -29,6 +29,7 @@ def event(host, name, **payload):
         ("cursor", "postToolUse", {"tool_output": CURSOR_OUTPUT}, True),
         ("cursor", "postToolUseFailure", {"error_message": "boom"}, True),
         ("opencode", "PostToolUse", {"tool_response": "boom", "exit_code": 1}, True),
+        ("copilot", "PostToolUse", {"tool_result": {"text_result_for_llm": "boom\n<0 with exit code 3>"}}, True),
     ],
 )
 def test_a_tools_output_and_whether_it_failed(host, name, payload, failed):
@@ -59,3 +60,22 @@ def test_a_reply_before_a_tool_denies_or_leaves_the_decision_alone(host):
 
     assert b'"deny"' in denial and b"Not so." in denial
     assert b"Mind this." in context and not any(word in context for word in (b"allow", b"deny", b"ecision"))
+
+
+def test_codex_has_a_commands_exit_code_only_in_its_transcript(tmp_path):
+    items = [{"type": "CommandExecution", "id": f"call_{code}", "exit_code": code} for code in (3, 0)]
+    lines = [json.dumps({"payload": {"item": item}}, separators=(",", ":")) for item in items]
+    (tmp_path / "log").write_text("\n".join(lines))
+    ended = {"tool_name": "Bash", "tool_response": "", "transcript_path": str(tmp_path / "log")}
+
+    failed = [event("codex", "PostToolUse", tool_use_id=f"call_{code}", **ended).failed for code in (3, 0, 9)]
+
+    assert failed == [True, False, None]
+
+
+def test_a_copilot_subagent_is_one_conversation_from_its_start():
+    ids = {"agent_id": "a", "parent_agent_id": "s"}
+    start = read_event(load_host("copilot"), json.dumps({"sessionId": "s", "agentName": "explore"} | ids).encode())
+    later = event("copilot", "PostToolUse", session_id="a", **ids)
+
+    assert (start.moment, start.conversation, later.conversation) == ("start", "copilot-s-a", "copilot-s-a")

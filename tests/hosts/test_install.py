@@ -166,10 +166,10 @@ def test_committed_settings_hold_no_absolute_path_and_are_silent_without_the_pro
     repo.install(list(all_hosts()))
 
     text = "\n".join(content.decode() for content in tree(repo.root).values() if content)
-    commands = {json.loads(line) for line in re.findall(r'"command": ("command -v .*")', text)}
+    commands = {json.loads(line) for line in re.findall(r'"command": (".*command -v .*")', text)}
 
     assert not re.search(r"""["' ]/(?!dev/null|/)\w""", text)
-    assert len(commands) == 5
+    assert len(commands) == 5  # Cursor's can have no such check, and OpenCode's is in its plugin.
     for command in commands:
         done = subprocess.run(["/bin/sh", "-c", command], env={"PATH": str(home)}, input=b"{}", capture_output=True)
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")

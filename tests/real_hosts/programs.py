@@ -61,9 +61,18 @@ class Program:
 
 class Claude(Program):
     name = "claude"
+    flags = ()
+
+    def manage(self, *arguments):
+        """Run one of its commands that needs no model."""
+        with ScriptedModel() as model:
+            environment = self._sealed(model.url) | self.prepare(model.url, False)[1]
+            done = subprocess.run([self.name, *arguments], cwd=self.project, env=environment, capture_output=True)
+        assert done.returncode == 0, done
 
     def prepare(self, url, resume):
-        arguments = ["--allowedTools", "Read,Edit,Bash,mcp__holdfast", "--permission-mode", "acceptEdits"]
+        allowed = "Read,Edit,Bash,mcp__holdfast,mcp__plugin_holdfast_holdfast"
+        arguments = ["--allowedTools", allowed, "--permission-mode", "acceptEdits", *self.flags]
         return [*arguments, *(["--continue"] if resume else []), "--print"], {
             "CLAUDE_CONFIG_DIR": str(self.state),
             "ANTHROPIC_BASE_URL": url,

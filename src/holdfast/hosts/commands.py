@@ -24,11 +24,17 @@ def powershell_hook(program: str, arguments: str) -> str:
 
 
 def portable_hook(program: str, arguments: str) -> str:
-    """One command for both. To `sh` the backquotes hold a comment; to PowerShell the second `#` starts one."""
-    if "`" in program:
-        return powershell_hook(program, arguments)
-    powershell, posix = powershell_hook(program, arguments), posix_hook(program, arguments)
-    # The braces take a here-document that a host appends.
+    """The same for both shells."""
+    powershell = powershell_hook(program, arguments)
+    return powershell if "`" in program else either_shell(powershell, posix_hook(program, arguments))
+
+
+def either_shell(powershell: str, posix: str) -> str:
+    """One line of which each shell runs its own half. The first half must hold no backquote.
+
+    To `sh` the backquotes hold a comment, and to PowerShell the second `#` starts one. The braces take a
+    here-document that a host appends.
+    """
     return f"echo `# | Out-Null; {powershell} #` >/dev/null; {{ {posix}; }}"
 
 

@@ -15,7 +15,7 @@ class Copilot(Host):
     """It shares a hooks folder with VS Code's Local engine, so each reply is in the forms of both."""
 
     name, title, actor, mcp_clients = "copilot", "Copilot CLI", "copilot", ("copilot-cli",)
-    events = {**Host.events, "PostToolUseFailure": "tool", "PreCompact": "compact"}
+    events = {**Host.events, "PostToolUseFailure": "tool", "PreCompact": "compact", "SessionEnd": "end"}
     wirings = ("copilot", "vscode", "claude")
     programs, project_files = ("copilot",), (".github/copilot", ".github/copilot-instructions.md")
     project_step = "Copilot CLI: trust the folder."
@@ -65,7 +65,7 @@ class Copilot(Host):
         """For each event, a handler with a command for every system. The engines differ on the key for Windows."""
         windows = dict.fromkeys(("windows", "powershell"), site.powershell(self.name))
         handler = {"type": "command", "command": site.posix(self.name), **windows, "timeout": TIMEOUT_SECONDS}
-        before = handler | {"matcher": "Bash|Write"}
+        before = handler | {"matcher": "Bash|Write|holdfast-wrap"}
         return {event: before if moment == "before" else handler for event, moment in self.events.items()}
 
 

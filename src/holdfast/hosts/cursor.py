@@ -22,8 +22,9 @@ class Cursor(Host):
         "postToolUseFailure": "tool",
         "preCompact": "compact",
         "stop": "stop",
+        "sessionEnd": "end",
     }
-    other_events = {"sessionEnd": "end"}
+    other_events = {}
     wirings = ("cursor", "claude")
     programs, project_files = ("cursor", "cursor-agent"), (".cursor", ".cursorrules")
     project_step = "Cursor: enable the holdfast server in its MCP settings."

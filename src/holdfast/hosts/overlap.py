@@ -1,5 +1,6 @@
 """One event can reach Holdfast twice: some hosts also run other hosts' hooks, and the plugin adds its own."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,8 @@ def is_answered_elsewhere(host: Host, wiring: str, event: str, project: Path | N
     """Whether the host also sends this event through a wiring that it ranks higher. The plugin ranks last."""
     ranked = host.wirings or (host.name,)
     higher = ranked[: ranked.index(wiring)] if wiring in ranked else ranked
+    if host.name == "claude" and (started_in := os.environ.get("CLAUDE_PROJECT_DIR")):
+        project = Path(started_in)  # It reads the settings of that folder, which need not be the repository's root.
     files = (load_host(name).hooks_file(place) for name in higher for place in {project, None})
     return any(_has_hook(file, event) for file in files if file)
 

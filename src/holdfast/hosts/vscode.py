@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from holdfast.hosts.copilot import Copilot
-from holdfast.hosts.host import env_folder
+from holdfast.hosts.host import Host, env_folder
 
 if TYPE_CHECKING:
     from holdfast.hosts.parts import Part
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class VsCode(Copilot):
     name, title, actor, mcp_clients = "vscode", "VS Code", "vscode", ("Visual Studio Code",)
-    events = {**Copilot.events, "SubagentStop": "subagent_stop"}
+    events = {**Host.events, "PreCompact": "compact", "SubagentStop": "subagent_stop"}
     programs, project_files = ("code",), (".vscode", ".github/copilot-instructions.md")
     project_step = "VS Code: trust the holdfast server when asked. For its Copilot sessions, also install `copilot`."
     user_step = "VS Code: for its Copilot sessions, also install `copilot`."
