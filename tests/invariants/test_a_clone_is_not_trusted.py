@@ -7,6 +7,7 @@ import pytest
 
 from tests.invariants.harness import faults
 from tests.invariants.harness.clones import PLANTS, PRIVATE, ROUND, Outside, planted_clone, record
+from tests.mcp.serving import connected
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the outside is watched with inotify")
 CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -66,6 +67,33 @@ def test_nothing_outside_is_read_written_or_run(world, outside, plant):
     assert not list(world.root.rglob("ran"))
     assert not (clone.root / ".git/hooks/facts").exists()
     assert "README.md" in [hit.path for hit in clone.query("otters hold hands", mode="keyword").hits]
+
+
+def test_a_cloned_proof_runs_under_no_command_but_check_run(world, outside):
+    body = f"About otters.\n\n```sh proof\n{outside.command}\n```"
+    planted = record(body=body, anchors=["src/auth.py"], triggers={"commands": ["make"]}, guard=True)
+    waiting = record("waiting000", "Otters wait", body, status="candidate")
+    files = {"docs/memory/facts/a-planted000.md": planted, "docs/memory/facts/b-waiting000.md": waiting}
+    clone = planted_clone(world, files)
+    others = ("check --fix --fail-on doubted", "check planted000 waiting000", "check --since HEAD", "show waiting000")
+    moves = ("export all.json", "import all.json", "approve waiting000")
+    outside.visits()
+
+    for line in (*others, *moves, *ROUND):
+        faults.run(line.split(), clone.root)
+        if line == "core":
+            for name, tool in (("SessionStart", ""), ("PreToolUse", "Bash"), ("PostToolUse", "Edit"), ("Stop", "")):
+                call = {"tool_name": tool, "tool_input": {"file_path": "src/auth.py", "command": "make"}}
+                clone.cli("hook", "claude", stdin={"hook_event_name": name, **call})
+            with connected(clone) as server:
+                assert "sh proof" in server.result("read", id="planted000").content[0].text
+                server.result("why", target="src/auth.py")
+                server.result("confirm", ids=["planted000"])
+    assert outside.visits() == []
+
+    clone.git("checkout", "--", "docs/memory")
+    faults.run(["check", "planted000", "--run"], clone.root)
+    assert outside.visits() == ["ran"]
 
 
 def test_a_ref_or_a_name_that_starts_with_a_dash_is_no_option_for_git(world, outside):

@@ -182,6 +182,7 @@ def through_mcp(memory):
         "wrap": [{"goal": TOPIC, "summary": "Continued."}],
         "propose": [{"kind": "fact", "title": "Otters", "body": TOPIC, "sources": ["#1"], "anchors": [CODE]}],
         "feedback": [{"id": name, "wrong": True, "reason": "They do not."} for name in memory.ids],
+        "confirm": [{"ids": [name]} for name in memory.ids],
     }
     with connected(memory.repo) as server:
         for tool in TOOLS:

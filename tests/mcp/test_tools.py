@@ -11,7 +11,7 @@ from tests.mcp.serving import connected
 from tests.model.made_secrets import github_token
 
 READERS = {"recall", "search", "read", "why"}
-WRITERS = {"wrap", "propose", "feedback"}
+WRITERS = {"wrap", "propose", "feedback", "confirm"}
 MADE_ANEW = {"id", "path", "created", "createdAt", "sessionId", "sessionPath", "candidateId"}
 
 
@@ -45,9 +45,11 @@ def test_every_tool_works_in_both_eras(repo, record, mode, version):
         assert record.id in text("why", target="src/auth.py::refresh_token")
         text("propose", **fact("Tokens last an hour", "The provider fixes it.", "src/auth.py"))
         text("feedback", id=record.id, stale=True, reason="It moved.")
+        repo.write("src/auth.py", "def refresh_token():\n    return 2\n")
+        assert "Proposed as" in text("confirm", ids=[record.id], reason="It still refreshes first.")
 
     assert used == set(tools) == READERS | WRITERS
-    assert [each.proposed_by for each in repo.inbox().records] == ["agent:my-editor"] * 2
+    assert [each.proposed_by for each in repo.inbox().records] == ["agent:my-editor"] * 3
 
 
 def test_definitions_are_small_and_honest_and_a_host_gets_text_alone(repo, record):

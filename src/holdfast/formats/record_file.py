@@ -209,13 +209,18 @@ class _Fields:
 
     def _body(self) -> str:
         """The body, with the proof that someone gave as a key."""
-        body, proof = self._matter.body.lstrip("\n").rstrip(), self.text("proof")
+        body, proof = self._matter.body.lstrip("\n").rstrip(), self._proof_key()
         if proof.lower() in _NOTHING:
             return body
         if proof_in(body) not in (None, proof):
             self._fault("proof", "is also in the body; keep one of the two")
             return body
         return with_proof(body, proof)
+
+    def _proof_key(self) -> str:
+        """An unquoted line is taken as typed: `[ -f x ]` is no list to a shell, nor `"a # b"` a comment."""
+        entry = next((entry for entry in self._matter.entries if entry.key == "proof"), None)
+        return entry.first if entry and not entry.rest and entry.first[:1] not in "\"'" else self.text("proof")
 
     def _triggers(self) -> Triggers | None:
         value = self._values.get("triggers")

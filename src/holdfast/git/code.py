@@ -11,6 +11,11 @@ def worktree_paths(repository: Repository) -> list[str]:
     return names(repository.git("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
 
 
+def untracked_paths(repository: Repository) -> list[str]:
+    """The files that git neither tracks nor ignores."""
+    return names(repository.git("ls-files", "-z", "--others", "--exclude-standard"))
+
+
 def sparse_paths(repository: Repository) -> set[str]:
     """The tracked files that a sparse checkout leaves off the disk."""
     if not (repository.git_dir / "info" / "sparse-checkout").exists():
@@ -62,7 +67,7 @@ def changed_paths(repository: Repository, base: str, end: str | None) -> set[str
     compared = (base, end) if end else (base,)
     changed = set(names(repository.git("diff", "--name-only", "--no-renames", "--no-relative", "-z", *compared, "--")))
     if end is None:
-        changed.update(names(repository.git("ls-files", "-z", "--others", "--exclude-standard")))
+        changed.update(untracked_paths(repository))
     return changed
 
 

@@ -13,22 +13,24 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def stop(process: "subprocess.Popen[bytes]") -> None:
-    """Kill a process and its descendants."""
+def stop(process: "subprocess.Popen[bytes]") -> int:
+    """Kill a process and its descendants. Returns how many of those it found, where the system lists them."""
+    family = [process.pid]
     if process.poll() is not None:  # Its id may be another's by now.
-        return
+        return 0
     with suppress(OSError, subprocess.SubprocessError):
         if sys.platform == "win32":
             program = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", "taskkill.exe")
             subprocess.run([program, "/T", "/F", "/PID", str(process.pid)], capture_output=True, check=False)
         else:
-            parents, family = dict(_parents()), [process.pid]
+            parents = dict(_parents())
             for member in family:
                 family += [child for child, parent in parents.items() if parent == member]
             for member in family:
                 with suppress(OSError):
                     os.kill(member, signal.SIGKILL)
     process.kill()
+    return len(family) - 1
 
 
 def _parents() -> Iterator[tuple[int, int]]:

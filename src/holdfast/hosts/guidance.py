@@ -32,7 +32,8 @@ in brackets. If neither is there, ignore this skill.
 1. **Search once** for the exact topic before you decide something that may be settled: `search`
    (`holdfast query "TOPIC"`). No hits is an answer. `why` (`holdfast why PATH`) gives the records about one file,
    and `recall` (`holdfast recall`) the work in progress.
-2. **Cite the ids** of the records that you used. Check one marked `changed` or `gone` against the code first.
+2. **Cite the ids** of the records that you used. A `refuted` one is false now. Check a `doubted` one against the code
+   first, and if it still holds, say so with `confirm` (`holdfast confirm ID --reason "..."`).
 3. **Wrap when stopping**: `wrap` (`holdfast wrap --goal "..." --summary "..." --next "..."`), with the constraints
    and open loops that the next session needs.
 4. **Propose one sourced record** with `propose` (`holdfast propose --help`), only after one of these, and only if
@@ -44,8 +45,17 @@ in brackets. If neither is there, ignore this skill.
    - a stale record (name it in `supersedes`)
    - a handoff
 
-   Anchor it to the code that it is about. Choose the narrowest scope: `local` for this clone, `project` for the team,
-   `global` for this person in every project. A person reviews it.
+   Choose the narrowest scope: `local` for this clone, `project` for the team, `global` for this person in every
+   project. A person reviews it. Add what fits:
+   - `anchors`: the symbols that it is about (`FILE::SYMBOL`). A whole file goes stale at every edit.
+   - `applies`: paths or globs where it matters, for a rule that no edit there makes false.
+   - `proof`: for a claim about behaviour, a few lines of `sh` that exit 0 while it holds and fail when it does not.
+     Prefer an existing test, else a one-line probe or `! git grep -q PATTERN -- src`. No network, no side effects.
+   - `triggers`: the `commands` (leading words) and `errors` (literal fragments) at which it should come up.
+     `guard: true` refuses those commands once; keep it for harmful ones.
+   - `aliases`: other words that someone would search for.
+5. **Run proofs before you stop**: `holdfast check --run ID` for one that you proposed, and for the records about
+   code that you changed. If a proof fails, mend the code or propose a correction.
 
 Never propose routine progress, general knowledge, copied docs, guesses or secrets. Most sessions propose nothing.
 """

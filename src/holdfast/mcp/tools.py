@@ -82,20 +82,20 @@ TOOLS = (
     Tool(
         "recall",
         "recall",
-        "Resume work: the saved goal, constraints, open loops and next actions, with related memory.",
+        "Resume work: the saved goal, constraints, loops, next actions and related memory.",
         optional=("goal", "thread", "budget"),
     ),
     Tool(
         "search",
         "query",
-        "Search reviewed records and the project's docs for one exact topic. No hits means nothing is relevant.",
+        "Search records and docs for one exact topic. No hits means nothing is relevant.",
         required=("query",),
         optional=("topK", "kinds", "tags", "view"),
     ),
     Tool(
         "read",
         "show",
-        "Read a whole record by its id, or give the path of a memory file or folder.",
+        "Read a record by id, or a memory file or folder by path.",
         required=("id",),
         synonyms={"path": "id"},
         otherwise=("core read", "path"),
@@ -103,7 +103,7 @@ TOOLS = (
     Tool(
         "why",
         "why",
-        "The records that govern some code, and whether it has changed since. target: a folder, file or file::symbol.",
+        "The records about a folder, file or file::symbol, and whether they still hold.",
         required=("target",),
         synonyms={"path": "target"},
     ),
@@ -122,12 +122,10 @@ TOOLS = (
     Tool(
         "propose",
         "propose",
-        "Propose one lasting record for a person to review. Never routine progress, guesses or secrets. "
-        "sources: paths, issues, URLs or who said so. anchors: the file or file::symbol it is about. "
-        "supersedes: ids it replaces. proof: for a claim about behaviour, sh that exits 0 while it holds, best an "
-        "existing test; run `holdfast check --run ID` before you stop. applies: globs where it matters, never stale. "
-        "triggers: commands (leading words) and error fragments that should bring it up. guard: refuse those "
-        "commands once. aliases: other wordings.",
+        "Propose one lasting record for review. Never routine progress, guesses or secrets. sources: paths, issues, "
+        "URLs or who said so. anchors: file::symbol. proof: for behaviour, sh that exits 0 while true, best an "
+        "existing test; run `holdfast check --run ID` before stopping. applies: globs. triggers: when to show it. "
+        "guard: refuse its commands once.",
         required=("kind", "title", "body", "sources"),
         optional=(
             *("anchors", "tags", "supersedes", "scope", "aliases", "proof", "applies"),
@@ -137,9 +135,17 @@ TOOLS = (
     Tool(
         "feedback",
         "feedback",
-        "Say that a record was useful, wrong or stale: set one. A person reviews the last two.",
+        "Say that a record was useful, wrong or stale: set one.",
         required=("id",),
         optional=("useful", "wrong", "stale", "reason"),
+    ),
+    Tool(
+        "confirm",
+        "confirm",
+        "Propose that records you checked still hold.",
+        required=("ids",),
+        optional=("reason",),
+        synonyms={"id": "ids"},
     ),
 )
 

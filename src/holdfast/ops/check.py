@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from holdfast.anchors.current import code_of
 from holdfast.model.requests import Positional, WriteRequest
-from holdfast.model.shape import Doc
+from holdfast.model.shape import Between, Doc
 from holdfast.ops.operation import Effect, operation
 from holdfast.standing.assess import assess
 from holdfast.standing.checking import fix_moved, records_to_check, with_diffs
-from holdfast.standing.report import CheckedRecord, CheckResult
+from holdfast.standing.report import CheckedRecord, CheckResult, Fix
 from holdfast.standing.since import caused_by_change, start_of_change
 from holdfast.workspace import Workspace
 
@@ -16,16 +16,26 @@ from holdfast.workspace import Workspace
 class Check(WriteRequest):
     ids: Annotated[list[str], Positional("ID"), Doc("Check only these records.")] = []
     since: Annotated[str | None, Doc("Only what the work since this commit or branch made stale or doubted.")] = None
-    fix: Annotated[bool, Doc("Rewrite the targets of anchors whose code has moved.")] = False
+    fix: Annotated[bool, Doc("Rewrite anchors whose code has moved. With --run, renew those of proven records.")] = (
+        False
+    )
     strict: Annotated[bool, Doc("Exit with 1 when a record's code has changed or is gone.")] = False
     diff: Annotated[bool, Doc("Show how the code of each stale anchor has changed.")] = False
     fail_on: Annotated[Literal["doubted", "refuted"] | None, Doc("Exit with 1 at this standing or worse.")] = None
+    run: Annotated[bool, Doc("Run the records' proofs, which are shell scripts. A candidate's needs its id.")] = False
+    timeout: Annotated[float, Between(0.1, 86_400), Doc("The seconds that one proof may take.")] = 60
 
 
 @operation(effect=Effect.WRITE, example="holdfast check --since main --fail-on doubted", formats=("github", "markdown"))
 def check(workspace: Workspace, request: Check) -> CheckResult:
     code_of(workspace)  # Outside a repository this refuses, also when there is no record to check.
-    records = records_to_check(workspace, request.ids)
+    records = records_to_check(workspace, request.ids, to_run=request.run)
+    fixed: list[Fix] = []
+    if request.run:
+        from holdfast.standing.proofs import renew_proven, run_proofs
+
+        passed = run_proofs(workspace, records, request.timeout, named=bool(request.ids))
+        records, fixed = renew_proven(workspace, records, passed) if request.fix else (records, [])
     found = list(zip(records, assess(workspace, records), strict=True))
     base = None
     reported, stale = found, sum(now.freshness.is_stale for _, now in found)
@@ -36,6 +46,6 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
         reported, stale = caused_by_change(workspace, found, base)
     if request.diff:
         reported = [(record, with_diffs(workspace, record, now)) for record, now in reported]
-    fixed = fix_moved(workspace, found) if request.fix else []
+    fixed += fix_moved(workspace, found) if request.fix else []
     shown = [CheckedRecord.of(record, now) for record, now in reported]
     return CheckResult(shown, len(records), fixed, base, request.strict, workspace.dry_run, stale, request.fail_on)

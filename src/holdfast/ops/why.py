@@ -57,7 +57,7 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
     if bool(request.target) == bool(request.diff):
         hint = "run `holdfast why PATH[::SYMBOL]` or `holdfast why --diff REF`."
         raise HoldfastError("INVALID_INPUT", "why takes either some code or a change", hint)
-    records = StoredRecords(workspace).select(anchored=True)
+    records = StoredRecords(workspace).about_code()
     end = None
     if request.target:
         ranked = governing_code(workspace, records, code_of(workspace).locate(request.target, from_cwd_first=True))

@@ -76,6 +76,11 @@ class StoredRecords:
         """The records that pass every filter, oldest first. An empty filter passes all. A bad file costs a warning."""
         return self.load(self.choose(statuses, kinds, scopes, anchored, expired))
 
+    def about_code(self) -> list[Record]:
+        """The active records that have an anchor or `applies`, oldest first."""
+        chosen = self.choose(("active",), (), (), anchored=False, expired=False)
+        return [each for each in self.load(one for one in chosen if one.anchored or one.applies) if each.places]
+
     def choose(
         self, statuses: Collection[str], kinds: Collection[str], scopes: Collection[str], anchored: bool, expired: bool
     ) -> list[Summary]:

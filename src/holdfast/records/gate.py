@@ -69,7 +69,7 @@ def _body_with_proof(body: str, given: str, where: str) -> str:
 def _with_checked_delivery(draft: RecordDraft, where: str) -> RecordDraft:
     """The draft with `applies`, `triggers` and `guard` in their stored spelling, and None where they are empty."""
     given = draft.triggers or Triggers()
-    applies = [inside(pattern, field(where, "applies")) for pattern in draft.applies or ()]
+    applies = [_pattern(pattern, field(where, "applies")) for pattern in draft.applies or ()]
     triggers = Triggers(*(list(dict.fromkeys(items)) for items in (given.commands, given.errors)))
     if any("\n" in unix_lines(text) for text in (*applies, *triggers.commands, *triggers.errors)):
         message = f"an item of {field(where, 'applies')} or {field(where, 'triggers')} has several lines"
@@ -85,6 +85,12 @@ def _with_checked_delivery(draft: RecordDraft, where: str) -> RecordDraft:
         triggers=triggers if triggers.commands or triggers.errors else None,
         guard=draft.guard or None,
     )
+
+
+def _pattern(text: str, where: str) -> str:
+    if "::" in text:
+        raise HoldfastError("INVALID_INPUT", f"{where} takes paths and globs", "give a symbol as an anchor.")
+    return "./" if text in (".", "./") else inside(text, where) + "/" * text.endswith(("/", "\\"))
 
 
 def check_fits(record: Record, where: str) -> None:

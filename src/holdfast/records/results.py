@@ -15,6 +15,7 @@ from holdfast.records.candidates import record_of
 from holdfast.workspace import Workspace
 
 _MOST_LINES = 200
+WHOLE_FILE_ADVICE = "any edit makes a whole-file anchor stale; anchor to a symbol (FILE::NAME), or use `applies`"
 _Record = TypeVar("_Record", bound=Record)
 
 
@@ -34,6 +35,9 @@ class ShownRecord(Record):
     suggested_anchors: Annotated[list[str] | None, Doc("Code that its text names, and it is not anchored to.")] = None
     flags: Annotated[list[Flag] | None, Doc("Reasons for a reviewer to look twice.")] = None
     version: Annotated[str | None, Doc("Give it to `edit` as `basedOn`, to be refused if this has changed.")] = None
+    suggested_applies: Annotated[
+        list[str] | None, Doc("Whole files that it is anchored to, and may only apply to.")
+    ] = None
     proof: Annotated[str | None, Doc("The script in the body's `sh proof` block.")] = None
     standing: StandingField = None
     evidence: EvidenceField = None
@@ -70,6 +74,9 @@ class ShownRecord(Record):
         remarks += map(one_line, standing_remarks(self.standing, self.evidence, self.freshness, self.notice))
         if self.suggested_anchors:
             remarks.append("could be anchored to " + ", ".join(f"`{target}`" for target in self.suggested_anchors))
+        if self.suggested_applies:
+            files = ", ".join(f"`{path}`" for path in self.suggested_applies)
+            remarks.append(f"{files}: {WHOLE_FILE_ADVICE}")
         return remarks
 
 

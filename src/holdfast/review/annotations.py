@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from holdfast.model.access import may_read
+from holdfast.model.anchors import parse_target
 from holdfast.model.proposals import Candidate
 from holdfast.model.records import Record
 from holdfast.records.candidates import record_of
@@ -41,21 +42,38 @@ def for_review(workspace: Workspace, candidates: Sequence[Candidate]) -> list[Sh
 
 
 def with_suggestions(workspace: Workspace, records: list[ShownRecord]) -> list[ShownRecord]:
-    """The records, with anchors suggested for the unanchored ones from their text and their wrap."""
+    """The records, with anchors suggested from their text and their wrap, where they have none or a whole file."""
     if workspace.found_repository is None or len(records) > _MOST_TO_SUGGEST_FOR:
         return records
     return [_with_suggestion(workspace, record) for record in records]
 
 
 def _with_suggestion(workspace: Workspace, record: ShownRecord) -> ShownRecord:
-    if record.anchors or record.target or record.scope == "global":
+    if record.target or record.scope == "global":
         return record
+    if record.anchors:
+        return _with_narrower_anchors(workspace, record)
     files = _related_files(workspace, record)
     if not files and "`" not in record.body:
         return record
     from holdfast.anchors.current import code_of
 
     return record.replace(suggested_anchors=code_of(workspace).suggest(record.body, files) or None)
+
+
+def _with_narrower_anchors(workspace: Workspace, record: ShownRecord) -> ShownRecord:
+    """A proposal that is anchored to whole files, with the symbols in them that its text names."""
+    if record.status != "candidate" and not workspace.actor.is_agent:
+        return record
+    from holdfast.anchors.current import code_of
+
+    code, places = code_of(workspace), (parse_target(anchor.target) for anchor in record.anchors)
+    files = [place.path for place in places if place.is_whole and code.tree.readable(place.path)]
+    if not files:
+        return record
+    named = map(parse_target, code.suggest(f"{record.title}\n{record.body}", files))
+    symbols = [str(target) for target in named if target.symbol and target.path in files]
+    return record.replace(suggested_anchors=symbols or None, suggested_applies=files)
 
 
 def _related_files(workspace: Workspace, record: ShownRecord) -> list[str]:

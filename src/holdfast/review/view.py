@@ -43,6 +43,7 @@ class ReviewView(Shape):
     diff: str = ""
     code: list[Evidence] = []
     suggested_anchors: list[str] = []
+    suggested_applies: list[str] = []
     assessment: Assessment | None = None
 
 
@@ -70,13 +71,15 @@ def candidate_view(workspace: Workspace, proposal: Proposal) -> ReviewView:
         return view.replace(subject=subject, code=_code(workspace, subject), assessment=assess(workspace, [subject])[0])
     gate = Gate(workspace)
     similar = gate.similar(record)
+    [advised] = with_suggestions(workspace, [masked(ShownRecord.of(record))])
     replaced = filter(None, (_stored(gate.records, old) for old in record.supersedes))
     return view.replace(
         flags=gate.flags(record, similar),
         similar=similar[:_SIMILAR_SHOWN],
         diff="\n".join(_diff(old, record) for old in replaced),
         code=_code(workspace, record),
-        suggested_anchors=with_suggestions(workspace, [masked(ShownRecord.of(record))])[0].suggested_anchors or [],
+        suggested_anchors=advised.suggested_anchors or [],
+        suggested_applies=advised.suggested_applies or [],
     )
 
 

@@ -52,4 +52,14 @@ def _by_proofs(
     patience: float | None,
 ) -> list[Judgement | None]:
     """The judgements, overruled where a proof has a cached verdict. No proof is run here."""
-    return judged
+    if workspace.found_repository is None or not any(record.proof for record in records):
+        return judged
+    from holdfast.standing.proof_verdicts import by_proof
+
+    def weigh(record: Record) -> Judgement | None:
+        return _by_code(workspace, [record], freshness_of_all(workspace, [record], at, patience), at, patience)[0]
+
+    return [
+        by_proof(workspace, record, judgement, at, weigh) if record.proof and record.scope != "attached" else judgement
+        for record, judgement in zip(records, judged, strict=True)
+    ]

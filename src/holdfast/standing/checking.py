@@ -14,15 +14,21 @@ from holdfast.standing.report import Fix
 from holdfast.workspace import Workspace
 
 
-def records_to_check(workspace: Workspace, ids: list[str]) -> list[Record]:
-    """The records named, or else every anchored one. A reviewer may also name a candidate, to see its diff."""
+def records_to_check(workspace: Workspace, ids: list[str], *, to_run: bool = False) -> list[Record]:
+    """The records named, or else every one with an anchor or a proof.
+
+    A reviewer may also name a candidate, to see its diff. An agent may name an agent's, to run its proof.
+    """
     if not ids:
         return StoredRecords(workspace).select(anchored=True)
     named = (
         each if isinstance(each, Record) else record_of(workspace, each) for each in map(Lookup(workspace).find, ids)
     )
     records = list({record.path: record for record in named}.values())
-    unreviewed = next((record for record in records if record.status in ("candidate", "rejected")), None)
+    tried = [each for each in records if to_run and each.proof and (each.proposed_by or "").startswith("agent")]
+    unreviewed = next(
+        (each for each in records if each.status in ("candidate", "rejected") and each not in tried), None
+    )
     if unreviewed and workspace.actor.is_agent:
         hint = f"`holdfast show {unreviewed.id}` gives its freshness."
         raise HoldfastError("NOT_FOUND", f"{unreviewed.id} has not been approved", hint)

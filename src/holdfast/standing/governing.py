@@ -26,7 +26,7 @@ def governing_code(workspace: Workspace, records: list[Record], asked: Target) -
     def may_govern(anchor: Anchor) -> bool:
         return not file or parse_target(anchor.target).covers(asked.path) or code.may_have_moved_to(anchor, asked.path)
 
-    likely = [record for record in records if any(map(may_govern, record.anchors))]
+    likely = [record for record in records if any(map(may_govern, record.anchors)) or _applying(record, [asked])]
     ranked: Ranked = []
     for record, found in zip(likely, freshness_of_all(workspace, likely), strict=True):
         ranks = [
@@ -34,9 +34,18 @@ def governing_code(workspace: Workspace, records: list[Record], asked: Target) -
             for state in found.anchors
             for place in _places(state)
             if (rank := closeness(place, asked, file))
-        ]
+        ] + _applying(record, [asked])
         ranked += [(*min(ranks), record, found)] if ranks else []
     return ranked
+
+
+def _applying(record: Record, asked: Iterable[Target]) -> list[tuple[Closeness, str]]:
+    """Each pattern of the record's `applies` that meets some of this code, with how closely."""
+    places = {pattern: parse_target(pattern) for pattern in record.applies or ()}
+    pairs = (
+        (closeness(places[pattern], each, None), pattern) for each in (asked if places else ()) for pattern in places
+    )
+    return [(rank, pattern) for rank, pattern in pairs if rank]
 
 
 def _places(state: AnchorState) -> Iterable[Target]:
@@ -59,7 +68,7 @@ def governing_change(workspace: Workspace, records: list[Record], revisions: str
             (rank, state.now or state.target)
             for anchor, state in zip(record.anchors, found.anchors, strict=True)
             if (rank := _closeness_to_change(state, changed)) and _is_touched(workspace, anchor, state, base, end)
-        ]
+        ] + _applying(record, map(Target, changed))
         ranked += [(*min(ranks), record, found)] if ranks else []
     return ranked, end
 

@@ -37,11 +37,15 @@ class Summary(NamedTuple):
     status: Status = "active"
     access: str = "all"
     expiry: float | None = None
-    anchored: bool = False
+    anchored: bool = False  # Or it has a proof: either gives it a standing.
     digest: str = ""
     created: str = ""
+    applies: bool = False
     tag_digests: list[str] = []
     supersedes: list[str] = []
+
+
+_LAYOUT = f"{VERSION} {','.join(Summary._fields)}"
 
 
 class Summaries:
@@ -105,7 +109,7 @@ class Summaries:
         if self._save and parsed > _WORTH_SAVING:
             body = "\0".join([*rows, *rows.values()]).encode("utf-8", "surrogatepass")
             with suppress(OSError):  # In a sandbox the cache is read-only, which only costs time.
-                durable.write(cache, f"{VERSION} {zlib.crc32(body)}\n".encode() + body)
+                durable.write(cache, f"{_LAYOUT} {zlib.crc32(body)}\n".encode() + body)
         return list(rows.values())
 
 
@@ -121,15 +125,17 @@ def _summary(store: Summaries, name: str) -> Summary:
     if record is None:
         is_withheld = reading.problem and reading.problem.for_people
         return Summary(store, name, has_problem, access="human" if is_withheld else "all")
-    selectors = (record.id, record.kind, record.status, record.access, expiry(record), bool(record.anchors))
+    is_anchored = bool(record.anchors or record.proof)
+    selectors = (record.id, record.kind, record.status, record.access, expiry(record), is_anchored)
     digest, tags = text_digest(record.title, record.body), [tag_digest(tag) for tag in record.tags]
-    return Summary(store, name, has_problem, *selectors, digest, record.created or "", tags, record.supersedes)
+    created, applies = record.created or "", bool(record.applies)
+    return Summary(store, name, has_problem, *selectors, digest, created, applies, tags, record.supersedes)
 
 
 def _load(cache: Path) -> dict[str, str]:
     with suppress(OSError):
         header, _, body = cache.read_bytes().partition(b"\n")
-        if header == f"{VERSION} {zlib.crc32(body)}".encode():
+        if header == f"{_LAYOUT} {zlib.crc32(body)}".encode():
             parts = body.decode("utf-8", "surrogatepass").split("\0")
             return dict(zip(parts, parts[len(parts) // 2 :], strict=False))
     return {}

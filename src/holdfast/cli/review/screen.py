@@ -7,6 +7,7 @@ from holdfast.model.hidden_characters import revealed
 from holdfast.model.records import Record
 from holdfast.model.secrets import masked
 from holdfast.model.text import one_line
+from holdfast.records.results import WHOLE_FILE_ADVICE
 from holdfast.review.view import ReviewView
 
 Line = tuple[str, str]
@@ -52,6 +53,7 @@ def _lines(view: ReviewView, place: str) -> Iterator[Line]:
     yield from _section("What it changes", _diff(view.diff))
     yield from _section("Anchored code", (line for evidence in view.code for line in _code(evidence)))
     yield from _section("Could be anchored to", ((_PLAIN, f"  {target}") for target in view.suggested_anchors))
+    yield from _section("Whole files", ((_PLAIN, f"  {path}: {WHOLE_FILE_ADVICE}") for path in view.suggested_applies))
 
 
 def _section(heading: str, lines: Iterator[Line]) -> list[Line]:
