@@ -15,9 +15,9 @@ def test_prose_is_searched(path):
 
 @pytest.mark.parametrize(
     "path",
-    ["a.py", "a.txt", "web/node_modules/x/README.md", "vendor/a.md", "CHANGELOG.md", "docs/memory/facts/MEMORY.md"],
+    ["a.py", "a.txt", "web/node_modules/x/README.md", "vendor/a.md", "debian/rules", "docs/memory/facts/MEMORY.md"],
 )
-def test_code_vendored_files_changelogs_and_listings_are_not(path):
+def test_code_vendored_files_and_listings_are_not(path):
     assert role(path) is None
 
 

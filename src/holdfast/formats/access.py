@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 _OPEN = ("all", "any", "agent", "agents", "everyone", "public")
 _HUMAN = ("human", "humans")
-_RESTRICTING_LINE = rf"""(?im)(?:^|[{{,])[ \t"']*+access[ \t"']*+[:=][\s"']*+(?!(?:{"|".join(_OPEN)})\b)"""
+_RESTRICTING_LINE = rf"""(?im)(?:^|[{{,])[ \t"']*+access[\s"']*+[:=\uff1a][\s"']*+(?!(?:{"|".join(_OPEN)})\b)"""
 # In an entry that is not valid YAML: the key, or a merge key that could bring it in.
-_UNREADABLE_KEY = r"(?im)^[^\w\n]*(?:access\b|<<)|\baccess[ \t\"']*+(?:[:=]|human)"
+_UNREADABLE_KEY = r"(?im)^[^\w\n]*(?:access\b|<<)|\baccess[ \t\xa0\u202f\"']*+(?:[:=\uff1a]|human)"
 # Front matter below a comment or a heading, or in TOML. No tool reads it, but its author meant it.
 _MISPLACED = r"(?:(?![ \t]*+(?:```|~~~)).*+\n){0,10}?(---|\+\+\+)[ \t]*+\n((?:.++\n){1,60}?)\1[ \t]*+(?:\n|$)"
 MISPLACED_REASON = "front matter must be YAML between --- lines, at the very top"

@@ -11,7 +11,7 @@ from holdfast.model.text import one_line
 
 # The keys that can keep a file from agents; and a conflict marker, or such a key that is nested or misplaced.
 _RESTRICTING_KEYS = frozenset(("access", "status", "expires", "format"))
-_MAY_BE_RESTRICTED = r"""(?i)<{7}|>{7}|(?:access|status)[ \t"']*+[:=]"""
+_MAY_BE_RESTRICTED = r"""(?i)<{7}|>{7}|(?:access|status)[\s"']*+[:=\uff1a]"""
 
 
 class CoreFile(Shape):

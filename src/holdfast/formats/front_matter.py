@@ -6,9 +6,10 @@ from holdfast.formats.yaml_values import FullReader, Unreadable, Value, read_sim
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.shape import Shape
 
-_OPENING = re.compile(r"\s*+---[ \t]*+\n")
-_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*+$\n?", re.MULTILINE)
-_KEY = re.compile(r"""(["']?)(\w[\w.-]*+(?: [\w.-]++){0,3})\1[ \t]*+:(?!//)[ \t]*+""")
+_OPENING = re.compile(r"\s*+---[^\S\n]*+\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[^\S\n]*+$\n?", re.MULTILINE)
+# Keyboards put a no-break space before the colon in French, and give a full-width colon in Chinese and Japanese.
+_KEY = re.compile(r"""(["']?)(\w[\w.-]*+(?: [\w.-]++){0,3})\1[\s\u200b\u2060]*+[:\uff1a](?!//)\s*+""")
 
 
 class Entry:

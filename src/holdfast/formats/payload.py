@@ -12,7 +12,7 @@ from holdfast.model.text import decode
 def load_json(data: bytes, what: str = "the input", limit: int = PAYLOAD_BYTES) -> Any:
     """Parse JSON in any usual encoding, within the limits on size and nesting."""
     check_size(len(data), what, limit)
-    text = decode(data)
+    text = unfenced(decode(data))
     if not text.strip():
         raise HoldfastError(
             "INVALID_INPUT", f"{what} is empty", "give it JSON; `holdfast describe` shows the payloads."
@@ -31,6 +31,14 @@ def load_json(data: bytes, what: str = "the input", limit: int = PAYLOAD_BYTES) 
         ) from None
     check_nesting(value, what)
     return value
+
+
+def unfenced(text: str) -> str:
+    """The text without a Markdown fence around the whole of it, as agents send JSON. Lines keep their numbers."""
+    opening = re.match(r"(\s*+)(`{3,}+|~{3,}+)[ \t]*+(?i:json[c5]?)?", text)
+    if opening is None or not (inside := text[opening.end() :].rstrip()).endswith(opening[2]):
+        return text
+    return opening[1] + inside.rstrip(opening[2][0])
 
 
 def dump_json(value: object) -> bytes:
@@ -57,9 +65,11 @@ def check_nesting(value: object, what: str) -> None:
 
 def check_format(data: object, what: str, known: int = 1) -> dict[str, Any]:
     """A stored file's fields less `format`, unless it is not an object or a later version wrote it."""
-    version = data.get("format", 1) if isinstance(data, dict) else None
-    if not isinstance(data, dict) or not isinstance(version, int):
+    if not isinstance(data, dict):
         raise HoldfastError("INVALID_INPUT", f"{what} is not a Holdfast file", "restore it, or move it away.")
+    if not (number := re.fullmatch(r"\s*(\d{1,18})(?:\.0)?\s*", str(data.get("format", 1)))):
+        raise HoldfastError("INVALID_INPUT", f"`format` in {what} should be a whole number", f"make it {known}.")
+    version = int(number[1])
     if version > known:
         message = f"{what} has format {version}, and this version reads up to {known}"
         raise HoldfastError("FORMAT_UNSUPPORTED", message, "upgrade Holdfast.")

@@ -41,8 +41,8 @@ _NOTHING = ("", "~", "null", "none", "never")
 # Besides Holdfast's own words, those that architecture decision records use.
 _STATUSES: dict[str, Status] = {
     **dict.fromkeys(("", "active", "accepted", "approved"), "active"),
-    **dict.fromkeys(("candidate", "proposed", "draft", "pending"), "candidate"),
-    **dict.fromkeys(("archived", "deprecated", "obsolete"), "archived"),
+    **dict.fromkeys(("candidate", "proposed", "draft", "pending", "deferred"), "candidate"),
+    **dict.fromkeys(("archived", "deprecated", "obsolete", "withdrawn"), "archived"),
     "superseded": "superseded",
     "rejected": "rejected",
 }
@@ -133,10 +133,11 @@ class _Fields:
 
     def record(self, path: str, scope: str) -> Record:
         folder_kind, place = _place(path)
-        status, triggers = self._status(), self._triggers()
+        kind = kind_named(self.text("kind") or self._loose("type")) or folder_kind
+        status, triggers = self._status(kind), self._triggers()
         return Record(
             id=self._id() or derived_id(f"{scope}:{place}"),
-            kind=kind_named(self.text("kind") or self._loose("type")) or folder_kind,
+            kind=kind,
             title=title_line(self._title() or _implied_title(self._matter.body, place)) or "Untitled",
             body=self._body(),
             status=status,
@@ -191,12 +192,20 @@ class _Fields:
             return next((entry.first for entry in self._matter.entries if entry.key == "title"), "")
         return self.text("title") or self._loose("name")
 
-    def _status(self) -> Status:
+    def _status(self, kind: Kind) -> Status:
+        """The status in the front matter, or else in the text, where an ADR has it."""
         given = self.text("status").lower()
-        status = _STATUSES.get("superseded" if given.startswith("superseded by") else given)
-        if status is None:
+        if given in _STATUSES and given and not any(key.endswith("by") and key[0] in "sro" for key in self._values):
+            return _STATUSES[given]
+        from holdfast.formats.document_status import read_status, status_named
+
+        if given not in _STATUSES and not status_named(given):
             self._fault("status", "should be active, superseded or archived")
-        return status or "active"
+        status = _STATUSES.get(read_status(self._matter, ".md").status, "active")
+        if _STATUSES.get(given, "active") != "active":
+            return _STATUSES[given]
+        # A plan or a note that calls itself a draft is not thereby waiting for review.
+        return "active" if status == "candidate" and not given and kind != "decision" else status
 
     def _expires(self) -> str | None:
         given = self.text("expires")

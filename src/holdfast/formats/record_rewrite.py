@@ -87,7 +87,7 @@ def _changed_entry(entry: Entry, lines: list[str], old: Value, new: Value | None
         if len(entry.rest) == len(old) > 0 and all(line.lstrip().startswith("- ") for line in entry.rest):
             return _changed_items(lines, old, new)
     first, *rest = write_entry(entry.key, new)
-    key_as_typed = lines[0].partition(":")[0]
+    key_as_typed = re.split("[:\uff1a]", lines[0])[0]
     return [key_as_typed + first[len(entry.key) :] + _comment(entry.first), *comments, *rest]
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from holdfast.git.documents import blob_id, committed
+from holdfast.git.lfs import lfs_object
 from holdfast.git.objects import blobs
 from holdfast.index import contents, corpus, pruning
 from holdfast.index.database import Index, select_in, transaction
@@ -54,7 +55,7 @@ class Build:
 
     def run(self, progress: Progress) -> corpus.Corpus:
         """Store what is new, a batch at a time, so that an interrupted build keeps its work."""
-        reading, done = self._read(), 0
+        reading, done = self._from_lfs(self._read()), 0
         while batch := [prepared(file, data) for file, data in islice(reading, _BATCH)]:
             contents.add(self._index, batch)
             done += len(batch)
@@ -102,6 +103,22 @@ class Build:
         for file in (file for files in waiting.values() for file in files):
             del self.files[file.key]
             self._skip(file, f"it is larger than {size_text(DOCUMENT_BYTES)}, or this clone does not have it")
+
+    def _from_lfs(self, files: Iterator[tuple[File, bytes]]) -> Iterator[tuple[File, bytes]]:
+        """The files, with the content in place of each Git LFS pointer."""
+        repository = self._sources.repository
+        for file, data in files:
+            content: bytes | None = data
+            if repository and (stored := lfs_object(repository, data)):
+                try:
+                    content = read_file(stored, DOCUMENT_BYTES)
+                except (HoldfastError, OSError):
+                    content = None
+            if content is None:
+                del self.files[file.key]
+                self._skip(file, f"it is in Git LFS, and is not fetched or is larger than {size_text(DOCUMENT_BYTES)}")
+            else:
+                yield file, content
 
     def _skip(self, file: File, reason: str) -> None:
         # A record's file is named after its title, and an unread record may be human-only.

@@ -5,12 +5,13 @@ No passage crosses a heading, so an edit changes only the passages of its own se
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
+
+from holdfast.formats import markup
 
 TARGET_CHARACTERS = 600
 _LONGEST = 1000
-_LONGEST_HEADING = 200
-_ADORNMENTS = "=-~^\"'`#*+_:."
 
 
 class Chunk(NamedTuple):
@@ -22,95 +23,34 @@ class Chunk(NamedTuple):
     last: int
 
 
-class _Heading(NamedTuple):
-    level: int
-    title: str
-    start: int
-    end: int
+def split(text: str, path: str, *, first_line: int = 1, title: str | None = None, by_item: bool = False) -> list[Chunk]:
+    """The passages of a text that starts at `first_line` of its file. A title heads every one of them.
 
-
-def split(text: str, path: str, *, first_line: int = 1, title: str | None = None) -> list[Chunk]:
-    """The passages of a text that starts at `first_line` of its file. A title heads every one of them."""
+    `by_item` makes each item of a list a passage of its own.
+    """
     lines = text.split("\n")
-    headings = list(_headings(lines, path.lower()))
+    headings = list(markup.headings(lines, path))
     chunks: list[Chunk] = []
-    trail: list[_Heading] = []
+    trail: list[markup.Heading] = []
     for heading, following in zip([None, *headings], [*headings, None], strict=True):
         if heading:
             trail = [*(above for above in trail if above.level < heading.level), heading]
         names = tuple(dict.fromkeys(name for name in (title, *(above.title for above in trail)) if name))
-        passages = list(_passages(lines, heading.end if heading else 0, following.start if following else len(lines)))
+        start, end = heading.end if heading else 0, following.start if following else len(lines)
+        spans = pairwise([start, *(_item_starts(lines, start, end) if by_item else ()), end])
+        passages = [passage for span in spans for passage in _passages(lines, *span)]
         if heading and not passages and not (following and following.level > heading.level):
             passages = [(heading.title, heading.start, heading.end - 1)]
         chunks += [Chunk(names, passage, first + first_line, last + first_line) for passage, first, last in passages]
     return chunks
 
 
-def _headings(lines: Sequence[str], path: str) -> Iterator[_Heading]:
-    if path.endswith((".rst", ".rest")):
-        return _adorned_headings(lines)
-    if path.endswith((".adoc", ".asciidoc")):
-        return _asciidoc_headings(lines)
-    return _markdown_headings(lines)
-
-
-def _markdown_headings(lines: Sequence[str]) -> Iterator[_Heading]:
-    fence = ""
-    for number, line in enumerate(lines):
-        bare = line.strip()
-        if fence:
-            if bare.startswith(fence) and not bare.strip(fence[0]):
-                fence = ""
-        elif opening := re.match(r"(?:[-*+] |\d+\. )?(`{3,}(?=[^`]*$)|~{3,})", bare[:200]):
-            fence = opening[1]
-        elif marks := re.match(r" {0,3}(#{1,6})\s", line):
-            title = bare[len(marks[1]) :].strip()
-            if title.rstrip("#").endswith(" "):
-                title = title.rstrip("# ")
-            if 0 < len(title) <= _LONGEST_HEADING:
-                yield _Heading(len(marks[1]), title, number, number + 1)
-        elif len(bare) > 1 and _adornment(line) in ("=", "-") and _stands_alone(lines, number - 1):
-            above = lines[number - 1].strip()
-            if not above.startswith(("#", "- ", "* ", ">", "|", "```", "~~~")):
-                yield _Heading(1 if bare[0] == "=" else 2, above, number - 1, number + 1)
-
-
-def _asciidoc_headings(lines: Sequence[str]) -> Iterator[_Heading]:
-    fence = ""
-    for number, line in enumerate(lines):
-        bare = line.rstrip()
-        if fence:
-            fence = "" if bare == fence else fence
-        elif bare.startswith("```") or (len(bare) >= 4 and _adornment(bare) in ("-", ".")):
-            fence = "```" if bare[0] == "`" else bare
-        elif len(bare) <= _LONGEST_HEADING and (marks := re.match(r"(={1,6}) +(\S.*)", bare)):
-            yield _Heading(len(marks[1]), marks[2], number, number + 1)
-
-
-def _adorned_headings(lines: Sequence[str]) -> Iterator[_Heading]:
-    """reStructuredText: a style of underline has the level at which it first appears."""
-    styles: list[tuple[str, bool]] = []
-    for number in range(1, len(lines)):
-        mark, title = _adornment(lines[number]), lines[number - 1].strip()
-        if not mark or not 0 < len(title) <= _LONGEST_HEADING or _adornment(title):
-            continue
-        overlined = number > 1 and lines[number - 2].rstrip() == lines[number].rstrip()
-        if len(lines[number].rstrip()) >= min(len(title), 4) and (overlined or _stands_alone(lines, number - 1)):
-            if (mark, overlined) not in styles:
-                styles.append((mark, overlined))
-            yield _Heading(styles.index((mark, overlined)) + 1, title, number - 1 - overlined, number + 1)
-
-
-def _adornment(line: str) -> str:
-    """The character that a line such as `-----` repeats, or nothing."""
-    return line[0] if line and line[0] in _ADORNMENTS and not line.rstrip().strip(line[0]) else ""
-
-
-def _stands_alone(lines: Sequence[str], number: int) -> bool:
-    """Whether this line is a short one that opens a paragraph."""
-    if number < 0 or not 0 < len(lines[number].strip()) <= _LONGEST_HEADING or _adornment(lines[number]):
-        return False
-    return number == 0 or not lines[number - 1].strip() or bool(_adornment(lines[number - 1]))
+def _item_starts(lines: Sequence[str], start: int, end: int) -> list[int]:
+    """The first lines of a list's outermost items."""
+    prose = markup.outside_fences(lines[start:end])
+    indents = {start + number: len(item[1]) for number, line in prose if (item := re.match(r"( {0,4})[-*+] ", line))}
+    outermost = min(indents.values(), default=0)
+    return [number for number, indent in indents.items() if indent == outermost]
 
 
 def _passages(lines: Sequence[str], start: int, end: int) -> Iterator[tuple[str, int, int]]:

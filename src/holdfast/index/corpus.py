@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from holdfast.index.database import DamagedError, Index, VanishedError, select_in
+from holdfast.model.documents import CHANGELOG, INSTRUCTIONS, RETIRED
 from holdfast.model.lifecycle import Succession
 from holdfast.model.records import Status
 
@@ -25,6 +26,14 @@ class Problem(NamedTuple):
     code: str
     text: str
     for_people: bool = False
+
+
+class Mark(NamedTuple):
+    """A document's status, its successor's name, and that one's place if it is in the corpus."""
+
+    status: str
+    successor: str
+    successor_place: int | None
 
 
 class Corpus:
@@ -45,6 +54,12 @@ class Corpus:
         self.expiries: dict[int, float] = dict(facts["expiries"])
         self.for_people: set[int] = set(facts["forPeople"])
         self.uncommitted: set[int] = set(facts["uncommitted"])
+        # A hook may meet a corpus that an earlier version stored, which has none of the next three.
+        self.marks = {place: Mark(*mark) for place, *mark in facts.get("marks", ())}
+        """The documents that are retired, in whole or in part, or not accepted."""
+        self.changelogs: set[int] = set(facts.get("changelogs", ()))
+        self.instructions: dict[int, str] = dict(facts.get("instructions", ()))
+        """The paths of agents' instruction and rule files."""
         self.problems = [Problem(*problem) for problem in facts["problems"]]
         self.masked: int = facts["masked"]
 
@@ -70,7 +85,8 @@ class Corpus:
         wanted = set(statuses or ["active"])
         hidden = {place for place, status in inactive.items() if status not in wanted and "all" not in wanted}
         if not wanted & {"active", "all"}:
-            hidden |= set(range(len(self.documents))) - inactive.keys()
+            marked = {place for place, mark in self.marks.items() if mark.status in wanted}
+            hidden |= set(range(len(self.documents))) - inactive.keys() - marked
         if is_agent:
             hidden |= self.for_people
             hidden |= {place for place, status in inactive.items() if status in ("candidate", "rejected")}
@@ -119,7 +135,7 @@ def last_seen(index: Index, root: os.PathLike[str]) -> tuple[str, int]:
 
 def assemble(index: Index, members: Mapping[bytes, bool], problems: list[Problem]) -> Corpus:
     """The corpus of some stored documents, given by key, each with whether it is uncommitted."""
-    fields = "key, id, layout, store, record, status, supersedes, access, expires, problem, masked"
+    fields = "key, id, layout, store, record, status, supersedes, access, expires, problem, masked, kind, path"
     rows = list(select_in(index, f"SELECT {fields} FROM documents WHERE key IN", list(members)))
     if len(rows) < len(members):
         raise VanishedError
@@ -134,6 +150,9 @@ def assemble(index: Index, members: Mapping[bytes, bool], problems: list[Problem
         "forPeople": [place for place, row in enumerate(rows) if row[7] == "human"],
         "expiries": [(place, row[8]) for place, row in enumerate(rows) if row[8] is not None],
         "uncommitted": [place for place, row in enumerate(rows) if members[row[0]]],
+        "marks": _marks(rows),
+        "changelogs": [place for place, row in enumerate(rows) if row[11] == CHANGELOG],
+        "instructions": [(place, row[12]) for place, row in enumerate(rows) if row[11] == INSTRUCTIONS],
         "problems": problems,
         "masked": sum(row[10] for row in rows),
     }
@@ -170,6 +189,24 @@ def _retired(records: list[_Link]) -> list[tuple[int, str]]:
     stores = {name: Succession(one for one in records if one.store == name) for name in {one.store for one in records}}
     statuses = (stores[one.store].status(one) for one in records)
     return [(place, status) for place, status in enumerate(statuses) if status != "active"]
+
+
+def _marks(rows: list[Any]) -> list[tuple[int, str, str, int | None]]:
+    """A document is also superseded when one that was accepted says so, though nobody went back to mark it."""
+    documents = {place: row for place, row in enumerate(rows) if not row[4] and row[3] == "project"}
+    places = {row[12]: place for place, row in documents.items()}
+    stated = {place: row[5].partition(" by ")[::2] for place, row in documents.items()}
+    for row in documents.values():
+        if row[6] and row[7] != "human" and row[5].startswith(("accepted", "superseded")):
+            for old in (places[path] for path in json.loads(row[6]) if path in places):
+                status, successor = stated[old]
+                is_marked = status in (*RETIRED, "partly superseded")
+                stated[old] = (status if is_marked else "superseded", successor or row[12])
+    return [
+        (place, status, successor, places.get(successor))
+        for place, (status, successor) in stated.items()
+        if status not in ("active", "accepted")
+    ]
 
 
 def _unpacked(packed: bytes) -> Corpus:

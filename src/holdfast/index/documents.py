@@ -5,30 +5,31 @@ from typing import NamedTuple
 
 from holdfast.formats.access import WITHHELD_NOTE, may_restrict, read_access
 from holdfast.formats.core_file import may_be_restricted
+from holdfast.formats.document_matter import read_document_matter, stated_title, words_about
+from holdfast.formats.document_status import DocumentStatus, read_status
 from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.markup import without_comments
 from holdfast.formats.record_file import conflict_line, read_record
+from holdfast.index import changelogs
 from holdfast.index.chunks import Chunk, split
 from holdfast.index.corpus import Problem
+from holdfast.model.documents import CHANGELOG, INSTRUCTIONS, kind_of
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.proofs import without_proof
 from holdfast.model.records import Anchor, expiry
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.text import decode, masked_line, one_line
 
-_TYPES = ("adr", "prd", "srs", "spec", "plan", "ddd", "glossary", "pbd")
-_TYPE_NAMES = {
-    **{name: kind for kind in _TYPES for name in (kind, kind + "s")},
-    "decision": "adr",
-    "decisions": "adr",
-    "specification": "spec",
-}
 _LONGEST_TITLE = 300
 # The share of control characters that a text may have. Random bytes have twice as many.
 _MOST_STRAY = 0.05
 
 
 class Document(NamedTuple):
-    """A document or a record. `name` is the text that stands for the whole file."""
+    """A document or a record. `name` is the text that stands for the whole file.
+
+    A document's `status` may go on with ` by ` and its successor, and its `supersedes` are paths.
+    """
 
     chunks: list[Chunk]
     name: str = ""
@@ -57,8 +58,8 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
     prose = without_proof(record.body, keep_lines=True)
     title, body = masked_line(record.title, _LONGEST_TITLE), mask_secrets(prose)
     targets = record.places
-    labels = mask_secrets("\n".join([*record.tags, *record.aliases, *targets]))
-    chunks = split(body, path, first_line=reading.body_line, title=title)
+    labels = mask_secrets("\n".join([*record.tags, *record.aliases, *targets, *_description(data)]))
+    chunks = split(without_comments(body, path), path, first_line=reading.body_line, title=title)
     return Document(
         chunks=chunks or [Chunk((title,), title, 1, max(reading.body_line - 1, 1))],
         name=f"{title}\n{labels}\n{record.id}",
@@ -75,6 +76,13 @@ def from_record(data: bytes | str, path: str, scope: str) -> Document:
         masked=body != prose,
         applies=tuple(map(mask_secrets, record.applies or ())),
     )
+
+
+def _description(data: bytes | str) -> list[str]:
+    """What a note from another tool says it is about. Records have no such field."""
+    text = data if isinstance(data, str) else decode(data)
+    fields = read_front_matter(text).fields if re.search("(?im)^(?:description|summary)", text) else {}
+    return [value for key in ("description", "summary") if isinstance(value := fields.get(key), str)]
 
 
 def from_page(data: bytes, path: str) -> Document:
@@ -101,24 +109,39 @@ def from_document(data: bytes, path: str) -> Document:
         return Document([], problem=Problem("FILE_SKIPPED", reason, may_restrict(plain)))
     plain = re.sub(r"\x1b\[[\d;]*m", "", plain)  # The colours of pasted terminal output.
     text = mask_secrets(plain)
-    matter = read_front_matter(text)
-    access, mistake = read_access(matter)
-    fields = {key: value for key, value in matter.fields.items() if isinstance(value, str)}
-    stated = one_line(fields.get("title", ""), _LONGEST_TITLE)
-    chunks = split(_without_listing(matter.body), path, first_line=matter.body_line, title=stated)
-    chunks = [chunk for chunk in chunks if not _says_nothing(chunk, path)]
-    title = next((chunk.headings[0] for chunk in chunks if chunk.headings), "")
-    listed = matter.fields.get("tags") or []
-    tags = [tag.strip() for tag in (listed.split(",") if isinstance(listed, str) else listed) if isinstance(tag, str)]
-    return Document(
-        chunks=chunks,
-        name="\n".join([re.sub("[/_-]", " ", path.rpartition(".")[0]), title, *tags]),
-        kind=_type_of(fields.get("type") or fields.get("kind") or "", path),
-        title=title,
+    access, mistake = read_access(read_front_matter(text))
+    return _described(text, path)._replace(
         access=access,
         problem=mistake and Problem("RECORD_INVALID", f"{path}:{mistake[0]}: {mistake[1]}{WITHHELD_NOTE}", True),
-        tags=tuple(tags),
         masked=text != plain,
+    )
+
+
+def _described(text: str, path: str) -> Document:
+    """A document's passages, and what it says about itself."""
+    matter = read_document_matter(text)
+    body = without_comments(_without_listing(matter.body), path)
+    stated, about = one_line(stated_title(matter), _LONGEST_TITLE), words_about(matter)
+    listed = matter.fields.get("tags") or []
+    tags = [tag.strip() for tag in (listed.split(",") if isinstance(listed, str) else listed) if isinstance(tag, str)]
+    name = re.sub("[/_-]", " ", re.sub(r"(?<=[^/])\.\w+$", "", path))
+    kind = kind_of(path, str(matter.fields.get("type") or matter.fields.get("kind") or ""))
+    if kind == "doc" and (entries := changelogs.entries(body, path, matter.body_line)):
+        return Document(entries, "\n".join([name, *tags]), CHANGELOG, tags=tuple(tags))
+    chunks = split(body, path, first_line=matter.body_line, title=stated)
+    chunks = [chunk for chunk in chunks if not _says_nothing(chunk, path)]
+    if not chunks and (stated or about or tags):  # A note that is all front matter.
+        chunks = split("\n".join(text.split("\n")[1 : matter.body_line - 2]), "", first_line=2, title=stated)
+    title = next((chunk.headings[0] for chunk in chunks if chunk.headings), "")
+    found = DocumentStatus() if kind == INSTRUCTIONS else read_status(matter, path)
+    return Document(
+        chunks=chunks,
+        name="\n".join([name, title, *tags, *about]),
+        kind=kind,
+        title=title,
+        status=f"{found.status} by {found.successor}" if found.successor else found.status or "active",
+        tags=tuple(tags),
+        supersedes=found.supersedes,
     )
 
 
@@ -146,9 +169,3 @@ def _without_listing(text: str) -> str:
         return text
     end = text.find("-->", end) + 3 if "-->" in text[end:] else len(text)
     return text[:start] + "\n" * text.count("\n", start, end) + text[end:]
-
-
-def _type_of(stated: str, path: str) -> str:
-    *folders, file = path.lower().split("/")
-    clues = [stated.strip().lower(), re.split(r"[\W_\d]", file)[0], *reversed(folders)]
-    return next((_TYPE_NAMES[clue] for clue in clues if clue in _TYPE_NAMES), "doc")

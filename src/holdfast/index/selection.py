@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from typing import Literal
 
+from holdfast.model.documents import is_instruction_file
 from holdfast.model.paths import Globs
 from holdfast.model.records import is_record_path
 from holdfast.model.settings import SearchSettings
@@ -12,14 +13,14 @@ Role = Literal["record", "page", "document"]
 """A page is a document in a store, such as core memory. Its front matter can withhold it, as a record's does."""
 
 # Raise it when the same file is to be read differently. Every file is then read again, and its vectors are kept.
-PARSER_VERSION = 3
+PARSER_VERSION = 4
 
 _SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc")
+_RULE_SUFFIXES = (".mdc", "rules")
 _NOT_OURS = (
     r"(?:^|/)(?:node_modules|bower_components|vendor|vendored|_vendor|third[-_]?party|site-packages|\.?venv|\.tox"
-    r"|\.holdfast|\.changeset|(?i:changelogs?)(?:\.d)?)/"
-    r"|(?:^|/)(?:skills/holdfast/SKILL\.md|rules/holdfast\.md)$"  # What `holdfast install` writes.
-    r"|(?:^|/)(?:(?i:changelog)(?:[-_.][^/]*)?|CHANGES|HISTORY|NEWS)\.\w+$"
+    r"|\.holdfast|\.changeset|(?i:changelogs?)\.d)/"
+    r"|(?:^|/)(?:skills/holdfast/SKILL\.md|rules/holdfast\.mdc?)$"  # What `holdfast install` writes.
 )
 
 
@@ -30,7 +31,7 @@ class Selection:
         self._include, self._exclude = settings.include, settings.exclude
         self.folder = folder
         plain_text = any(pattern.lower().endswith(".txt") for pattern in settings.include)
-        self.suffixes = (*_SUFFIXES, ".txt") if plain_text else _SUFFIXES
+        self.suffixes = (*_SUFFIXES, *_RULE_SUFFIXES, *[".txt"] * plain_text)
 
     def __repr__(self) -> str:
         return f"Selection({self._include}, {self._exclude}, {self.folder!r}, {PARSER_VERSION})"
@@ -40,7 +41,9 @@ class Selection:
         role: Role | None = "document"
         if path.startswith(self.folder + "/") and (role := role_in_store(path[len(self.folder) + 1 :])) != "page":
             return role
-        if not path.lower().endswith(self.suffixes):
+        if not path.lower().endswith(self.suffixes) or (
+            path.lower().endswith("rules") and not is_instruction_file(path)
+        ):
             return None
         included, excluded, named = self._globs
         if excluded.matches(path) or (self._include and not included.matches(path)):

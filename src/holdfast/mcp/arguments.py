@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from holdfast.formats.payload import unfenced
 from holdfast.model.shape import json_key
 
 _TYPES: dict[str, type | tuple[type, ...]] = {
@@ -34,7 +35,7 @@ def _unquoted(text: str, options: dict[str, Any]) -> Any:
     if not wanted:
         return text
     try:
-        value = json.loads(text.strip() or "null")
+        value = json.loads(unfenced(text).strip() or "null")
     except (ValueError, RecursionError):
         return text
     return value if value is None or any(isinstance(value, kind) for kind in wanted) else text

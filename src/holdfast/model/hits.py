@@ -65,13 +65,15 @@ class Hit(Shape):
     id: str | None = None
     kind: str | None = None
     title: str | None = None
-    status: Annotated[str | None, Doc("Given only when the record is not active.")] = None
+    status: Annotated[str | None, Doc("Given only when a record is not active, or a document is not current.")] = None
     freshness: str | None = None
     notice: Annotated[str | None, Doc("What became of the code that the record is anchored to.")] = None
     explain: Explanation | None = None
     standing: StandingField = None
     evidence: EvidenceField = None
     package: Annotated[str | None, Doc("In a monorepo: the folder of the package that the record is about.")] = None
+    successor: Annotated[str | None, Doc("What replaced the document: a path, or its own words for it.")] = None
+    also_in: Annotated[list[str] | None, Doc("Other documents that have the same passage.")] = None
 
     def viewed(self, view: View) -> "Hit":
         """The hit with no more detail than the view has."""
@@ -102,11 +104,17 @@ class Hit(Shape):
             name,
             None if self.scope == "project" else self.scope,
             self.package and f"in `{one_line(self.package, 80)}`",
-            self.status,
+            self._status_label(),
             "uncommitted" if self.uncommitted and self.scope == "project" else None,
             self.standing and WORDS[self.standing],
+            f"also in {one_line(', '.join(self.also_in), 100)}" if self.also_in else None,
         ]
         return [label for label in labels if label]
+
+    def _status_label(self) -> str | None:
+        if not self.status or not self.successor:
+            return self.status
+        return f"{self.status}{' by' if 'superseded' in self.status else ', see'} {one_line(self.successor, 160)}"
 
     def _reasons(self, why: Explanation) -> str:
         parts = " + ".join(f"{name} {value:.3f}" for name, value in why.parts.items())

@@ -14,6 +14,7 @@ from holdfast.search.weights import LENGTH_EFFECT, NAME_LENGTH_EFFECT, SATURATIO
 
 _COVERED_TERMS = 8
 _FROM_ONE_DOCUMENT = 4
+_COPIES = 4
 _CONTENDERS = 1000
 
 
@@ -123,16 +124,25 @@ class KeywordScores:
         return min(sum(matched.values()) / self._needed, 1.0)
 
 
+def source_of(corpus: Corpus, document: int) -> int:
+    """What a document counts as when hits are kept diverse. A repository's changelogs count as one."""
+    return -1 if document in corpus.changelogs else document
+
+
 def spread(chunks: list[int], corpus: Corpus, count: int) -> list[int]:
-    """The first `count` chunks, with only a few from any one document."""
+    """The first `count` different passages, with only a few from any one document and a few copies of each."""
     taken: Counter[int] = Counter()
+    copies: Counter[int] = Counter()
     chosen: list[int] = []
     for chunk in chunks:
-        if len(chosen) == count:
+        if len(copies) == count:
             break
-        taken[corpus.owners[chunk]] += 1
-        if taken[corpus.owners[chunk]] <= _FROM_ONE_DOCUMENT:
-            chosen.append(chunk)
+        document = corpus.owners[chunk]
+        taken[source := source_of(corpus, document)] += 1
+        if taken[source] <= _FROM_ONE_DOCUMENT:
+            copies[passage := corpus.passages[chunk] if document >= corpus.records else -1 - chunk] += 1
+            if copies[passage] <= _COPIES:
+                chosen.append(chunk)
     return chosen
 
 

@@ -52,13 +52,29 @@ def _search(workspace: Workspace, search: Search, at: str | None, index: SqliteS
     search = search.replace(package=current_package(workspace))
     annotate = partial(_annotated, workspace, sources)
     searcher = searcher_of(workspace, index, sources)
-    answer = searcher.search(search, annotate, strictness=workspace.settings.search.strictness, similarity=vectors)
+    strictness, known = workspace.settings.search.strictness, _known(workspace, search, index, sources)
+    answer = searcher.search(search, annotate, strictness=strictness, similarity=vectors, known=known)
     return Found(
         **answer.values(),
         snapshot=described(workspace, at, sources.commit, dirty=sources.dirty if sources.overlaid else None),
         documents=len(index.corpus.documents),
         gaps=[*file_problems(workspace, index.corpus), *([no_model] if no_model else [])],
     )
+
+
+def _known(workspace: Workspace, search: Search, index: SnapshotIndex, sources: Sources) -> set[int]:
+    """The instruction files that this agent's host has loaded, unless a filter or a commit asks for them."""
+    filters, host = search.filters, workspace.actor.name
+    if (
+        not (host and index.corpus.instructions and sources.overlaid)
+        or filters.kinds
+        or filters.paths
+        or filters.origin
+    ):
+        return set()
+    from holdfast.search.host_instructions import loaded_by
+
+    return loaded_by(host, workspace.repository.root, index.corpus)
 
 
 def searcher_of(workspace: Workspace, index: SnapshotIndex, sources: Sources) -> Searcher:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from holdfast.index.snapshot import Entry, Passage, SnapshotIndex
+from holdfast.model.documents import is_dated
 from holdfast.model.hits import Explanation, Hit
 from holdfast.model.text import one_line
 from holdfast.search.excerpts import excerpt, weight_in
@@ -12,6 +13,7 @@ from holdfast.search.ranking import Scored
 from holdfast.search.weights import GONE, OUTSIDE_PACKAGE
 
 _MOST_COMPARED = 12
+_SPEAKS_FOR_ITSELF = 60
 
 
 def package_first(index: SnapshotIndex, ranked: list[Scored], package: str) -> list[Scored]:
@@ -30,12 +32,14 @@ def best_hits(
 ) -> list[Hit]:
     """The top of a ranking. Only these are annotated, because checking a record against its code is slow."""
     hits: list[Hit] = []
-    for scored in ranked:
+    for scored, copies in _distinct(index, ranked, count):
         # A record that is refuted, or whose code is gone, has dropped, so a later chunk may overtake it.
         if len(hits) >= count and (not count or rank_of(hits[count - 1]) <= (False, -round(scored.score, 6))):
             break
         (entry,) = index.entries([index.corpus.owners[scored.chunk]])
         hit = annotate(_hit_of(index, scored, entry), entry)
+        if others := [other.path for other in index.entries(copies) if other.path != entry.path]:
+            hit = hit.replace(also_in=others)
         final = scored.scaled(GONE, "code gone") if hit.freshness == "gone" else scored
         hits.append(hit.replace(score_final=round(final.score, 6), explain=_explanation(final) if explain else None))
         hits.sort(key=rank_of)
@@ -45,6 +49,25 @@ def best_hits(
 def rank_of(hit: Hit) -> tuple[bool, float]:
     """The order of hits: by score, with the refuted last."""
     return hit.standing == "refuted", -hit.score_final
+
+
+def _distinct(index: SnapshotIndex, ranked: list[Scored], count: int) -> list[tuple[Scored, list[int]]]:
+    """The ranking without repeated passages of documents. The best of each comes with the others that have it."""
+    corpus = index.corpus
+    found: dict[object, tuple[Scored, list[int]]] = {}
+    for scored in ranked:
+        document = corpus.owners[scored.chunk]
+        key: object = scored.chunk
+        if document >= corpus.records and len(found) < 2 * count:
+            passage = index.passage(scored.chunk)
+            text = one_line(passage.text)
+            # A short text, such as "Not supported.", says something else under another heading.
+            key = (text, *(passage.headings if len(text) < _SPEAKS_FOR_ITSELF else ()))
+        if key not in found:
+            found[key] = (scored, [])
+        elif document not in found[key][1]:
+            found[key][1].append(document)
+    return list(found.values())
 
 
 def _hit_of(index: SnapshotIndex, scored: Scored, entry: Entry) -> Hit:
@@ -57,6 +80,8 @@ def _hit_of(index: SnapshotIndex, scored: Scored, entry: Entry) -> Hit:
         passage = _best_passage(index, passage, others, scored)
     span = str(passage.first) if passage.first == passage.last else f"{passage.first}-{passage.last}"
     expired = corpus.expiries.get(document, float("inf")) <= time.time()
+    mark = corpus.marks.get(document)
+    is_titled = entry.record or mark or is_dated(entry.path, entry.kind)
     return Hit(
         path=entry.path,
         section_title=passage.headings[-1] if passage.headings else entry.path.rpartition("/")[2],
@@ -72,8 +97,9 @@ def _hit_of(index: SnapshotIndex, scored: Scored, entry: Entry) -> Hit:
         uncommitted=document in corpus.uncommitted,
         id=entry.record,
         kind=entry.kind,
-        title=entry.title if entry.record else None,
-        status=corpus.retired.get(document) or ("expired" if expired else None),
+        title=entry.title or None if is_titled else None,
+        status=corpus.retired.get(document) or ("expired" if expired else mark.status if mark else None),
+        successor=mark.successor or None if mark else None,
     )
 
 

@@ -3,14 +3,18 @@
 from typing import NamedTuple
 
 from holdfast.index.snapshot import Similarity, SnapshotIndex
-from holdfast.search.bm25 import KeywordScores, largeness, spread
+from holdfast.model.documents import RETIRED
+from holdfast.search.bm25 import KeywordScores, largeness, source_of, spread
 from holdfast.search.question import Question
 from holdfast.search.weights import (
+    CHANGELOG_ENTRY,
     FOLLOWING,
     HYBRID_EVIDENCE,
     KEYWORD_EVIDENCE,
+    RETIRED_DOCUMENT,
     SECOND_PASSAGE,
     SMALL_CORPUS_ALLOWANCE,
+    UNACCEPTED_DOCUMENT,
     Weights,
 )
 
@@ -59,7 +63,7 @@ class Ranker:
                 scored = scored.scaled(0.8, "later goal") if place else scored
                 if scored.chunk not in best or scored.score > best[scored.chunk].score:
                     best[scored.chunk] = scored
-        ranked = self._diverse(list(best.values()))
+        ranked = self._diverse(self._current_first(list(best.values())))
         return ranked, max(relevant, len(ranked)) if len(ranked) > wanted else len(ranked)
 
     def _rank_one(self, question: Question, wanted: int, bar: float) -> tuple[list[Scored], int]:
@@ -113,16 +117,38 @@ class Ranker:
             found[place] = Scored(scored.chunk, sum(parts.values()), parts, *scored[3:])
         return found
 
+    def _current_first(self, found: list[Scored]) -> list[Scored]:
+        """Move down what is not current. A retired document comes after the best other hit, and after its successor."""
+        corpus = self._corpus
+        kept, retired = [], []
+        for scored in found:
+            document = corpus.owners[scored.chunk]
+            mark = corpus.marks.get(document)
+            if document in corpus.changelogs:
+                kept.append(scored.scaled(CHANGELOG_ENTRY, "changelog"))
+            elif mark and mark.status in RETIRED:
+                retired.append((scored, mark))
+            else:
+                kept.append(scored.scaled(UNACCEPTED_DOCUMENT, mark.status) if mark else scored)
+        best: dict[int | None, float] = {corpus.owners[one.chunk]: one.score for one in reversed(best_first(kept))}
+        top = max(best.values(), default=1.0)
+        leaders = {corpus.owners[one.chunk]: one.score for one in reversed(best_first([one for one, _ in retired]))}
+        for scored, mark in retired:
+            room = best.get(mark.successor_place, top) / (leaders[corpus.owners[scored.chunk]] or 1)
+            kept.append(scored.scaled(min(RETIRED_DOCUMENT, UNACCEPTED_DOCUMENT * room), mark.status))
+        return kept
+
     def _diverse(self, found: list[Scored]) -> list[Scored]:
         """Each document's best passage, and well behind it a second one. A record is one hit."""
         taken: dict[int, int] = {}
         chosen = []
         for scored in best_first(found):
             document = self._corpus.owners[scored.chunk]
-            taken[document] = taken.get(document, 0) + 1
-            if taken[document] == 1:
+            source = source_of(self._corpus, document)
+            taken[source] = taken.get(source, 0) + 1
+            if taken[source] == 1:
                 chosen.append(scored)
-            elif taken[document] == 2 and document >= self._corpus.records:
+            elif taken[source] == 2 and document >= self._corpus.records:
                 chosen.append(scored.scaled(SECOND_PASSAGE, "second passage"))
         return best_first(chosen)
 

@@ -29,9 +29,18 @@ class Searcher:
         return self.index.corpus.withheld(is_agent=self._is_agent, now=time.time(), statuses=statuses) | self._private
 
     def search(
-        self, search: "Search", annotate: Annotate, *, strictness: float = 1, similarity: Similarity | None = None
+        self,
+        search: "Search",
+        annotate: Annotate,
+        *,
+        strictness: float = 1,
+        similarity: Similarity | None = None,
+        known: Iterable[int] = (),
     ) -> "Answer":
-        """Filter, rank, and make hits of the best, or abstain. Without `similarity` it ranks by keywords alone."""
+        """Filter, rank, and make hits of the best, or abstain. Without `similarity` it ranks by keywords alone.
+
+        `known` are documents that the reader has already.
+        """
         # Imported here, because hooks use only `records` and cannot afford these.
         from holdfast.model.secrets import mask_secrets
         from holdfast.search.filters import ruled_out
@@ -43,7 +52,7 @@ class Searcher:
         hidden = self.hidden(search.filters.statuses)
         excluded = hidden | ruled_out(self.index, search.filters)
         filtered_out = len(hidden) < len(excluded) == len(self.index.corpus.documents)
-        ranker = Ranker(self.index, excluded, similarity, search.weights)
+        ranker = Ranker(self.index, excluded.union(known), similarity, search.weights)
         ranked, matched = ranker.rank(texts, search.top_k, bar=strictness if search.abstain else 0)
         ranked = package_first(self.index, ranked, search.package) if search.package else ranked
         hits = best_hits(self.index, ranked, search.top_k, annotate, explain=search.explain)

@@ -31,3 +31,6 @@ SECOND_PASSAGE = 1 / 3
 GONE = 0.5
 # When a record about the package that the agent is in is relevant, everything outside that package.
 OUTSIDE_PACKAGE = 0.5
+RETIRED_DOCUMENT = 0.6
+UNACCEPTED_DOCUMENT = 0.9
+CHANGELOG_ENTRY = 0.6

@@ -1,0 +1,48 @@
+"""What kind of document a file is, and what its status means."""
+
+import re
+
+CHANGELOG = "changelog"
+INSTRUCTIONS = "instructions"
+
+RETIRED = ("superseded", "deprecated", "rejected", "withdrawn")
+UNACCEPTED = ("proposed", "draft", "deferred")
+
+_TYPES = ("adr", "prd", "srs", "spec", "plan", "ddd", "glossary", "pbd")
+_TYPE_NAMES = {
+    **{name: kind for kind in _TYPES for name in (kind, kind + "s")},
+    **dict.fromkeys(("decision", "decisions", "decision-records", "architecture-decisions"), "adr"),
+    **dict.fromkeys(("architecture-decision-records", "architectural-decisions"), "adr"),
+    "specification": "spec",
+}
+_INSTRUCTION_FILE = (
+    r"(?:^|/)(?:(?:AGENTS?|CLAUDE|GEMINI)(?:\.local|\.override)?\.md|\.(?:cursor|cline|windsurf|roo)rules"
+    r"|\.github/(?:copilot-instructions\.md|instructions/.+)|\.junie/guidelines\.md|\.clinerules/.+|\.kiro/steering/.+"
+    r"|\.(?:claude|cursor|windsurf|roo|continue|amazonq|augment|agents?)/rules(?:-[\w-]+)?/.+)$"
+)
+_CHANGELOG_NAME = r"(?i)(?:^|/)(?:change[-_ ]?logs?|changes|history|news|release[-_ ]?notes|releases)(?:[-_./]|$)"
+_DATED_PATH = r"(?i)(?:^|/)(?:(?:_?posts|blog|rfcs?|peps?|proposals|post-?mortems)/|\d{4}-?\d\d-?\d\d[^/]*$)"
+
+
+def kind_of(path: str, stated: str = "") -> str:
+    """A document's kind, from its front matter's `type`, its name or a folder. Only its text shows a changelog."""
+    if is_instruction_file(path):
+        return INSTRUCTIONS
+    *folders, file = path.lower().replace("_", "-").split("/")
+    clues = [stated.strip().lower(), re.split(r"[\W\d]", file)[0], *reversed(folders)]
+    return next((_TYPE_NAMES[clue] for clue in clues if clue in _TYPE_NAMES), "doc")
+
+
+def is_instruction_file(path: str) -> bool:
+    """Whether some agent host reads the file at this path as instructions or as a rule."""
+    return re.search(_INSTRUCTION_FILE, path) is not None
+
+
+def may_be_changelog(path: str) -> bool:
+    """Whether a file or its folder is named as changelogs are."""
+    return re.search(_CHANGELOG_NAME, path) is not None
+
+
+def is_dated(path: str, kind: str) -> bool:
+    """Whether a document describes its own day, as an ADR, a changelog, a proposal or a post does."""
+    return kind in ("adr", CHANGELOG) or (kind != INSTRUCTIONS and re.search(_DATED_PATH, path) is not None)
