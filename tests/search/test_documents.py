@@ -52,7 +52,7 @@ def test_packets_show_the_mark(decided):
 
 
 def test_a_status_can_be_asked_for(decided):
-    assert "docs/adr/1.md" in (text := decided.cli("query", "orders", "--status", "rejected").stdout)
+    assert "docs/adr/1.md" in (text := decided.cli("query", "orders", "--status", "archived").stdout)
     assert "docs/adr/4.md" not in text
 
 

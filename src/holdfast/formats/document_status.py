@@ -154,7 +154,8 @@ def _in_head(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
         rows = list(group)
         if is_table:
             cells = [row.strip().strip("|").split("|") for row in rows if re.search(r"\w", row)]
-            across = zip(*cells, strict=False) if len(cells) == 2 else ()
+            is_across = len(cells) == 2 and not re.match(_KEY, _plain(cells[1][0]))
+            across = zip(*cells, strict=False) if is_across else ()
             pairs = [*(row for row in cells if len(row) == 2), *across]
             rows = [f"{key.strip().rstrip(':')}: {value}" for key, value in pairs]
         for line, following in zip(rows, [*rows[1:], ""], strict=False):

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from holdfast.index.database import DamagedError, Index, VanishedError, select_in
-from holdfast.model.documents import CHANGELOG, INSTRUCTIONS, RETIRED
+from holdfast.model.documents import CHANGELOG, INSTRUCTIONS, RETIRED, record_status
 from holdfast.model.lifecycle import Succession
 from holdfast.model.records import Status
 
@@ -85,7 +85,7 @@ class Corpus:
         wanted = set(statuses or ["active"])
         hidden = {place for place, status in inactive.items() if status not in wanted and "all" not in wanted}
         if not wanted & {"active", "all"}:
-            marked = {place for place, mark in self.marks.items() if mark.status in wanted}
+            marked = {place for place, mark in self.marks.items() if record_status(mark.status) in wanted}
             hidden |= set(range(len(self.documents))) - inactive.keys() - marked
         if is_agent:
             hidden |= self.for_people

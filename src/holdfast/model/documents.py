@@ -2,6 +2,8 @@
 
 import re
 
+from holdfast.model.records import Status
+
 CHANGELOG = "changelog"
 INSTRUCTIONS = "instructions"
 
@@ -22,6 +24,13 @@ _INSTRUCTION_FILE = (
 )
 _CHANGELOG_NAME = r"(?i)(?:^|/)(?:change[-_ ]?logs?|changes|history|news|release[-_ ]?notes|releases)(?:[-_./]|$)"
 _DATED_PATH = r"(?i)(?:^|/)(?:(?:_?posts|blog|rfcs?|peps?|proposals|post-?mortems)/|\d{4}-?\d\d-?\d\d[^/]*$)"
+
+
+def record_status(status: str) -> Status:
+    """The status of a record that corresponds to a document's."""
+    if status in RETIRED:
+        return "superseded" if status == "superseded" else "archived"
+    return "candidate" if status in UNACCEPTED else "active"
 
 
 def kind_of(path: str, stated: str = "") -> str:

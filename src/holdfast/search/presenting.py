@@ -61,8 +61,8 @@ def _distinct(index: SnapshotIndex, ranked: list[Scored], count: int) -> list[tu
         if document >= corpus.records and len(found) < 2 * count:
             passage = index.passage(scored.chunk)
             text = one_line(passage.text)
-            # A short text, such as "Not supported.", says something else under another heading.
-            key = (text, *(passage.headings if len(text) < _SPEAKS_FOR_ITSELF else ()))
+            # A short text, such as "Not supported.", says something else under another heading, or in another file.
+            key = text if len(text) >= _SPEAKS_FOR_ITSELF else (text, *(passage.headings or [str(document)]))
         if key not in found:
             found[key] = (scored, [])
         elif document not in found[key][1]:

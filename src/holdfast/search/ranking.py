@@ -7,6 +7,7 @@ from holdfast.model.documents import RETIRED
 from holdfast.search.bm25 import KeywordScores, largeness, source_of, spread
 from holdfast.search.question import Question
 from holdfast.search.weights import (
+    AHEAD_OF_RETIRED,
     CHANGELOG_ENTRY,
     FOLLOWING,
     HYBRID_EVIDENCE,
@@ -118,7 +119,7 @@ class Ranker:
         return found
 
     def _current_first(self, found: list[Scored]) -> list[Scored]:
-        """Move down what is not current. A retired document comes after the best other hit, and after its successor."""
+        """Move down what is not current. A retired document comes after its successor and the best other ones."""
         corpus = self._corpus
         kept, retired = [], []
         for scored in found:
@@ -130,13 +131,19 @@ class Ranker:
                 retired.append((scored, mark))
             else:
                 kept.append(scored.scaled(UNACCEPTED_DOCUMENT, mark.status) if mark else scored)
-        best: dict[int | None, float] = {corpus.owners[one.chunk]: one.score for one in reversed(best_first(kept))}
-        top = max(best.values(), default=1.0)
-        leaders = {corpus.owners[one.chunk]: one.score for one in reversed(best_first([one for one, _ in retired]))}
+        if not retired:
+            return kept
+        best, own = self._best_scores(kept), self._best_scores([scored for scored, _ in retired])
+        bar = min(sorted(best.values())[-AHEAD_OF_RETIRED:], default=1.0)
         for scored, mark in retired:
-            room = best.get(mark.successor_place, top) / (leaders[corpus.owners[scored.chunk]] or 1)
-            kept.append(scored.scaled(min(RETIRED_DOCUMENT, UNACCEPTED_DOCUMENT * room), mark.status))
+            ceiling = 0.99 * min(bar, best.get(mark.successor_place, bar))
+            factor = min(RETIRED_DOCUMENT, ceiling / (own[corpus.owners[scored.chunk]] or 1))
+            kept.append(scored.scaled(factor, mark.status))
         return kept
+
+    def _best_scores(self, found: list[Scored]) -> dict[int | None, float]:
+        """The best score of each document."""
+        return {self._corpus.owners[scored.chunk]: scored.score for scored in reversed(best_first(found))}
 
     def _diverse(self, found: list[Scored]) -> list[Scored]:
         """Each document's best passage, and well behind it a second one. A record is one hit."""

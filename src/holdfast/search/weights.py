@@ -32,5 +32,7 @@ GONE = 0.5
 # When a record about the package that the agent is in is relevant, everything outside that package.
 OUTSIDE_PACKAGE = 0.5
 RETIRED_DOCUMENT = 0.6
+# So many other documents always come first. More would push a rejected ADR out of the answer to "why not?".
+AHEAD_OF_RETIRED = 3
 UNACCEPTED_DOCUMENT = 0.9
 CHANGELOG_ENTRY = 0.6
