@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from holdfast.anchors.current import freshness
 from holdfast.core_memory.listing import Listing
 from holdfast.core_memory.loading import page_of
 from holdfast.formats.core_edit import version_of
 from holdfast.formats.core_text import render_folder
 from holdfast.formats.index_block import INDEX, authored, is_index
-from holdfast.formats.record_file import read_record
 from holdfast.model.records import is_record_path
 from holdfast.model.requests import Result
 from holdfast.model.shape import Doc
+from holdfast.model.standing import WORDS, EvidenceField, StandingField, standing_remarks
+from holdfast.model.text import one_line
 from holdfast.records.own_stores import from_base
 from holdfast.store.core_files import holds_markdown, read_text
 from holdfast.store.places import Store, safe_path
@@ -26,9 +26,15 @@ class CoreReadResult(Result):
     content: Annotated[str, Doc("The file, with secrets masked. For a folder, its index and its current files.")]
     version: Annotated[str | None, Doc("Give it to `core write` as `basedOn`.")] = None
     notice: Annotated[str | None, Doc("What has become of the code that it is anchored to.")] = None
+    standing: StandingField = None
+    evidence: EvidenceField = None
+    freshness: Annotated[str | None, Doc("For a record: the state of its worst anchor, or `unanchored`.")] = None
 
     def text(self) -> str:
-        return "\n\n".join(filter(None, [self.notice and f"> {self.notice}", self.content.rstrip("\n")]))
+        remarks = [WORDS[self.standing]] if self.standing and self.standing != "unchanged" else []
+        remarks += standing_remarks(self.standing, self.evidence, self.freshness, self.notice)
+        quoted = "\n".join(f"> {one_line(remark)}" for remark in remarks)
+        return "\n\n".join(filter(None, [quoted, self.content.rstrip("\n")]))
 
 
 def read_folder(workspace: Workspace, store: Store, name: str) -> CoreReadResult | None:
@@ -57,10 +63,4 @@ def read_page(workspace: Workspace, store: Store, name: str) -> CoreReadResult |
         return None
     # A generated block may still name a record that has since been kept from agents.
     shown = authored(text) if is_agent and is_index(name) else text
-    notice = _notice(workspace, store, text, path) if is_record_path(name) else None
-    return CoreReadResult(path, store.scope, shown, version_of(text.encode()), notice)
-
-
-def _notice(workspace: Workspace, store: Store, text: str, path: str) -> str | None:
-    record = read_record(text, path, store.scope).record
-    return freshness(workspace, record, scope=store.scope).notice if record and record.anchors else None
+    return CoreReadResult(path, store.scope, shown, version_of(text.encode()))

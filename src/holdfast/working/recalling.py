@@ -135,6 +135,6 @@ def _with_decision_records(packet: Packet) -> Packet:
     records = {
         hit.id: RelatedDecision(hit.id, hit.title or hit.section_title, hit.excerpt or hit.text or "", path=hit.path)
         for hit in reversed(packet.retrieved_hits)
-        if hit.id and hit.kind == "decision"
+        if hit.id and hit.kind == "decision" and hit.standing != "refuted"
     }
     return packet.replace(related_decisions=[*packet.related_decisions, *reversed(records.values())])
