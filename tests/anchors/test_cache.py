@@ -16,6 +16,14 @@ STATES = ["fresh", "changed", "moved", "gone"]
 
 
 @pytest.fixture
+def story(story):
+    """Edits wait until their files are no longer new. A file's stamp changes then, and a search reads it again."""
+    edit = story.edit
+    story.edit = lambda files: (edit(files), time.sleep(0.06))
+    return story
+
+
+@pytest.fixture
 def anchors(story):
     story.edit({"a.py": SOURCE})
     return story.code.pin(f"a.py::{name}" for name in "abcd")
@@ -52,7 +60,6 @@ def test_a_search_looks_again_only_at_what_has_changed(story, anchors, parsed):
 
 def test_a_search_that_runs_out_of_time_goes_on_next_time(story, anchors):
     story.edit({"a.py": "", "b.py": "", "c.py": "", "d.py": D})
-    time.sleep(0.1)  # A file's stamp changes once, as it stops being new, and the search would read it again.
 
     assert states(story, anchors[3:], patience=0) == ["unknown"]
     assert [states(story, anchors[3:], patience=1e-9)[0] for _ in range(4)] == ["unknown"] * 3 + ["moved"]

@@ -64,7 +64,15 @@ def test_encoding_and_line_ends_are_layout(story, target, encoding):
 
 
 @pytest.mark.parametrize(
-    "stored", ["v2:abc", "v1:9be04d7a.51c2e0", "nonsense", "v1:" + "z." * 9 + "z", "v1:" + "." * 9]
+    "stored",
+    [
+        "v2:abc",
+        "v3:0123456789ab.1.1.1.0.a.b.c.d.e",
+        "v1:9be04d7a.51c2e0",
+        "nonsense",
+        "v1:" + "z." * 9 + "z",
+        "v1:" + "." * 9,
+    ],
 )
 def test_a_fingerprint_that_cannot_be_read_is_unknown(story, stored):
     story.edit({"a.py": "def f(): return 1\n"})

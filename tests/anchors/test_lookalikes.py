@@ -33,9 +33,9 @@ data class User(val id: Int)
 """
 
 
-def state(text, before, after):
+def state(text, before, after, version=2):
     target = parse_target(text)
-    file = File(target.path, before.encode())
+    file = File(target.path, before.encode(), version)
     if target.symbol:
         [symbol] = file.outline.named(target.symbol, abbreviated=False)
         pinned = symbols.take(target, file, file.outline, symbol)

@@ -12,7 +12,7 @@ from tests.scratch import Repo
 AUTH = (
     "def refresh_token(): return 1\nclass Session:\n    def close(self): pass\nclass Pool:\n    def close(self): pass\n"
 )
-FILES = {"src/auth.py": AUTH, "run.sh": "\n\ndeploy() {\n  true\n}\n", "README.md": "# Hi\n"}
+FILES = {"src/auth.py": AUTH, "run.pl": "\n\nsub deploy {\n  1\n}\n", "README.md": "# Hi\n"}
 needs_links = pytest.mark.skipif(os.name == "nt", reason="making a symbolic link needs a privilege on Windows")
 
 
@@ -25,10 +25,10 @@ needs_links = pytest.mark.skipif(os.name == "nt", reason="making a symbolic link
         ("scr/", "NOT_FOUND", "src/"),
         ("src/*.go", "NOT_FOUND", "root"),
         ("src/auth.py::close", "INVALID_INPUT", "src/auth.py::Pool.close"),
-        ("run.sh::deploy", "NOT_FOUND", "run.sh:3-5"),
+        ("run.pl::deploy", "NOT_FOUND", "run.pl:3-5"),
         ("src/auth.py:4-99", "NOT_FOUND", "lines"),
         ("src/auth.py:3-2", "INVALID_INPUT", "lines"),
-        ("run.sh:1-2", "INVALID_INPUT", "text"),
+        ("run.pl:1-2", "INVALID_INPUT", "text"),
         ("../outside.py", "INVALID_INPUT", "inside"),
         (".git/config", "INVALID_INPUT", "worktree"),
         ("src/auth.py::", "INVALID_INPUT", "FILE::SYMBOL"),
@@ -83,7 +83,7 @@ def test_an_ignored_file_is_never_shown(story):
 
 def test_backticks_and_related_files_suggest_anchors(story):
     story.edit(FILES)
-    body = "Call `refresh_token()` before `Session.close`, not `close`, `no_such` or `a/b.py`.\n```\n`run.sh`\n```"
+    body = "Call `refresh_token()` before `Session.close`, not `close`, `no_such` or `a/b.py`.\n```\n`run.pl`\n```"
 
     assert story.code.suggest(body, ["README.md", "src/auth.py", "../x", "missing.py"]) == [
         "README.md",

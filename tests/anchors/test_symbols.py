@@ -143,6 +143,33 @@ def test_a_copy_that_was_there_all_along_is_not_a_move(story):
     assert story("a.py::refresh", REFRESH + copy, copy) == "gone"
 
 
+@pytest.mark.parametrize("target", ["a.py::refresh", "a.py:1-3", "a.py"])
+def test_a_copy_in_another_file_is_not_a_move_but_a_new_file_is(story, target):
+    anchor = story.pin(target, {"a.py": REFRESH, "dist/a.py": REFRESH, "old.py": "# Built.\n" + REFRESH})
+
+    story.edit({"a.py": None, "old.py": "\n\n" + REFRESH})
+    assert story.code.verify(anchor).state == "gone"
+    story.edit({"lib/b.py": REFRESH})
+    assert story.code.verify(anchor).now == target.replace("a.py", "lib/b.py")
+
+
+def test_an_outdated_copy_is_not_where_code_went(story):
+    before = {"a.py": REFRESH, "dist/a.py": REFRESH.replace("30", "60")}
+
+    assert story("a.py::refresh", before, {"a.py": ""}) == "gone"
+
+
+def test_copies_are_known_in_a_large_batch_and_past_the_number_that_is_listed(story):
+    source = "".join(REFRESH.replace("refresh", f"f{n}").replace("30", str(n)) for n in range(30))
+    story.edit(
+        {"a.py": source, "dist/a.py": source, "b.py": REFRESH} | {f"v{n}/b.py": f"#{n}\n{REFRESH}" for n in range(40)}
+    )
+    anchors = story.code.pin([*(f"a.py::f{n}" for n in range(30)), "b.py::refresh"])
+    story.edit({"a.py": "", "b.py": ""})
+
+    assert {found.state for found in story.code.verify_all(anchors[-3:])} == {"gone"}
+
+
 def test_an_equal_value_under_another_key_is_not_a_move(story):
     assert story("a.toml::port", "port = 80\n", "width = 80\n") == "gone"
 
@@ -182,5 +209,7 @@ def test_the_account_says_which_part_changed(story):
 
     story.edit({"a.py": REFRESH.replace("(user):", "(user, force):")})
     assert story.code.verify(anchor).detail == "its signature differs"
+    story.edit({"a.py": "def refresh(user, force):\n    token = cache.get(user)\n    return token\n"})
+    assert story.code.verify(anchor).detail == "its signature and body differ"
     story.edit({"a.py": REFRESH + "    log()\n"})
     assert story.code.verify(anchor).detail == "its body differs, 3 lines then and 4 now"

@@ -50,7 +50,7 @@ class Cache:
                 self._prune()
 
     def _place(self, key: tuple[str, ...]) -> tuple[str, int]:
-        text = "\0".join((VERSION, FINGERPRINT_VERSION, *key)).encode("utf-8", "replace")
+        text = "\0".join((VERSION, str(FINGERPRINT_VERSION), *key)).encode("utf-8", "replace")
         return f"{self._folder}/{crc32(text):08x}{adler32(text):08x}", crc32(text[::-1])
 
     def _prune(self) -> None:

@@ -1,7 +1,9 @@
 """The code of a worktree or a commit, as operations see it. Each method imports only what it needs."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.fingerprint import parse_fingerprint
@@ -11,6 +13,9 @@ from holdfast.git.repository import Repository
 from holdfast.model.anchors import AnchorState, Evidence, Target, parse_target
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Anchor
+
+if TYPE_CHECKING:
+    from holdfast.anchors.copies import Copies
 
 _COMMIT_DIGITS = 12
 
@@ -84,9 +89,17 @@ class Code:
 
         return evidence(anchor, self.verify(anchor), self.tree)
 
+    @cached_property
+    def _copies(self) -> "Copies":
+        from holdfast.anchors.copies import Copies
+
+        return Copies(self.tree)
+
     def _pin(self, target: Target) -> Anchor:
         from holdfast.anchors.pinning import fingerprint
 
         taken = fingerprint(target, self.tree)
+        if (pinned := parse_fingerprint(taken)) and (file := self.tree.readable(target.path)):
+            taken = str(self._copies.noted_in(pinned, target, file))
         commit = self._commit or self.tree.repository.head()
         return Anchor(str(target), commit and commit[:_COMMIT_DIGITS], taken)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from zlib import adler32, crc32
 
 from holdfast.anchors.file_types import language_of
+from holdfast.anchors.fingerprint import VERSION
 from holdfast.anchors.languages import read_outline
 from holdfast.model.text import decode, is_legacy, unix_lines
 
@@ -22,15 +23,26 @@ _SPACED = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" el
 
 
 class File:
-    """`source` is UTF-8 with `\\n` line ends however the file was saved, or else the bytes of a binary file."""
+    """`source` is UTF-8 with `\\n` line ends however the file was saved, or else the bytes of a binary file.
 
-    def __init__(self, path: str, data: bytes) -> None:
+    Its outline and tokens follow the rules of one `version` of fingerprints.
+    """
+
+    def __init__(self, path: str, data: bytes, version: int = VERSION) -> None:
         self.path = path
+        self.version = version
         self.is_binary = b"\0" in data[:8000] and "\0" in decode(data[:8000])
         is_plain = data.isascii() and b"\r" not in data and b"\0" not in data
         self.source = data if is_plain or self.is_binary else _pinned_text(data).encode("utf-8", "replace")
         self._checksum = crc32(self.source)
         self._lines: dict[bool, Lines] = {}
+        self._versions: dict[int, File] = {}
+
+    def by_rules_of(self, version: int) -> "File":
+        """This file as another version of fingerprints reads it."""
+        if version != self.version and version not in self._versions:
+            self._versions[version] = File(self.path, self.source, version)
+        return self._versions.get(version, self)
 
     @cached_property
     def digest(self) -> str:
@@ -44,12 +56,12 @@ class File:
     @cached_property
     def outline(self) -> "Outline | None":
         """The file's symbols, if its language has a reader and it can be read."""
-        return None if self.is_binary else read_outline(self.path, self.source)
+        return None if self.is_binary else read_outline(self.path, self.source, self.version)
 
     @cached_property
     def language(self) -> str | None:
         """The language that the file is read as, if there is a reader for it."""
-        return language_of(self.path)
+        return language_of(self.path, self.source, self.version)
 
     @cached_property
     def conflicts(self) -> list[tuple[int, int]]:
@@ -65,7 +77,7 @@ class File:
             above = self.source.count(b"\n", hunk.start(), hunk.start(name))
             return b"\n" * above + hunk[name] + b"\n" * self.source.count(b"\n", hunk.end(name), hunk.end())
 
-        return File(self.path, re.sub(_CONFLICT, kept, self.source))
+        return File(self.path, re.sub(_CONFLICT, kept, self.source), self.version)
 
     @cached_property
     def words(self) -> frozenset[bytes]:
@@ -93,7 +105,7 @@ class File:
         from holdfast.anchors.lines import Lines
 
         if comments not in self._lines:
-            self._lines[comments] = Lines(self.path, self.source, comments=comments)
+            self._lines[comments] = Lines(self.path, self.source, comments=comments, version=self.version)
         return self._lines[comments]
 
 

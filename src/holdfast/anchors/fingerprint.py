@@ -1,6 +1,7 @@
 """A fingerprint: enough about some code to know it again, with no copy of it and no commit to look it up in.
 
-The way each field is computed is fixed for `v1`, and golden tests hold it. A new way needs a new version.
+The way each field is computed is fixed for each version, and golden tests hold it. A new way needs a new version.
+A stored fingerprint is always judged by the rules of its own version.
 """
 
 import re
@@ -9,15 +10,17 @@ from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
-VERSION = "v1"
-FOLDER = f"{VERSION}:folder"
+VERSION = 2
+FOLDER = "v1:folder"
 
 # Weights: how many words code needs before finding the same words elsewhere says that it went there.
 TELLING = 4
 DISTINCTIVE = 6
 HEAVY = 15
+MOST_COPIES = 32
 
-_FIELDS = r"[0-9a-f]{12}(?:\.[0-9]{1,9}){4}(?:\.[0-9a-f]{1,24}){5,6}"
+_FIELDS = r"[0-9a-f]{12}(?:\.[0-9]{1,9}){4}(?:\.[0-9a-f]{1,24}){5,6}(?:\.[0-9a-f]{4,128})?"
+_VERSIONS = {"v1": 1, "v2": 2}
 _BUCKETS = 8
 _STUB_WORDS = frozenset(
     b"pass return raise throw new self this None null nil nullptr undefined void True False true false 0 0x0 0.0 "
@@ -56,24 +59,38 @@ class Fingerprint(NamedTuple):
     """A hash of the target and its whole file, which spares parsing the file while it is untouched."""
     twins: str = ""
     """The copies that stood in the same file already, and so are not where it went."""
+    copies: str = ""
+    """The same for those in other files."""
+    version: int = VERSION
 
     def __str__(self) -> str:
-        return f"{VERSION}:" + ".".join(map(str, self)).rstrip(".")
+        fields = self._replace(twins=self.twins or "0") if self.copies else self
+        return f"v{self.version}:" + ".".join(map(str, fields[:-1])).rstrip(".")
+
+    def had_copy_at(self, target: str) -> bool:
+        """Whether a place in another file held this code, or much the same, when the fingerprint was taken."""
+        return copy_hash(target) in (self.copies[start : start + 4] for start in range(0, len(self.copies), 4))
+
+
+def copy_hash(target: str) -> str:
+    """A hash of a copy's file and symbol. A passage's lines are left out, because they shift."""
+    return short_hash((target if "::" in target else re.sub(r":[\d-]+$", "", target)).encode("utf-8", "replace"))
 
 
 def parse_fingerprint(text: str) -> Fingerprint | None:
     """The fingerprint, or None when it is of another version or damaged."""
     version, _, rest = text.partition(":")
-    if version != VERSION or not re.fullmatch(_FIELDS, rest):
+    if version not in _VERSIONS or not re.fullmatch(_FIELDS, rest):
         return None
     code, size, lines, weight, loose, *hashes = rest.split(".")
-    return Fingerprint(code, int(size), int(lines), int(weight), int(loose), *hashes)
+    numbers = map(int, (size, lines, weight, loose))
+    return Fingerprint._make((code, *numbers, *[*hashes, "", ""][:7], _VERSIONS[version]))
 
 
 def witness_in(text: str) -> str | None:
     """The hash of the file and target stored in a fingerprint, read without validating the other fields."""
     fields = text.split(".")
-    return fields[9] if len(fields) in (10, 11) and text.startswith(f"{VERSION}:") else None
+    return fields[9] if len(fields) in (10, 11, 12) and text.partition(":")[0] in _VERSIONS else None
 
 
 def code_hash(tokens: Iterable[bytes]) -> str:

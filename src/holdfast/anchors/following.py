@@ -15,7 +15,7 @@ from holdfast.anchors.cache import Cache
 from holdfast.anchors.file import File
 from holdfast.anchors.file_types import extension_of, language_of
 from holdfast.anchors.findings import Match, Verdict
-from holdfast.anchors.fingerprint import DISTINCTIVE, TELLING, Fingerprint
+from holdfast.anchors.fingerprint import DISTINCTIVE, MOST_COPIES, TELLING, Fingerprint
 from holdfast.anchors.trees import BATCH, Tree
 from holdfast.model.anchors import Target
 
@@ -90,7 +90,7 @@ class Follower:
             changed = changed.union(path for path in earlier["waiting"] if path in listing)
         waiting = sorted(changed)
         if end is not None:
-            waiting.sort(key=lambda path: _distance(path, target.path))
+            waiting.sort(key=lambda path: distance(path, target.path))
         marks = _needed_marks(target, pinned)
         for index, path in enumerate(waiting):
             if index and end is not None and time.monotonic() > end:
@@ -105,7 +105,7 @@ class Follower:
     def _listing(self, family: str) -> tuple[str, Listing]:
         """The change stamp of each file of one language, and a hash of them all."""
         if family not in self._listings:
-            paths = (path for path in self._tree.paths if family_of(path) == family and not _NOT_OURS.search(path))
+            paths = (path for path in self._tree.paths if family_of(path) == family and is_ours(path))
             listing = {path: stamp for path in paths if (stamp := self._tree.stamp(path))}
             name = File("", repr(listing).encode("ascii", "backslashreplace")).digest
             self._listings[family] = name, listing
@@ -125,6 +125,11 @@ class Follower:
 def family_of(path: str) -> str:
     """The group of files that moved code is looked for in: those of its language, or else of its extension."""
     return language_of(path) or ("." + extension_of(path) if "." in path.rpartition("/")[2][1:] else "")
+
+
+def is_ours(path: str) -> bool:
+    """Whether a file is outside the folders of installed packages."""
+    return not _NOT_OURS.search(path)
 
 
 def _needed_marks(target: Target, pinned: Fingerprint) -> list[str]:
@@ -147,7 +152,10 @@ def _add_matches(search: Search, target: Target, pinned: Fingerprint, file: File
 def _best(target: Target, pinned: Fingerprint, lost: Verdict, matches: list[Match]) -> Match | None:
     """The likeliest match. A tie goes to the nearest file, unless the code is too trivial to guess at."""
     allowed = [match for match in matches if lost.orphaned or not match.needs_orphan]
-    ranked = sorted(((match.rank, *_distance(match.path, target.path)), match.now, match) for match in allowed)
+    # Past the number of copies that a fingerprint can list, only the file's own rename is believed.
+    is_common = len(pinned.copies) >= 4 * MOST_COPIES
+    allowed = [match for match in allowed if not pinned.had_copy_at(match.now) and not (is_common and match.rank)]
+    ranked = sorted(((match.rank, *distance(match.path, target.path)), match.now, match) for match in allowed)
     if not ranked:
         return None
     order, now, best = ranked[0]
@@ -155,7 +163,7 @@ def _best(target: Target, pinned: Fingerprint, lost: Verdict, matches: list[Matc
     return None if is_tied and (pinned.weight < TELLING or not best.exact) else best
 
 
-def _distance(path: str, origin: str) -> tuple[bool, int]:
+def distance(path: str, origin: str) -> tuple[bool, int]:
     """A sort key: files of the same name first, then those in nearer folders."""
     (*folders, name), (*origin_folders, origin_name) = path.split("/"), origin.split("/")
     return name != origin_name, -sum(takewhile(bool, map(str.__eq__, folders, origin_folders)))

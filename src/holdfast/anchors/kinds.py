@@ -19,6 +19,9 @@ class Kind(Protocol):
     def matches(self, target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
         """The places in a file that the pinned code may have gone to."""
 
+    def tokens(self, target: Target, file: File) -> list[bytes]:
+        """The tokens of the code at a target."""
+
     def excerpt(self, target: Target, file: File) -> Excerpt | None:
         """The code at a target."""
 

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
 
+from holdfast.anchors.fingerprint import VERSION
+
 Key = tuple[str, ...]
 Span = tuple[int, int]
 
@@ -44,6 +46,11 @@ class Symbol(ABC):
         """The tokens that tell this symbol from others of its shape."""
         return self.tokens[len(self.head) :]
 
+    @property
+    def context(self) -> bytes:
+        """What stands outside the symbol's lines and is among its tokens."""
+        return b""
+
     def may_hold(self, word: bytes) -> bool:
         """False only when the word is plainly not among the tokens."""
         return True
@@ -58,6 +65,8 @@ class Outline(ABC):
     """A parsed file. `broken` means that the parser met an error, so that symbols may be missing."""
 
     broken = False
+    version = VERSION
+    """The version of fingerprints whose rules the tokens follow."""
 
     def __init__(self, source: bytes) -> None:
         self.source = source
@@ -75,6 +84,11 @@ class Outline(ABC):
     @abstractmethod
     def tokens(self) -> list[bytes]:
         """The whole file with no layout, comments or docstrings."""
+
+    @property
+    def shown(self) -> bytes:
+        """The file for a person to read."""
+        return self.source
 
     @cached_property
     def symbols(self) -> dict[Key, Symbol]:

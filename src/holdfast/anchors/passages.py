@@ -35,6 +35,7 @@ def take(target: Target, file: File) -> Fingerprint | None:
         likeness="".join(_edges(lines, span)),
         text=lines.checksum(span),
         witness=file.witness(str(target)),
+        version=file.version,
     )
     twins = len(_copies(lines, taken)) - 1
     return taken._replace(twins=str(twins) if twins > 0 else "")
@@ -42,6 +43,7 @@ def take(target: Target, file: File) -> Fingerprint | None:
 
 def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
     """The state of a passage in its own file."""
+    file = file.by_rules_of(pinned.version)
     if file.is_binary:
         return Verdict("gone", lost=True)
     lines = file.lines(comments=bool(pinned.loose))
@@ -63,6 +65,7 @@ def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
 
 def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
     """The places in another file that have the same text. A short one is followed only with its file."""
+    file = file.by_rules_of(pinned.version)
     if file.is_binary:
         return
     if file.witness(str(target)) == pinned.witness:
@@ -72,6 +75,13 @@ def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
         agreeing = sum(_agreeing(lines, copy, pinned)[::3])
         if pinned.weight >= DISTINCTIVE or agreeing == 2:
             yield Match(3 - agreeing, _now(file, lines, copy), file.path, needs_orphan=pinned.weight < DISTINCTIVE)
+
+
+def tokens(target: Target, file: File) -> list[bytes]:
+    """The passage's tokens, or its words if it is all comment."""
+    first, last = target.lines or (0, 0)
+    lines = file.lines(comments=not file.lines().within(first, last))
+    return lines.between(lines.within(first, last))
 
 
 def excerpt(target: Target, file: File) -> Excerpt | None:

@@ -31,8 +31,9 @@ def take(target: Target, file: File, outline: Outline, symbol: Symbol) -> Finger
         mark=prints.mark_of(tokens, file.words, [*map(_token, key)]),
         head=_head_hash(symbol.head),
         likeness=prints.sketch_of(symbol.body),
-        text=_text_hash(key, symbol.text),
+        text=_text_hash(key, symbol.context + symbol.text),
         witness=file.witness(str(target)),
+        version=file.version,
     )
     twins = [_twin_hash(other) for other, _ in _copies(key, taken, file, outline, besides=symbol)]
     return taken._replace(twins="".join(twins) if len(twins) <= _MOST_TWINS else _CROWD)
@@ -40,6 +41,7 @@ def take(target: Target, file: File, outline: Outline, symbol: Symbol) -> Finger
 
 def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
     """The state of a symbol in its own file."""
+    file = file.by_rules_of(pinned.version)
     outline, name = file.outline, target.symbol or ""
     if outline is None:
         return Verdict("unknown", detail="its file cannot be parsed")
@@ -51,8 +53,7 @@ def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
     if outline.broken and _is_written_in(key, pinned, file):
         return _FRESH
     if found:
-        part = "body" if _head_hash(found[0].head) == pinned.head else "signature"
-        detail = f"its {part} differs" + growth(pinned.lines, found[0].text.count(b"\n") + 1)
+        detail = _difference(pinned, found[0]) + growth(pinned.lines, found[0].text.count(b"\n") + 1)
         return Verdict("changed", None, detail, found[0].spans[0][0])
     if copies := sorted(match for match in matches(target, pinned, file) if match.exact):
         return Verdict("moved", copies[0].now)
@@ -64,6 +65,7 @@ def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
 
 def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
     """The symbols of a file that are the same code, or that have the same name and much the same code."""
+    file = file.by_rules_of(pinned.version)
     outline = file.outline
     if outline is None:
         return
@@ -78,10 +80,15 @@ def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
             yield Match(rank, _now(target, pinned, file, outline, symbol), file.path, True, needs_orphan)
     for symbol in namesakes if pinned.weight >= DISTINCTIVE else ():
         if (
-            _text_hash(key, symbol.text) != pinned.text
+            _text_hash(key, symbol.context + symbol.text) != pinned.text
             and prints.agreement(prints.sketch_of(symbol.body), pinned.likeness) >= _ALIKE
         ):
             yield Match(_EDITED, _now(target, pinned, file, outline, symbol), file.path, exact=False)
+
+
+def tokens(target: Target, file: File) -> list[bytes]:
+    """The symbol's tokens."""
+    return [token for symbol in _named(target, file)[:1] for token in symbol.tokens]
 
 
 def excerpt(target: Target, file: File) -> Excerpt | None:
@@ -99,6 +106,14 @@ def excerpt(target: Target, file: File) -> Excerpt | None:
 
 def _named(target: Target, file: File) -> list[Symbol]:
     return file.outline.named(target.symbol or "", abbreviated=True) if file.outline else []
+
+
+def _difference(pinned: Fingerprint, symbol: Symbol) -> str:
+    """Which part differs. The body has only a sketch, which can miss a small edit."""
+    if _head_hash(symbol.head) == pinned.head:
+        return "its body differs"
+    is_alike = prints.sketch_of(symbol.body) == pinned.likeness
+    return "its signature differs" if is_alike else "its signature and body differ"
 
 
 def _rank(other: Key, key: Key, is_namesake: bool, is_same_file: bool) -> int:
@@ -146,7 +161,7 @@ def _copies(
 
 
 def _is_same(key: Key, pinned: Fingerprint, symbol: Symbol) -> bool:
-    return _text_hash(key, symbol.text) == pinned.text or code_hash(symbol.tokens) == pinned.code
+    return _text_hash(key, symbol.context + symbol.text) == pinned.text or code_hash(symbol.tokens) == pinned.code
 
 
 def _head_hash(head: list[bytes]) -> str:

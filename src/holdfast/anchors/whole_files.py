@@ -19,7 +19,7 @@ def take(target: Target, file: File) -> Fingerprint:
     return Fingerprint(
         code=code_hash(tokens),
         size=len(tokens),
-        lines=file.line_count,
+        lines=_line_count(file),
         weight=HEAVY if _is_opaque(file) else min(len(prints.words_of(tokens)), HEAVY),
         loose=0,
         mark="0" if _is_opaque(file) else prints.mark_of(tokens, file.words),
@@ -27,20 +27,23 @@ def take(target: Target, file: File) -> Fingerprint:
         likeness=prints.sketch_of(tokens),
         text="0",
         witness=file.witness(str(target)),
+        version=file.version,
     )
 
 
 def judge(target: Target, pinned: Fingerprint, file: File) -> Verdict:
     """The state of an anchored file."""
+    file = file.by_rules_of(pinned.version)
     if code_hash(_tokens(file)) == pinned.code:
         return Verdict("fresh")
     return Verdict(
-        "changed", detail="its content differs" + growth(pinned.lines, file.line_count) * (not file.is_binary)
+        "changed", detail="its content differs" + growth(pinned.lines, _line_count(file)) * (not file.is_binary)
     )
 
 
 def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
     """The file, if it is the same or nearly so. A file with no code never matches."""
+    file = file.by_rules_of(pinned.version)
     same_name = file.path.rpartition("/")[2] == target.path.rpartition("/")[2]
     if file.witness(str(target)) == pinned.witness:
         if file.source.strip():
@@ -55,13 +58,26 @@ def matches(target: Target, pinned: Fingerprint, file: File) -> Iterator[Match]:
                 yield Match(10 - round(8 * alike), file.path, file.path, exact=False)
 
 
+def tokens(target: Target, file: File) -> list[bytes]:
+    """The file's tokens."""
+    return _tokens(file)
+
+
 def excerpt(target: Target, file: File) -> Excerpt | None:
     """The file, unless it is binary."""
-    return None if file.is_binary else Excerpt(1, file.source.removesuffix(b"\n"))
+    return None if file.is_binary else Excerpt(1, _shown(file).removesuffix(b"\n"))
+
+
+def _shown(file: File) -> bytes:
+    return file.outline.shown if file.language == "notebook" and file.outline else file.source
+
+
+def _line_count(file: File) -> int:
+    return _shown(file).count(b"\n") + (not _shown(file).endswith(b"\n"))
 
 
 def _is_opaque(file: File) -> bool:
-    return file.is_binary or len(file.source) > PARSE_BYTES
+    return file.is_binary or (len(file.source) > PARSE_BYTES and file.outline is None)
 
 
 def _tokens(file: File) -> list[bytes]:

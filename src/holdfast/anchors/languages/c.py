@@ -110,6 +110,9 @@ class C(Grammar):
         "preproc_arg": _macro_body,
     }
 
+    # `#define F(a)` has a parameter, and `#define F (a)` has none.
+    rules_since_v2 = {"preproc_params": spelling.grouped}
+
     def extent(self, node: Node) -> list[Node]:
         return [with_wrappers(node, ("template_declaration",))]
 

@@ -40,6 +40,9 @@ class Go(Grammar):
         "for_clause": spelling.loop_header,
     }
 
+    def context(self, node: Node) -> bytes:
+        return b"const" if node.type == "const_spec" else b""
+
     def extent(self, node: Node) -> list[Node]:
         if node.type == "const_spec" and node.parent is not None:
             value = node.child_by_field_name("value")

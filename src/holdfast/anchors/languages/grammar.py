@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
+from holdfast.anchors.fingerprint import VERSION
 from holdfast.anchors.languages import spelling
 from holdfast.anchors.languages.spelling import Item, Rule
 
@@ -86,6 +87,8 @@ class Grammar:
 
     definers: Mapping[str, Definer]
     rules: Mapping[str, Rule]
+    # The rules that `v1` fingerprints were taken without.
+    rules_since_v2: Mapping[str, Rule] = {}
     # Matches in any function that defines something, so that the rest need not be walked.
     nested: re.Pattern[bytes]
     # Kinds of node that hold no definition.
@@ -101,6 +104,7 @@ class Grammar:
     def __init__(self, module: str, entry: str = "language") -> None:
         self._module = module
         self._entry = entry
+        self.name = module.removeprefix("tree_sitter_").replace("typescript", "javascript")
 
     @cached_property
     def language(self) -> Language:
@@ -125,6 +129,10 @@ class Grammar:
         """All that belongs to a definition, with its decorators."""
         return [node]
 
+    def context(self, node: Node) -> bytes:
+        """A token outside a definition that changes its meaning. It does not count in `v1`."""
+        return b""
+
     def items(self, node: Node) -> list[Item]:
         """The nodes and tokens that make up a definition's fingerprint."""
         return [*self.extent(node)]
@@ -133,9 +141,9 @@ class Grammar:
         """The node at which a definition's signature ends."""
         return node.child_by_field_name("body") or node.child_by_field_name("value")
 
-    def spell(self, items: list[Item], source: bytes, until: int = _NO_END) -> list[bytes]:
+    def spell(self, items: list[Item], source: bytes, until: int = _NO_END, *, version: int = VERSION) -> list[bytes]:
         """The tokens of these items, up to a byte. A loop, since generated code nests deeper than Python recurses."""
-        rules = self._rules_by_id
+        rules = self._v1_rules_by_id if version == 1 else self._rules_by_id
         tokens: list[bytes] = []
         stack = items[::-1]
         while stack:
@@ -170,6 +178,11 @@ class Grammar:
 
     @cached_property
     def _rules_by_id(self) -> dict[int, Rule]:
+        added = self.rules_since_v2
+        return self._v1_rules_by_id | {number: added[kind] for number, kind in self._named_kinds if kind in added}
+
+    @cached_property
+    def _v1_rules_by_id(self) -> dict[int, Rule]:
         common: dict[str, Rule] = dict.fromkeys(spelling.COMMENTS, spelling.dropped)
         common |= {kind: spelling.ended for _, kind in self._named_kinds if kind.endswith(self.statements)}
         common["parenthesized_expression"] = spelling.unparenthesized

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from holdfast.anchors.languages.grammar import Definition, Grammar, Kind, all_named, with_leading, with_wrappers
-from holdfast.anchors.languages.javascript_spelling import RULES
+from holdfast.anchors.languages.javascript_spelling import RULES, RULES_SINCE_V2
 from holdfast.anchors.languages.spelling import Item, operands, text_of, unwrapped
 from holdfast.anchors.languages.syntax import SyntaxOutline
 
@@ -113,6 +113,7 @@ class JavaScript(Grammar):
     statements = ("_statement", "_declaration")
     noise = frozenset({"prototype", "module", "exports", "this"})
     rules = RULES
+    rules_since_v2 = RULES_SINCE_V2
     definers = {
         **all_named("function_declaration generator_function_declaration function_signature", "function"),
         **all_named("function_expression generator_function", "function"),

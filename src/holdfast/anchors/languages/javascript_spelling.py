@@ -11,6 +11,7 @@ from holdfast.anchors.languages.spelling import CLOSE, END, OPEN, Item, operands
 _PLAIN_KEY = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _DECIMAL = re.compile(rb"(?:0|[1-9]\d*)?(?:\.\d*)?(?:e[+-]?\d+)?")
 _EDGE_OF_JSX_TEXT = re.compile(rb"\A[ \t]*\n\s*|(?<!\s)[ \t]*\n\s*\Z")
+_LINKS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression")
 _JSX_CODE = ("jsx_opening_element", "jsx_closing_element", "jsx_element", "jsx_self_closing_element", "jsx_expression")
 
 
@@ -97,6 +98,24 @@ def _jsx_attribute(node: Node) -> list[Item]:
     return [*rest, b'"' + text_of(value)[1:-1].replace(b"&quot;", b'"').replace(b"&apos;", b"'")]
 
 
+def _access(node: Node) -> list[Item]:
+    """Parentheses end an optional chain: `(a?.b).c` throws where `a?.b.c` does not."""
+    first, *rest = node.children
+    if first.type not in ("parenthesized_expression", "non_null_expression") or _is_optional(node):
+        return [first, *rest]
+    link, is_closed = first, False
+    while link.type in ("parenthesized_expression", "non_null_expression") and (inner := operands(link)):
+        link, is_closed = inner[0], is_closed or link.type == "parenthesized_expression"
+    while link.type in _LINKS and not _is_optional(link):
+        link = link.children[0]
+    return [OPEN, first, CLOSE, *rest] if is_closed and link.type in _LINKS else [first, *rest]
+
+
+def _is_optional(node: Node) -> bool:
+    return any(child.type in ("optional_chain", "?.") for child in node.children)
+
+
+RULES_SINCE_V2 = each("member_expression subscript_expression call_expression", _access)
 RULES: dict[str, spelling.Rule] = {
     **each("unary_expression ternary_expression update_expression await_expression yield_expression", spelling.grouped),
     **each("assignment_expression augmented_assignment_expression", spelling.grouped),

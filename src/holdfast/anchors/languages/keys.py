@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from holdfast.anchors import directives
 from holdfast.anchors.outline import Key, Outline, Span, Symbol
 from holdfast.formats.toml_keys import has_deep_key
 
@@ -57,8 +58,9 @@ class KeySymbol(Symbol):
 class KeysOutline(Outline):
     """A data file. The order of keys is layout, and the order of a list is not."""
 
-    def __init__(self, source: bytes, data: Any) -> None:
+    def __init__(self, source: bytes, data: Any, extension: str) -> None:
         super().__init__(source)
+        self._extension = extension
         self._data = data
 
     def key(self, name: str) -> Key:
@@ -66,7 +68,8 @@ class KeysOutline(Outline):
 
     @cached_property
     def tokens(self) -> list[bytes]:
-        return list(_spell(self._data))
+        found = directives.find(self._extension, self.source) if self.version > 1 else []
+        return [*_spell(self._data), *(line for each in found for line in each.lines)]
 
     def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
         # `"a.b"` and `b` in `a` have one name, so they are one symbol. A key such as `"."` is only part of its parent.
@@ -180,4 +183,4 @@ def read(source: bytes, extension: str) -> KeysOutline | None:
             data = _load_json(text) if extension.startswith("json") else _load_yaml(text)
     except (ValueError, RecursionError):
         return None
-    return None if _is_too_deep(data) else KeysOutline(source, data)
+    return None if _is_too_deep(data) else KeysOutline(source, data, extension)

@@ -15,14 +15,16 @@ from holdfast.anchors.outline import Key, Outline, Span, Symbol
 _FRONT_MATTER = re.compile(rb"\A---[ \t]*\n(?:.*\n){0,200}?---[ \t]*$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _EXTENSIONS = {"javascript": "js", "typescript": "ts", "python": "py"}
+_MEANINGFUL = ("em", "strong", "s", "ol", "blockquote")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
 class Section(Symbol):
     """A heading and what is under it."""
 
-    def __init__(self, titles: Key, blocks: list[Token], lines: list[bytes], span: Span) -> None:
+    def __init__(self, titles: Key, blocks: list[Token], lines: list[bytes], span: Span, version: int) -> None:
         super().__init__(titles)
+        self._version = version
         self._blocks = blocks
         self._lines = lines
         self._span = span
@@ -33,7 +35,7 @@ class Section(Symbol):
 
     @cached_property
     def tokens(self) -> list[bytes]:
-        return [*self.head, *_spell(self._blocks)]
+        return [*self.head, *_spell(self._blocks, self._version)]
 
     @property
     def head(self) -> list[bytes]:
@@ -59,7 +61,7 @@ class MarkdownOutline(Outline):
 
     @cached_property
     def tokens(self) -> list[bytes]:
-        return [*self._front.split(), *_spell(self._blocks)]
+        return [*self._front.split(), *_spell(self._blocks, self.version)]
 
     def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
         blocks, lines = self._blocks, self.source.split(b"\n")
@@ -77,7 +79,7 @@ class MarkdownOutline(Outline):
             above.append((level, f"{title}-{seen[key]}" if seen[key] else title))
             titles = tuple(text for _, text in above)
             span = (_line(blocks[start]) + 1, _line(blocks[end]) if end < len(blocks) else len(lines))
-            yield self.key(".".join(titles)), Section(titles, blocks[start + 3 : end], lines, span)
+            yield self.key(".".join(titles)), Section(titles, blocks[start + 3 : end], lines, span, self.version)
 
 
 def _line(block: Token) -> int:
@@ -88,33 +90,33 @@ def _slug(title: str) -> str:
     return _NOT_A_WORD.sub("", title).casefold()
 
 
-def _spell(blocks: list[Token]) -> list[bytes]:
-    return [word.encode("utf-8", "replace") for block in blocks for word in _words(block)]
+def _spell(blocks: list[Token], version: int) -> list[bytes]:
+    return [word.encode("utf-8", "replace") for block in blocks for word in _words(block, version)]
 
 
-def _words(token: Token) -> Iterator[str]:
+def _words(token: Token, version: int) -> Iterator[str]:
     """What a reader sees: words, links and structure, but no choice of bullets, markers or line breaks."""
     if token.type in ("fence", "code_block"):
-        yield from ("<code>", token.info.strip(), *_example(token.content, token.info))
+        yield from ("<code>", token.info.strip(), *_example(token.content, token.info, version))
     elif token.type.startswith("html"):
         yield from _COMMENT.sub("", token.content).split()
     elif token.nesting:
-        yield "<" if token.nesting > 0 else ">"
+        yield ("<" if token.nesting > 0 else ">") + (token.tag if version > 1 and token.tag in _MEANINGFUL else "")
     elif not token.children:
         yield from token.content.split()
     yield from (str(token.attrs[name]) for name in ("href", "src") if name in token.attrs)
     for child in token.children or ():
-        yield from _words(child)
+        yield from _words(child, version)
 
 
-def _example(code: str, info: str) -> list[str]:
+def _example(code: str, info: str, version: int) -> list[str]:
     """A block of code, read as a file of its language, because formatters reach into fences."""
     name = "".join(info.lower().split()[:1])
     path = f"example.{_EXTENSIONS.get(name, name)}"
     source = code.encode("utf-8", "replace")
-    outline = read_outline(path, source) if language_of(path) in ("javascript", "python") else None
-    tokens = outline.tokens if outline and not outline.broken else Lines(path, source, comments=False).tokens
-    return [token.decode("utf-8", "replace") for token in tokens]
+    outline = read_outline(path, source, version) if language_of(path) in ("javascript", "python") else None
+    read = outline if outline and not outline.broken else Lines(path, source, comments=False, version=version)
+    return [token.decode("utf-8", "replace") for token in read.tokens]
 
 
 def read(source: bytes, extension: str) -> MarkdownOutline:

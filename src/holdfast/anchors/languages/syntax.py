@@ -2,30 +2,58 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 
 from tree_sitter import Node
 
+from holdfast.anchors import directives
 from holdfast.anchors.languages.grammar import Definition, Grammar
+from holdfast.anchors.languages.spelling import COMMENTS
 from holdfast.anchors.outline import Key, Outline, Span, Symbol
 
 _DEEPEST_NAME = 32
+
+Placed = tuple[Node, directives.Directive]
+"""A directive, after the comment that holds it."""
 
 
 class SyntaxSymbol(Symbol):
     """The definitions of one name in a syntax tree."""
 
-    def __init__(self, parts: Key, grammar: Grammar, source: bytes, definitions: list[Definition]) -> None:
+    def __init__(
+        self,
+        parts: Key,
+        grammar: Grammar,
+        source: bytes,
+        definitions: list[Definition],
+        version: int,
+        placed: list[Placed],
+    ) -> None:
         super().__init__(parts)
         self._grammar = grammar
         self._source = source
+        self._version = version
+        self._placed = placed
         self._nodes = [definitions[0].node] if len(definitions) == 1 else _foremost(definitions)
 
     @cached_property
     def _ranges(self) -> list[tuple[int, int]]:
         extents = map(self._grammar.extent, self._nodes)
-        return sorted([(extent[0].start_byte, extent[-1].end_byte) for extent in extents])
+        return sorted([(self._start(extent[0]), extent[-1].end_byte) for extent in extents])
+
+    def _start(self, node: Node) -> int:
+        """Where a definition begins, with the directives in the comments above it."""
+        above = _comments_above(node) if self._placed else []
+        return next((comment.start_byte for comment, _ in self._placed if comment in above), node.start_byte)
+
+    def holds(self, place: int) -> bool:
+        """Whether a byte of the file is part of this symbol."""
+        return any(start <= place < end for start, end in self._ranges)
+
+    @property
+    def context(self) -> bytes:
+        return b"" if self._version == 1 else self._grammar.context(self._nodes[0])
 
     @property
     def spans(self) -> list[Span]:
@@ -34,7 +62,10 @@ class SyntaxSymbol(Symbol):
 
     @cached_property
     def tokens(self) -> list[bytes]:
-        return self._grammar.spell([item for node in self._nodes for item in self._grammar.items(node)], self._source)
+        # Directives come last, because a formatter may move a comment past the punctuation beside it.
+        items = [item for node in self._nodes for item in self._grammar.items(node)]
+        tokens = self._grammar.spell([*items, self.context], self._source, version=self._version)
+        return tokens + [line for _, found in self._placed if self.holds(found.start) for line in found.lines]
 
     def may_hold(self, word: bytes) -> bool:
         return self._source.find(word, self._ranges[0][0], self._ranges[-1][1]) >= 0
@@ -45,7 +76,7 @@ class SyntaxSymbol(Symbol):
         body = self._grammar.body(first)
         if body is None:
             return []
-        return self._grammar.spell(self._grammar.items(first), self._source, until=body.start_byte)
+        return self._grammar.spell(self._grammar.items(first), self._source, body.start_byte, version=self._version)
 
     @property
     def text(self) -> bytes:
@@ -58,6 +89,20 @@ class SyntaxSymbol(Symbol):
     def _lines(self, start: int, end: int) -> bytes:
         stop = self._source.find(b"\n", end - 1)
         return self._source[self._source.rfind(b"\n", 0, start) + 1 : stop if stop >= 0 else None]
+
+
+def _comments_above(node: Node) -> list[Node]:
+    """The comments just before a node, or before the declaration that it opens on the same line."""
+    while not node.prev_named_sibling and node.parent and node.parent.start_point.row == node.start_point.row:
+        node = node.parent
+    found = []
+    before = node.prev_named_sibling
+    while before is not None and before.type in COMMENTS:
+        found.append(before)
+        before = before.prev_named_sibling
+    if found and before is not None and before.end_point.row == found[-1].start_point.row:
+        found.pop()
+    return found
 
 
 def _foremost(definitions: list[Definition]) -> list[Node]:
@@ -81,17 +126,33 @@ class SyntaxOutline(Outline):
     @cached_property
     def tokens(self) -> list[bytes]:
         grammar, parts = self._grammar, self._root.children
-        imports = [sorted(grammar.spell([part], self.source)) for part in parts if part.type == grammar.imports]
-        if not imports:
-            return grammar.spell([self._root], self.source)
-        rest = grammar.spell([part for part in parts if part.type != grammar.imports], self.source)
-        return [*chain.from_iterable(sorted(imports)), *rest]
+        spell = partial(grammar.spell, source=self.source, version=self.version)
+        imports = [sorted(spell([part])) for part in parts if part.type == grammar.imports]
+        rest = spell([part for part in parts if part.type != grammar.imports] if imports else [self._root])
+        return [*chain.from_iterable(sorted(imports)), *rest, *self._directive_tokens()]
+
+    def _directive_tokens(self) -> Iterator[bytes]:
+        """Each directive, with the name of the symbol that it belongs to."""
+        for _, found in self._directives:
+            yield from found.lines
+            for symbol in () if found.is_of_file else self.symbols.values():
+                if isinstance(symbol, SyntaxSymbol) and symbol.holds(found.start):
+                    yield symbol.name.encode("utf-8", "replace")
+
+    @cached_property
+    def _directives(self) -> list[Placed]:
+        found = directives.find(self._grammar.name, self.source) if self.version > 1 else []
+        nodes = (self._root.named_descendant_for_byte_range(each.start, each.start + 1) for each in found)
+        return [(node, each) for node, each in zip(nodes, found, strict=True) if node and node.type in COMMENTS]
 
     def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
         by_name: dict[Key, list[Definition]] = {}
         for parts, definition in self._definitions():
             by_name.setdefault(parts, []).append(definition)
-        return [(parts, SyntaxSymbol(parts, self._grammar, self.source, found)) for parts, found in by_name.items()]
+        placed = self._directives if directives.applies_to_code(self._grammar.name) else []
+        of_code = [(comment, each) for comment, each in placed if not each.is_of_file]
+        for parts, found in by_name.items():
+            yield parts, SyntaxSymbol(parts, self._grammar, self.source, found, self.version, of_code)
 
     def _definitions(self) -> Iterator[tuple[Key, Definition]]:
         """Every definition with its full name. `local` is true inside a function or a value."""

@@ -1,0 +1,1 @@
+"""Splitting any text into tokens with no parser."""
