@@ -7,8 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import holdfast
 from holdfast.hooks.scrubbing import scrubbed
+from holdfast.model.actor import agent
 from holdfast.store.trails import TRAIL_BYTES, Trails
+from holdfast.working.trails import list_trails
+from holdfast.workspace import Workspace
 from tests.hooks.chat import Chat
 
 TASK = "Fix the deadlock in token refresh"
@@ -185,3 +189,35 @@ def test_with_no_trail_and_no_wrap_recall_tells_of_commits_and_uncommitted_files
 
     assert (packet.unwrapped.commit_count, packet.unwrapped.files) == (1, ["b.py"])
     assert "1 file uncommitted: b.py" in packet.text() and "No work is open" not in packet.text()
+
+
+def test_work_that_was_finished_and_committed_gets_one_line_at_the_start(repo, killed):
+    killed.send("stop")
+    assert "First prompt" in Chat(repo).start()
+
+    repo.commit()
+
+    said = Chat(repo).start()
+    assert TASK in said and "with commits since" in said and "First prompt" not in said
+
+
+def test_recall_does_not_hand_an_agent_the_prompt_that_it_is_answering(repo, chat):
+    chat.prompt(TASK)
+    claude = holdfast.open(repo.root, actor="agent:claude-code")
+    assert claude.recall().trail is None
+
+    assert TASK in Chat(repo).start()
+
+    assert claude.recall().trail.prompts == [TASK]
+
+
+def test_every_worktrees_trails_are_listed_with_who_is_live(repo, killed):
+    killed.send("end")
+    Chat(repo.worktree("side"), "codex").start()
+
+    listed = list_trails(Workspace(repo.root, agent()))
+
+    assert [(each.host, each.branch, each.live) for each in listed] == [
+        ("codex", "side", True),
+        ("claude-code", "main", False),
+    ]

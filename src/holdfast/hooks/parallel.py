@@ -12,7 +12,7 @@ _LISTED_FILES = 5
 
 def about_parallel_edits(workspace: Workspace, conversation: Conversation, session: str, files: list[str]) -> str:
     """A line for each other conversation that has edited some of these files, which this one has just edited."""
-    trails = Trails(workspace.cache_dir).heard_within(LIVE_SECONDS) if files else []
+    trails = list(Trails(workspace.cache_dir).heard_within(LIVE_SECONDS)) if files else []
     own = next((trail for trail in trails if trail.id == session), None)
     lines = []
     for other in trails:

@@ -23,6 +23,8 @@ def note_event(workspace: Workspace, event: Event) -> list[str]:
     if workspace.found_repository is None or event.conversation.endswith(PROBE):
         return []
     trails = Trails(workspace.cache_dir)
+    if event.moment == "start":
+        trails.drop_expired()
     trails.touch(event.session)
     if (event.moment == "before" and not _calls_wrap(event)) or not workspace.settings.hooks.trail:
         return []
@@ -40,7 +42,9 @@ def _edited_files(workspace: Workspace, event: Event) -> tuple[Repository, list[
     ours = workspace.repository
     touches = touched_files(event.tool, event.tool_input, os.fspath(workspace.cwd))
     worktree, files = None, []
-    for path in (Path(os.path.realpath(path)) for path, edited in touches.items() if edited):
+    for path in (
+        Path(os.path.realpath(path)) for path, edited in touches.items() if edited and not os.path.isdir(path)
+    ):
         if worktree is None and (holder := discover(path.parent)) and holder.common_dir == ours.common_dir:
             worktree = holder
         if worktree and path.is_relative_to(worktree.root) and not path.is_relative_to(ours.common_dir):
@@ -52,9 +56,7 @@ def _edited_files(workspace: Workspace, event: Event) -> tuple[Repository, list[
 def _note(workspace: Workspace, trails: Trails, event: Event) -> list[str]:
     name = event.session
     known = trails.get(name) or Trail(name)
-    if event.moment == "start":
-        trails.drop_expired()
-    elif known.wrapping and (event.moment in ("prompt", "stop") or (event.moment == "tool" and _calls_wrap(event))):
+    if known.wrapping and (event.moment in ("prompt", "stop") or (event.moment == "tool" and _calls_wrap(event))):
         from holdfast.working.trail_wraps import finish_wrap
 
         finish_wrap(workspace, known)
@@ -65,6 +67,8 @@ def _note(workspace: Workspace, trails: Trails, event: Event) -> list[str]:
     changes = _changes(event, known) | {"host": event.host.actor, "ended": event.moment == "end"}
     if files or not known.files or known.worktree == os.fspath(worktree.root):
         changes |= {"worktree": os.fspath(worktree.root), "branch": worktree.branch() or ""}
+    if files:
+        changes["head"] = worktree.head() or ""
     prompt = _prompt(event)
     files = [path if path in known.files else _scrubbed(path, _PATH_BYTES, guess=False) for path in files]
 
@@ -90,8 +94,7 @@ def _changes(event: Event, known: Trail) -> dict[str, Any]:
 
 
 def _outcome(event: Event, known: Trail) -> dict[str, Any]:
-    still_failing = known.failed_command and not known.passed_later
-    if event.failed is None or not (event.failed or still_failing) or not (command := _command(event).strip()):
+    if event.failed is None or not (event.failed or known.still_failing) or not (command := _command(event).strip()):
         return {}
     if not event.failed:
         return {"passed_later": True} if _scrubbed(command, _COMMAND_BYTES) == known.failed_command else {}

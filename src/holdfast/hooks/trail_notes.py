@@ -2,6 +2,7 @@
 
 from holdfast.hooks.events import Event
 from holdfast.hooks.framing import cut, inert, size
+from holdfast.store.trails import Trail
 from holdfast.working.trails import HEADING, ShownTrail, trail_of, trails_to_resume
 from holdfast.workspace import Workspace
 
@@ -18,9 +19,22 @@ def about_trail(workspace: Workspace, event: Event) -> str:
         notes = ShownTrail.of(own).replace(summary=None).within(_ROOM, size).notes()
         lines = ["Hooks noted this of the present conversation, since its last wrap.", *notes] if notes else []
     elif event.moment == "start" and event.source != "compact":
-        left = [ShownTrail.of(trail) for trail in trails_to_resume(workspace)[:2]]
-        lines = [trail.within(_ROOM, size).markdown() for trail in left[:1]]
-        lines += [f"Another, which `recall` has whole:\n{trail.line()}" for trail in left[1:]]
+        lines = _left_by_others(workspace)
     else:
         lines = []
     return cut(inert("\n".join([f"# {HEADING}", *lines])), _ROOM + 500) if lines else ""
+
+
+def _left_by_others(workspace: Workspace) -> list[str]:
+    """The latest unfinished one whole, and a line for the one before. Work that looks finished gets only a line."""
+    trails = trails_to_resume(workspace)
+    head = (workspace.repository.head() or "") if trails else ""
+    if unfinished := [ShownTrail.of(trail) for trail in trails if not _looks_finished(trail, head)]:
+        earlier = [f"Another, which `recall` has whole:\n{trail.line()}" for trail in unfinished[1:2]]
+        return [unfinished[0].within(_ROOM, size).markdown(), *earlier]
+    introduction = "An earlier conversation, with commits since. `recall` has its notes whole:"
+    return [f"{introduction}\n{ShownTrail.of(trail).line()}" for trail in trails[:1]]
+
+
+def _looks_finished(trail: Trail, head: str) -> bool:
+    return bool(trail.files) and trail.head != head and not trail.interrupted and not trail.still_failing

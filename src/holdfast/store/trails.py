@@ -39,6 +39,7 @@ class Trail(Shape):
     prompts: list[str] = []  # The first, and then the last few.
     files: list[str] = []  # The latest edit comes last.
     files_cut: bool = False
+    head: str = ""  # The commit that was checked out at the latest edit.
     failed_command: str = ""
     passed_later: bool = False
     summary: str = ""
@@ -49,7 +50,11 @@ class Trail(Shape):
 
     @property
     def shows_work(self) -> bool:
-        return bool(self.files or self.summary or (self.failed_command and not self.passed_later))
+        return bool(self.files or self.summary or self.still_failing)
+
+    @property
+    def still_failing(self) -> bool:
+        return bool(self.failed_command) and not self.passed_later
 
     @property
     def is_live(self) -> bool:
@@ -74,12 +79,13 @@ class Trails:
     def get(self, name: str) -> Trail | None:
         return _latest([_read(folder / _file(name)) for folder in self._folders()])
 
-    def heard_within(self, seconds: float = KEPT_SECONDS) -> list[Trail]:
-        """The trails of the conversations that were heard from in that time, the latest first."""
-        since = time.time() - seconds
-        found = filter(None, (_read(path) for path, heard in self._files() if heard > since))
-        unique = {trail.id: trail for trail in sorted(found, key=lambda trail: trail.heard)}
-        return sorted(unique.values(), key=lambda trail: -trail.heard)
+    def heard_within(self, seconds: float = KEPT_SECONDS) -> Iterator[Trail]:
+        """The trails of the conversations that were heard from in that time, the latest first, read as needed."""
+        since, seen = time.time() - seconds, set()
+        for path, heard in sorted(self._files(), key=lambda file: file[1])[::-1]:
+            if heard > since and (trail := _read(path)) and trail.id not in seen:
+                seen.add(trail.id)
+                yield trail
 
     def touch(self, name: str) -> None:
         """Note that a conversation is still there."""
@@ -114,7 +120,7 @@ class Trails:
         for path, heard in self._files():
             if heard < time.time() - KEPT_SECONDS:
                 with suppress(OSError):
-                    path.unlink()
+                    os.unlink(path)
 
     def _update(self, folder: Path, name: str, change: Callable[[Trail], Trail]) -> Trail:
         from holdfast.store.locks import locked
@@ -141,12 +147,12 @@ class Trails:
                 return [self._home, private_folder(fallback) / "trails"]
         return [self._home]
 
-    def _files(self) -> Iterator[tuple[Path, float]]:
+    def _files(self) -> Iterator[tuple[str, float]]:
         for folder in self._folders():
             for name in os.listdir(folder) if os.path.isdir(folder) else ():
                 if name.endswith(".json"):
                     with suppress(OSError):
-                        yield folder / name, os.stat(folder / name).st_mtime
+                        yield (path := os.path.join(folder, name)), os.stat(path).st_mtime
 
 
 def _file(name: str) -> str:
@@ -157,7 +163,7 @@ def _latest(copies: list[Trail | None]) -> Trail | None:
     return max(filter(None, reversed(copies)), key=lambda trail: trail.heard, default=None)
 
 
-def _read(path: Path) -> Trail | None:
+def _read(path: str | Path) -> Trail | None:
     """The trail in a file, unless that is expired, damaged or of another format."""
     try:
         with open(path, "rb") as file:
@@ -166,11 +172,13 @@ def _read(path: Path) -> Trail | None:
         return None
     if not isinstance(stored, dict) or stored.get("format") != FORMAT or heard < time.time() - KEPT_SECONDS:
         return None
-    blank = Trail("").values()
-    values: dict[str, Any] = {name: stored.get(name) for name in blank} | {"heard": heard}
+    blank = Trail.defaults | {"id": ""}
+    values: dict[str, Any] = {name: stored.get(name, default) for name, default in blank.items()} | {"heard": heard}
     if any(type(values[name]) is not type(default) for name, default in blank.items()):
         return None
-    return Trail(**values) if all(isinstance(text, str) for text in values["prompts"] + values["files"]) else None
+    return (
+        Trail(*values.values()) if all(isinstance(text, str) for text in values["prompts"] + values["files"]) else None
+    )
 
 
 def _encoded(trail: Trail) -> bytes:

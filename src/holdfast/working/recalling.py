@@ -18,8 +18,6 @@ from holdfast.working.state import viewed_decision, with_surroundings, working_p
 from holdfast.working.trails import ShownTrail, trails_to_resume
 from holdfast.workspace import Workspace
 
-_OTHER_TRAILS = 3
-
 
 def recalled(
     workspace: Workspace,
@@ -106,7 +104,7 @@ def _with_hits(workspace: Workspace, packet: Packet, search: Search, *, ingest: 
 
 
 def _with_trails(workspace: Workspace, packet: Packet, goal: str) -> Packet:
-    trails = [ShownTrail.of(trail) for trail in trails_to_resume(workspace, goal)[: 1 + _OTHER_TRAILS]]
+    trails = [ShownTrail.of(trail) for trail in trails_to_resume(workspace, goal)]
     return packet.replace(trail=trails[0], other_trails=trails[1:]) if trails else packet
 
 

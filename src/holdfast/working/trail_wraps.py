@@ -51,7 +51,7 @@ def drop_wrapped(workspace: Workspace, writer: Trail | None, thread: str, goal: 
     """Drop the notes on this branch, except those of a live conversation that is doing other work."""
     trails = Trails(workspace.cache_dir)
     try:
-        for trail in trails_here(workspace):
+        for trail in list(trails_here(workspace)):
             if writer and trail.id == writer.id:
                 trails.update(trail.id, lambda now: now.without_notes().replace(thread=thread))
             elif trail.has_notes and not (writer and _goes_on(trail, writer, goal)):

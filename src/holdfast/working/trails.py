@@ -1,7 +1,7 @@
 """Which trails there are, which one to resume from, and how one reads."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 from holdfast.model.shape import Doc, Shape
@@ -12,6 +12,7 @@ from holdfast.working.goals import FITTING_SHARE, fit
 from holdfast.workspace import Workspace
 
 HEADING = "Trail (unreviewed notes)"
+_MOST_TO_RESUME = 4
 _LISTED_FILES = 30
 
 
@@ -96,9 +97,9 @@ def list_trails(workspace: Workspace) -> list[ShownTrail]:
     return [ShownTrail.of(trail) for trail in all_trails(workspace) if trail.has_notes or trail.is_live]
 
 
-def all_trails(workspace: Workspace) -> list[Trail]:
+def all_trails(workspace: Workspace) -> Iterator[Trail]:
     """The trails of every worktree, the latest first."""
-    return Trails(workspace.cache_dir).heard_within() if _are_kept(workspace) else []
+    return Trails(workspace.cache_dir).heard_within() if _are_kept(workspace) else iter(())
 
 
 def trail_of(workspace: Workspace, session: str) -> Trail | None:
@@ -110,19 +111,28 @@ def _are_kept(workspace: Workspace) -> bool:
     return workspace.found_repository is not None and workspace.settings.hooks.trail
 
 
-def trails_here(workspace: Workspace) -> list[Trail]:
+def trails_here(workspace: Workspace) -> Iterator[Trail]:
     """Those on this branch. On a detached HEAD, the worktree stands in for the branch."""
-    if not (trails := all_trails(workspace)):
-        return []
-    branch, root = workspace.repository.branch() or "", os.fspath(workspace.repository.root)
-    return [trail for trail in trails if trail.branch == branch and (branch or trail.worktree == root)]
+    if repository := workspace.found_repository:
+        branch, root = repository.branch() or "", os.fspath(repository.root)
+        yield from (
+            each for each in all_trails(workspace) if each.branch == branch and (branch or each.worktree == root)
+        )
 
 
 def trails_to_resume(workspace: Workspace, goal: str = "") -> list[Trail]:
-    """The trails here that show work, the likeliest first. A question that was answered leaves none."""
-    trails = [each for each in trails_here(workspace) if each.shows_work or (each.prompts and each.interrupted)]
-    # A conversation that has only just been prompted is usually the one that is asking.
-    return sorted(trails, key=lambda trail: (not trail.shows_work, not fits(trail, goal)))
+    """The latest few trails here that show work, the likeliest first. A question that was answered leaves none."""
+    found: list[Trail] = []
+    met_caller = False
+    for trail in trails_here(workspace):
+        # The caller is its host's latest conversation, and needs no note of the prompt that it is answering.
+        is_caller = not met_caller and trail.host == workspace.actor.name and trail.is_live
+        met_caller |= is_caller
+        if trail.shows_work or (trail.prompts and trail.interrupted and not is_caller):
+            found.append(trail)
+        if len(found) == _MOST_TO_RESUME and not goal:
+            break
+    return sorted(found, key=lambda trail: (not fits(trail, goal), not trail.shows_work))[:_MOST_TO_RESUME]
 
 
 def trail_fit(trail: Trail, goal: str) -> float:
@@ -132,4 +142,4 @@ def trail_fit(trail: Trail, goal: str) -> float:
 
 def fits(trail: Trail, goal: str) -> bool:
     """Whether a trail is about a goal."""
-    return trail_fit(trail, goal) >= FITTING_SHARE
+    return bool(goal) and trail_fit(trail, goal) >= FITTING_SHARE
