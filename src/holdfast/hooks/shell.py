@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from holdfast.formats.shell import commands
 from holdfast.hooks.expansion import expanded, resolved
 from holdfast.hooks.patches import patched_files
 
-_LONGEST = 200_000
 _READERS = {"cat", "head", "tail", "nl", "bat", "less", "more", "tac", "view", "diff", "type", "get-content", "gc"}
 _EDITORS = {"tee", "rm", "mv", "truncate", "set-content", "add-content", "out-file", "remove-item"}
 # Their first operand is a script or a pattern, unless an option gives it.
@@ -20,27 +20,11 @@ _PREFIXES = {"{", "!", "if", "then", "else", "do", *_WRAPPERS}
 _SCRIPT_OPTIONS = {"-e", "-f", "-pe", "-ne", "--expression", "--regexp", "--file"}
 _VALUE_OPTIONS = {"-A", "-B", "-C", "-m", "-g", "-t", "--glob", "--type", "--max-count"}
 
-_TOKEN = re.compile(
-    r"""(?P<comment>\#[^\n]*)
-      | (?P<redirect>\d?(?:<<<|<<-?|>>|>&|>\||<|>))
-      | (?P<end>[;|&()`\n])
-      | (?P<word>(?:[^\s;|&()`<>'"\\]++|\\.|'[^']*+'|"(?:[^"\\]++|\\.|(?!))*+"|(?!))++)
-      | (?P<unclosed>['"])""",
-    re.VERBOSE | re.DOTALL,
-)
-
-
-class _Command:
-    def __init__(self) -> None:
-        self.words: list[str] = []
-        self.redirects: list[tuple[str, str]] = []
-        self.end = ""
-
 
 def shell_touches(script: str, folder: str, depth: int = 0) -> Iterator[tuple[str, bool]]:
     """The paths that a script started in a folder names, each with whether it is edited. They need not exist."""
     outer: list[str] = []
-    for command in _commands(script[:_LONGEST]):
+    for command in commands(script):
         program, arguments, within = _invocation(command.words)
         if program in ("cd", "pushd", "set-location") and arguments:
             folder = resolved(arguments[-1], folder)
@@ -94,42 +78,3 @@ def _invocation(words: list[str]) -> tuple[str, list[str], str]:
         elif word not in _PREFIXES and word != "-C" and "=" not in word and before != "timeout":
             return os.path.basename(word).lower().removesuffix(".exe"), words[index + 1 :], within
     return "", [], within
-
-
-def _commands(script: str) -> Iterator[_Command]:
-    command, sign, position = _Command(), "", 0
-    documents: list[str] = []
-    while (token := _TOKEN.search(script, position)) and token.lastgroup != "unclosed":
-        position = token.end()
-        if token.lastgroup == "redirect":
-            sign = token.group().lstrip("0123456789")
-        elif token.lastgroup == "word" and (word := _unquoted(token.group())) != "\n":
-            if sign in ("<<", "<<-"):
-                documents.append(word)
-            elif sign:
-                command.redirects.append((sign, word))
-            else:
-                command.words.append(word)
-            sign = ""
-        elif token.lastgroup == "end":
-            command.end = token.group()
-            yield command
-            command, sign = _Command(), ""
-            while documents and token.group() == "\n":
-                position = _after_document(script, position, documents.pop(0))
-    yield command
-
-
-def _after_document(script: str, start: int, delimiter: str) -> int:
-    """A here-document's lines are data, however much they look like commands."""
-    end = re.compile(rf"^\t*{re.escape(delimiter)}\r?$", re.MULTILINE).search(script, start)
-    return end.end() if end else len(script)
-
-
-def _unquoted(word: str) -> str:
-    if not any(char in word for char in "'\"\\"):
-        return word
-    # On Windows a backslash separates folders.
-    escape = "" if os.name == "nt" else r"|\\(.)"
-    quoted = r"""'([^']*)'|"((?:[^"\\]|\\.)*)\"""" + escape
-    return re.sub(quoted, lambda part: part.group(part.lastindex or 0), word, flags=re.DOTALL)
