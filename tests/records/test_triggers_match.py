@@ -105,7 +105,7 @@ def test_a_trigger_is_leading_words(trigger, script, expected):
 
 def test_any_text_can_be_read_and_quoting_it_hides_it():
     chance = random.Random(0)
-    pieces = [*"\"`\\$()<>|&;#=\n *", "$(", "<<E", "\nE\n", "twine upload", "sh -c ", "sudo ", "-", "\x0b", "\r"]
+    pieces = [*'"`\\$()<>|&;#=\n *', "$(", "<<E", "\nE\n", "twine upload", "sh -c ", "sudo ", "-", "\x0b", "\r"]
     for _ in range(2000):
         text = "".join(chance.choices(pieces, k=12))
         Script(text).runs(text)
@@ -124,7 +124,7 @@ def quotes_it(body, output, failed=True):
         ('You see "Event loop is\nclosed" at exit.', "E   RuntimeError: Event loop is closed"),
         ("The proxy causes CERTIFICATE_VERIFY_FAILED.", "ConnectError: [SSL: CERTIFICATE_VERIFY_FAILED] no"),
         ("Run:\n\n```\n$ make\nerror: linker `cc` not found\n```\n", "\x1b[31merror\x1b[0m: linker `cc` not found"),
-        ("It says `No module named \"trio\"`.", "ModuleNotFoundError: No module named 'trio'"),
+        ('It says `No module named "trio"`.', "ModuleNotFoundError: No module named 'trio'"),
         ("`OSError: pool of <size> is exhausted for this host`", "PoolError: pool of 5 is exhausted for this host"),
         ("It ends in ValueError: bad magic number. Clean first.", "ValueError: bad magic number"),
     ],

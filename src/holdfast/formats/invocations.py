@@ -59,7 +59,7 @@ _GLOBAL_OPTIONS = {
 
 
 def invocations(script: str) -> list[list[list[str]]]:
-    """Each command that a script runs, in every form from the outside in: `sudo make -s all`, `make -s all`, `make all`.
+    """Each command of a script, in every form from the outside in: `sudo make -s all`, `make -s all`, `make all`.
 
     A program that is given by a path has that path from where the script starts.
     """
@@ -79,7 +79,7 @@ def _invocations(script: str, folder: str, depth: int) -> Iterator[list[list[str
     for command in commands(script):
         words = _from_program(command.words)
         if not words or words[0] == "export":
-            variables.update(word.split("=", 1) for word in command.words if _is_assignment(word))
+            variables.update(word.partition("=")[::2] for word in command.words if _is_assignment(word))
         elif words[0].startswith("$"):
             words = [*variables.get(words[0].strip("${}"), words[0]).split(), *words[1:]]
         if words[1:] and words[0] in ("cd", "pushd"):

@@ -7,33 +7,51 @@ from holdfast.hooks import compaction
 from holdfast.hooks.events import Event
 from holdfast.hooks.trail import note_event
 from holdfast.model.actor import agent
+from holdfast.model.shape import Shape
 from holdfast.store.conversations import PROBE, Conversation, drop_old_conversations
 from holdfast.workspace import Workspace
 
 _SAME_START_SECONDS = 5.0
 
 
-def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
-    """The text for the agent, which is usually empty, and any warnings, which are not shown to it."""
+class Answer(Shape):
+    """The text for the agent, which is usually empty. With `refuses`, it is the reason why a tool call is not run."""
+
+    text: str = ""
+    refuses: bool = False
+
+
+def answer(event: Event, *, from_user_settings: bool) -> tuple[Answer, list[str]]:
+    """The answer to a host's event, and any warnings, which are not shown to the agent."""
     workspace = Workspace(event.cwd, agent(event.host.actor))
     if workspace.found_repository is None:
         workspace.warn("NOT_A_REPOSITORY", f"{workspace.cwd} is not in a git repository")
     if _is_duplicate(workspace, event):
-        return "", []
+        return Answer(), []
     workspace.settle(wait=0)
     conversation = Conversation(workspace.cache_dir, event.conversation)
+    said = answer_in(workspace, conversation, event, from_user_settings=from_user_settings)
+    return said, list(map(str, workspace.warnings))
+
+
+def answer_in(workspace: Workspace, conversation: Conversation, event: Event, *, from_user_settings: bool) -> Answer:
+    """The answer within one conversation. In a dry run, nothing is noted outside that conversation."""
     edited = note_event(workspace, event)
     text = ""
     if event.moment == "compact":
         compaction.note_compaction(event, conversation)
-    elif event.moment in ("before", "summary", "end"):
+    elif event.moment == "before":
+        return _before(workspace, event, conversation)
+    elif event.moment in ("summary", "end"):
         pass
     elif event.moment == "subagent_stop":
-        compaction.note_subagent_stop(event, conversation, Conversation(workspace.cache_dir, event.session))
+        parent = conversation if workspace.dry_run else Conversation(workspace.cache_dir, event.session)
+        compaction.note_subagent_stop(event, conversation, parent)
     elif event.moment == "stop":
-        from holdfast.hooks.citations import note_citations
+        from holdfast.hooks.citations import note_citations, note_heeded
 
         note_citations(workspace, conversation, event.last_message)
+        note_heeded(workspace, conversation)
         if workspace.settings.hooks.remind_to_wrap and not event.final:
             from holdfast.hooks.reminder import reminder
 
@@ -44,14 +62,22 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[str, list[str]]:
         text = _framed([_start(workspace, event, conversation), "The hook works."])
     elif not _other_settings_came_first(conversation, from_user_settings):
         text = _framed([_start(workspace, event, conversation)])
-    return text, list(map(str, workspace.warnings))
+    return Answer(text)
+
+
+def _before(workspace: Workspace, event: Event, conversation: Conversation) -> Answer:
+    from holdfast.hooks.commands import before_tool
+
+    sections, refuses = before_tool(workspace, conversation, event)
+    return Answer(_framed(sections), refuses)
 
 
 def _start(workspace: Workspace, event: Event, conversation: Conversation) -> str:
     compaction.note_start(event, conversation)
     repository = workspace.found_repository
     conversation.begin((repository and repository.head()) or "")
-    drop_old_conversations(workspace.cache_dir)
+    if not workspace.dry_run:
+        drop_old_conversations(workspace.cache_dir)
     return _opening(workspace, event, conversation, beside="")
 
 
@@ -68,7 +94,9 @@ def _opening(workspace: Workspace, event: Event, conversation: Conversation, *, 
 def _during(workspace: Workspace, event: Event, conversation: Conversation) -> list[str]:
     compacted = compaction.needs_opening(event, conversation)
     records = ""
-    if event.moment != "prompt" or "@" in event.prompt:
+    if event.moment == "tool":
+        records = _after_tool(workspace, event, conversation)
+    elif "@" in event.prompt:
         from holdfast.hooks.files import about_files
 
         records = about_files(workspace, conversation, event)
@@ -96,6 +124,18 @@ def _aside(workspace: Workspace, event: Event, conversation: Conversation, edite
 
         return about_parallel_edits(workspace, conversation, event.session, edited)
     return ""
+
+
+def _after_tool(workspace: Workspace, event: Event, conversation: Conversation) -> str:
+    from holdfast.hooks.files import about_files
+    from holdfast.hooks.touches import shell_command
+
+    about_command = ""
+    if command := shell_command(event.tool, event.tool_input):
+        from holdfast.hooks.failures import after_command
+
+        about_command = after_command(workspace, conversation, event, command)
+    return "\n\n".join(filter(None, [about_command, about_files(workspace, conversation, event)]))
 
 
 def _framed(sections: list[str]) -> str:

@@ -3,7 +3,7 @@
 import os
 
 from holdfast.hooks.events import Event
-from holdfast.hooks.touches import mentioned_files, touched_files
+from holdfast.hooks.touches import mentioned_files, shell_command, touched_files
 from holdfast.store.conversations import EDITED, Conversation
 from holdfast.workspace import Workspace
 
@@ -18,7 +18,8 @@ def about_files(workspace: Workspace, conversation: Conversation, event: Event) 
     if first := next((path for path, edited in named.items() if edited or os.path.isfile(path)), None):
         workspace = _workspace_of(os.path.realpath(first), workspace)
     touches = _in_worktree(workspace, named)
-    if event.name == "PreToolUse":  # The edit has not happened yet.
+    if event.failed and not shell_command(event.tool, event.tool_input):
+        # A command that fails may well have made its edits. An editing tool that fails has not.
         touches = dict.fromkeys(touches, False)
     if any(touches.values()):
         conversation.claim(EDITED)
@@ -28,6 +29,15 @@ def about_files(workspace: Workspace, conversation: Conversation, event: Event) 
     from holdfast.hooks.line_ranges import lines_read
 
     return about_anchored(workspace, conversation, touches, lines_read(event.tool_input) if len(touches) == 1 else [])
+
+
+def new_files(workspace: Workspace, event: Event) -> list[str]:
+    """The files that a tool call is about to create, by path from the root."""
+    if "delete" in event.tool.lower() or shell_command(event.tool, event.tool_input).startswith("rm "):
+        return []
+    named = touched_files(event.tool, event.tool_input, os.fspath(workspace.cwd))
+    new = {path: True for path, edited in named.items() if edited and not os.path.lexists(path)}
+    return list(_in_worktree(_workspace_of(os.path.realpath(next(iter(new))), workspace), new)) if new else []
 
 
 def _in_worktree(workspace: Workspace, touches: dict[str, bool]) -> dict[str, bool]:
@@ -52,6 +62,7 @@ def _workspace_of(path: str, started_in: Workspace) -> Workspace:
     while ours and folder != os.fspath(ours.root) and folder != os.path.dirname(folder):
         if os.path.lexists(os.path.join(folder, ".git")):
             other = Workspace(folder, started_in.actor)
+            other.dry_run = started_in.dry_run
             is_ours = other.found_repository and other.found_repository.common_dir == ours.common_dir
             return other if is_ours else started_in
         folder = os.path.dirname(folder)

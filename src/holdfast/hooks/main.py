@@ -52,9 +52,9 @@ class _Call:
         with self._deadline(_ANSWER_SECONDS, "there was no answer"):
             from holdfast.hooks.answers import answer
 
-            text, warnings = answer(event.replace(cwd=self._cwd or "."), from_user_settings=self._from_user_settings)
-        if text:
-            sys.stdout.buffer.write(reply(event, text))
+            said, warnings = answer(event.replace(cwd=self._cwd or "."), from_user_settings=self._from_user_settings)
+        if said.text:
+            sys.stdout.buffer.write(reply(event, said.text, deny=said.refuses))
             sys.stdout.flush()
         for warning in warnings[:1]:
             self.note(warning)

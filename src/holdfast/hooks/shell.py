@@ -48,6 +48,15 @@ def shell_touches(script: str, folder: str, depth: int = 0) -> Iterator[tuple[st
             folder = outer.pop()
 
 
+def visited_folders(script: str, folder: str) -> list[str]:
+    """The folder that a script starts in, and those that it changes to."""
+    folders = [folder]
+    for command in commands(script):
+        if command.words[1:] and command.words[0] in ("cd", "pushd"):
+            folders.append(resolved(command.words[-1], folders[-1]))
+    return folders
+
+
 def _operand_touches(program: str, arguments: list[str]) -> list[tuple[str, bool]]:
     if program in _FILTERS:
         in_place = program in ("sed", "perl", "yq") and any(re.match(r"-[npEr0]*i|--in-?place", a) for a in arguments)

@@ -45,6 +45,14 @@ def shell_command(tool: str, arguments: dict[str, Any]) -> str:
     return _command(arguments.get("command") or arguments.get("cmd")) if is_shell else ""
 
 
+def working_folders(tool: str, arguments: dict[str, Any], cwd: str) -> list[str]:
+    """The folders that a shell call runs commands in, the last one first."""
+    from holdfast.hooks.shell import visited_folders
+
+    start = os.path.join(cwd, next(_texts(arguments, _FOLDER_KEYS), ""))
+    return list(filter(_is_path, visited_folders(shell_command(tool, arguments), start)))[::-1]
+
+
 def _is_path(text: str) -> bool:
     try:
         return bool(text) and b"\0" not in os.fsencode(text)

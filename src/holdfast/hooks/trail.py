@@ -20,7 +20,7 @@ _LOOKUPS = frozenset(("grep", "rg", "ls", "find", "cat", "which", "test", "[", "
 
 def note_event(workspace: Workspace, event: Event) -> list[str]:
     """Add to the trail what the event shows, and return the files that it edited. A failure costs only a warning."""
-    if workspace.found_repository is None or event.conversation.endswith(PROBE):
+    if workspace.found_repository is None or workspace.dry_run or event.conversation.endswith(PROBE):
         return []
     trails = Trails(workspace.cache_dir)
     if event.moment == "start":

@@ -48,7 +48,9 @@ def _starts_with(arguments: list[str], wanted: list[str]) -> bool:
             reached = {at + 1 for at in reached if at < len(arguments) and _fits(word, arguments[at])}
     rest = arguments[min(reached, default=0) :]
     rest = rest[: rest.index("--")] if "--" in rest else rest
-    return bool(reached) and all(any(_fits(one, word) or word.startswith(f"{one}=") for word in rest) for one in options)
+    return bool(reached) and all(
+        any(_fits(one, word) or word.startswith(f"{one}=") for word in rest) for one in options
+    )
 
 
 def _fits(pattern: str, word: str) -> bool:

@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 
-_HEAD, _TAIL = 16_000, 48_000
 _LONGEST_LINE = 2_000
 _MOST_QUOTES = 12
 _LONGEST_QUOTE = 200
@@ -31,11 +30,9 @@ _STOCK = (
 
 
 class Output:
-    """What a command printed. Only the start and the end of a long text are read, so its size costs nothing."""
+    """What a command printed. It is only compared, and never kept."""
 
     def __init__(self, text: str, *, failed: bool) -> None:
-        if len(text) > _HEAD + _TAIL:
-            text = f"{text[:_HEAD]}\n{text[-_TAIL:]}"
         self.text = re.sub(_COLOURS, "", text) if "\x1b" in text else text
         self._failed = failed
 
@@ -94,10 +91,12 @@ def _is_telling(span: str) -> bool:
     plain = _plain(span[:_LONGEST_QUOTE])
     rest = re.sub(_STOCK, " ", plain)
     own_words = re.findall(r"[^\W\d_]{2,}", rest)
+    if not _tells_of_trouble(plain) and " -" in plain:
+        return False  # A command.
     if _tells_of_trouble(plain) or rest != plain:
         return len(plain) >= 15 and " " in plain and sum(map(len, own_words)) >= 3
-    # With no word of trouble it has to read as a sentence, and not as a command or as code.
-    return len(plain) >= 15 and sum(word.strip("'.,:").isalpha() for word in plain.split()) >= 3 and " -" not in plain
+    # With no word of trouble it has to read as a sentence, and not as code.
+    return len(plain) >= 15 and sum(word.strip("'.,:").isalpha() for word in plain.split()) >= 3
 
 
 def _is_message(line: str) -> bool:

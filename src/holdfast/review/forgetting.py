@@ -10,6 +10,7 @@ from holdfast.records.candidates import record_of, review_by
 from holdfast.records.kept import drop_copy
 from holdfast.records.lookup import Lookup
 from holdfast.records.publishing import mark_replaced
+from holdfast.records.trigger_table import drop_trigger_tables
 from holdfast.records.usage import usage_log
 from holdfast.search.maintenance import purge_record
 from holdfast.store.changes import Change
@@ -48,6 +49,7 @@ def purge_caches(workspace: Workspace, records: list[Record]) -> None:
         purge_record(workspace, record.id, [record.path])
     usage_log(workspace).forget({record.id for record in records})  # Even if the log has been turned off since.
     drop_anchor_cache(workspace.cache_dir)
+    drop_trigger_tables(workspace.cache_dir)
     Trails(workspace.cache_dir).drop_summaries()
 
 

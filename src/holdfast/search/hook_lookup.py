@@ -66,6 +66,23 @@ def records_at(workspace: Workspace, path: str) -> list[Record]:
     return _look_up(workspace, look)
 
 
+def records_anchored_in(workspace: Workspace, paths: list[str], nearness: Callable[[str], int | None]) -> list[Record]:
+    """The records with a place in these files to which `nearness` gives a number, the lowest first."""
+
+    def rank(places: Iterable[str]) -> list[int]:
+        return sorted(near for near in map(nearness, places) if near is not None)[:1]
+
+    def look(index: SnapshotIndex, since: int) -> list[Record]:
+        searcher = Searcher(index, is_agent=True)
+        near = searcher.records(dict.fromkeys(one for path in paths for one in index.anchored_near(path)), _MOST_NEAR)
+        ranked = sorted(((found, entry) for entry in near if (found := rank(entry.places()))), key=lambda pair: pair[0])
+        records = _current(workspace, searcher, (entry for _, entry in ranked[:_CONSIDERED]), since)
+        ours = [record for record in records if record.scope != "attached" and rank(record.places)]
+        return sorted(ours, key=lambda record: rank(record.places))
+
+    return _look_up(workspace, look)
+
+
 def rules_in_play(workspace: Workspace, paths: list[str]) -> list[Record]:
     """The records about some files or folders, then the decisions and procedures that apply widely, newest first."""
 

@@ -15,6 +15,7 @@ from holdfast.model.hits import Mode, RetrievalMode
 from holdfast.model.requests import Result
 from holdfast.model.shape import Doc
 from holdfast.model.text import counted
+from holdfast.records.triggered import prepare_triggers
 from holdfast.search.embeddings import embedder, model_folder, no_model
 from holdfast.search.snapshots import file_problems, index_file, read_snapshot
 from holdfast.workspace import Workspace
@@ -131,7 +132,10 @@ def ingest_commit(workspace: Workspace, at: str | None, mode: Mode, *, dry_run: 
             dry_run=dry_run,
         )
 
-    return read_snapshot(workspace, work, at=at, dry_run=dry_run)
+    result = read_snapshot(workspace, work, at=at, dry_run=dry_run)
+    if at is None and not dry_run:
+        prepare_triggers(workspace)
+    return result
 
 
 def _embed(workspace: Workspace, index: SqliteSnapshot, mode: Mode) -> int | None:

@@ -11,6 +11,7 @@ _KEPT_SECONDS = 30 * 24 * 3600
 _TOLD = "told-"
 _BEGAN = "began"
 EDITED = "edited"
+HELD = "held"  # The guards that refused a command, which has not been tried again.
 SEEN = "seen-"
 PROBE = "holdfast-doctor"  # The session that `doctor` starts. It gets a reply even when there is nothing to say.
 
@@ -94,6 +95,35 @@ class Conversation:
 
     def _path(self, key: str) -> str:
         return os.path.join(self._folder, file_name(key))
+
+
+class InMemory(Conversation):
+    """A conversation that leaves nothing on the disk."""
+
+    def __init__(self, name: str = "") -> None:
+        self.name = name
+        self._names = set()
+        self._values: dict[str, tuple[str, float]] = {}
+
+    def forget(self, since: float = 0.0) -> None:
+        told = [key for key, (_, at) in self._values.items() if key.startswith(_TOLD) and at >= since]
+        for key in told:
+            self._names.discard(file_name(key))
+            del self._values[key]
+
+    def get(self, key: str) -> str | None:
+        return self._values[key][0] if key in self._values else None
+
+    def take(self, key: str) -> bool:
+        return self._values.pop(key, None) is not None
+
+    def time_of(self, key: str) -> float | None:
+        return self._values[key][1] if key in self._values else None
+
+    def _write(self, key: str, value: str, mode: str) -> None:
+        if mode == "x" and key in self._values:
+            raise FileExistsError(key)
+        self._values[key] = value, time.time()
 
 
 def last_heard(cache_dir: Path, host: str) -> float | None:

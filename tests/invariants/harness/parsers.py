@@ -213,7 +213,7 @@ def _hook_payload(text, _memory):
     for name in ("PostToolUse", "UserPromptSubmit", "SessionStart"):
         payload = call | {"hook_event_name": name, "session_id": text, "transcript_path": text}
         event = read_event(all_hosts()["claude"], json.dumps(payload).encode())
-        assert json.loads(reply(event, answer(event, from_user_settings=False)[0]))
+        assert json.loads(reply(event, answer(event, from_user_settings=False)[0].text))
 
 
 PARSERS = {
