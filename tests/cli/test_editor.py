@@ -70,3 +70,18 @@ def test_no_editor_opens_for_an_agent_or_for_a_script_that_forgot_the_body(repo,
     assert repo.cli("add", actor="agent", env=env).returncode == 2
     assert repo.cli("add", "--input", "-", stdin={"kind": "fact", "title": "Port"}, env=env).returncode == 2
     assert not (tmp_path / "opened").exists()
+
+
+def test_a_proof_triggers_and_a_guard_pass_through_the_editor(repo, editor):
+    flags = ("--proof", "make test", "--applies", "*.py", "--trigger-command", "make all", "--trigger-error", "E: no")
+    repo.cli("add", "--kind", "fact", "--title", "Build", *flags, "--guard", "--body", "Old.")
+    (old,) = repo.list().records
+
+    repo.cli("edit", old.id, env=editor({"Old.": "New."}))
+    (kept,) = repo.list().records
+    repo.cli("edit", old.id, env=editor({"guard: true\n": "", "```sh proof\nmake test\n```": "", "E: no": "E: yes"}))
+    (bare,) = repo.list().records
+
+    assert (kept.prose, kept.proof, kept.applies, kept.guard) == ("New.", "make test", ["*.py"], True)
+    assert kept.triggers.to_json() == {"commands": ["make all"], "errors": ["E: no"]}
+    assert (bare.body, bare.proof, bare.guard, bare.triggers.errors) == ("New.", None, None, ["E: yes"])

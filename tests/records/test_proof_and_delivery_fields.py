@@ -8,6 +8,7 @@ from holdfast import HoldfastError
 from holdfast.formats.record_file import read_record
 from holdfast.model.proofs import proof_in, with_proof, without_proof
 from holdfast.model.records import Triggers
+from tests.scratch import Repo
 
 CLAIM = {"kind": "fact", "title": "Releases go through CI", "body": "Never upload by hand.", "sources": ["#1"]}
 FIELDS = {
@@ -50,6 +51,20 @@ def test_every_write_path_keeps_the_fields(repo, write):
     text = repo.read(repo.show(record_id).record.path)
     assert text.endswith(f"Never upload by hand.\n\n```sh proof\n{FIELDS['proof']}\n```\n")
     assert "\nguard: true\n" in text
+
+
+def test_an_archive_carries_the_fields_of_records_and_proposals(repo, tmp_path):
+    ids = [WRITERS["add"](repo), repo.agent.propose(**CLAIM | {"title": "Another"}, **FIELDS).records[0].id]
+    repo.export(str(tmp_path / "all.json"))
+    other = Repo.create(tmp_path / "other")
+
+    assert other.import_(str(tmp_path / "all.json")).skipped == []
+    assert [fields_of(other, record_id) for record_id in ids] == [FIELDS, FIELDS]
+
+
+def test_an_unquoted_proof_key_is_read_as_typed():
+    for script in ("[ -f x ]", 'grep -q "a # b" f', "! git grep -q a: src"):
+        assert read_record(f"---\nproof: {script}\n---\nText.\n", "facts/a.md").record.proof == script
 
 
 def test_a_proposal_that_uses_none_has_no_new_key(repo):

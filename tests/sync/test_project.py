@@ -23,6 +23,17 @@ def test_a_wrap_on_one_clone_is_resumed_on_another(team):
     assert (there["openLoops"], there["constraints"]) == (here["openLoops"], ["No new API"])
 
 
+def test_a_proposal_arrives_with_its_proof_and_triggers(team):
+    _, ann, bob = team
+    fields = {"proof": "make test", "applies": ["src/"], "triggers": {"commands": ["make all"]}, "guard": True}
+    (sent,) = ann.agent.propose(kind="fact", title="Build", body="With make.", sources=["#1"], **fields).records
+
+    ann.sync(yes=True), bob.sync(yes=True)
+
+    (arrived,) = bob.approve([sent.id]).records
+    assert (arrived.proof, arrived.delivery()) == ("make test", sent.delivery())
+
+
 def test_parallel_wraps_on_one_thread_merge_by_union(team):
     _, ann, bob = team
     thread = ann.wrap(goal="Auth", summary="one", openLoops=[loop("Shared")]).thread
