@@ -144,6 +144,18 @@ def test_an_edit_leaves_the_rest_of_a_hand_written_file_alone(repo, client):
     assert file.read_bytes().decode() == text.replace("Old", "New") + "One.\r\n\r\nTwo.\r\n"
 
 
+def test_the_inbox_shows_a_proof_and_an_edit_keeps_it_with_the_triggers(repo, client):
+    fields = {"proof": "make <test || true", "applies": ["src/"], "triggers": {"commands": ["make all"]}, "guard": True}
+    (record,) = repo.agent.propose(kind="fact", title="Build", body="Old.", sources=["#1"], **fields).records
+
+    page = client.get("/").text
+    client.post(f"/records/{record.id}/edit", data=edit_form(client, record) | {"body": "New."})
+
+    assert all(text in page for text in ("make &lt;test || true", "proves nothing", "Guards the commands"))
+    edited = repo.show(record.id).record
+    assert (edited.prose, edited.proof, edited.delivery()) == ("New.", record.proof, record.delivery())
+
+
 def test_what_was_typed_survives_any_refusal(repo, client):
     record = add(repo, "Builds use ninja")
     form = edit_form(client, record) | {"body": "A long thought."}

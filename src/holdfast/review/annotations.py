@@ -49,6 +49,11 @@ def with_suggestions(workspace: Workspace, records: list[ShownRecord]) -> list[S
 
 
 def _with_suggestion(workspace: Workspace, record: ShownRecord) -> ShownRecord:
+    if record.proof and record.flags is None:
+        from holdfast.review.proof_flags import proof_flags
+
+        # These compare it with nothing, so whoever wrote the proof can be told at once.
+        record = record.replace(flags=list(proof_flags(record.proof)) or None)
     if record.target or record.scope == "global":
         return record
     if record.anchors:

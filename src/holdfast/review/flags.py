@@ -15,6 +15,7 @@ from holdfast.review.likeness import Statement
 from holdfast.review.neighbours import Neighbours
 from holdfast.review.passages import repeated_passage
 from holdfast.review.project_files import named_files, status_files
+from holdfast.review.proof_flags import proof_flags
 from holdfast.review.wording import wording_flags
 from holdfast.search.finding import find
 from holdfast.search.requests import Search
@@ -68,7 +69,7 @@ class Gate:
         if candidate.scope == "global" and (files := named_files(self.workspace, candidate)):
             message = f"it would follow you to every project, yet names this one's {', '.join(files[:3])}"
             found.append(Flag("GLOBAL_NAMES_PROJECT", message))
-        return [*found, *wording_flags(candidate)]
+        return [*found, *wording_flags(candidate), *proof_flags(candidate.proof)]
 
     @cached_property
     def _local(self) -> tuple[list[Record], Neighbours]:
