@@ -85,10 +85,12 @@ def _opening(workspace: Workspace, event: Event, conversation: Conversation, *, 
     from holdfast.hooks.framing import joined
     from holdfast.hooks.opening import opening
     from holdfast.hooks.trail_notes import about_trail
+    from holdfast.working.trails import trails_to_resume
 
-    trail = about_trail(workspace, event)
-    beside = joined([beside, trail])
-    return joined([opening(workspace, event.host, conversation, beside=beside, subagent=event.subagent), trail])
+    unwrapped = trails_to_resume(workspace)
+    trail = about_trail(workspace, event, unwrapped)
+    edited = unwrapped[0].files[::-1] if unwrapped else []
+    return joined([opening(workspace, event, conversation, edited, beside=joined([beside, trail])), trail])
 
 
 def _during(workspace: Workspace, event: Event, conversation: Conversation) -> list[str]:

@@ -1,14 +1,13 @@
 """At the start of a conversation, and after a compaction: core memory, rules, the thread and the inbox."""
 
 from holdfast.hooks.core_memory import CoreMemory
+from holdfast.hooks.events import Event
 from holdfast.hooks.framing import inert_line, joined, room_beside, size
 from holdfast.hooks.rules import rule_titles
-from holdfast.hosts.host import Host
 from holdfast.model.sessions import OpenLoop
 from holdfast.model.text import counted
 from holdfast.store.conversations import Conversation
 from holdfast.working.resume import Resumed, resume
-from holdfast.working.trails import trails_to_resume
 from holdfast.workspace import Workspace
 
 _GOAL_BYTES = 500
@@ -16,32 +15,29 @@ _ITEM_BYTES = 600
 _NOTES_BYTES = 200
 
 
-def opening(
-    workspace: Workspace, host: Host, conversation: Conversation, *, beside: str, subagent: bool = False
-) -> str:
+def opening(workspace: Workspace, event: Event, conversation: Conversation, edited: list[str], *, beside: str) -> str:
     """Core memory comes first, because it changes least. The thread gets its share of the size limit first.
 
+    `edited` are the files edited since the last wrap.
     A subagent has its task from its parent, so of the thread it gets only the constraints.
     """
-    core = CoreMemory(workspace, host)
-    inbox = "" if subagent else _inbox(workspace)
+    core = CoreMemory(workspace, event.host)
+    inbox = "" if event.subagent else _inbox(workspace)
     resumed = resume(workspace, session=conversation.name)
     room = room_beside(beside, inbox) - core.least_room()
-    rules = rule_titles(workspace, _files_in_play(workspace, resumed), room // 3)
+    rules = rule_titles(workspace, list(dict.fromkeys([*edited, *_related_files(resumed)])), room // 3)
     if rules:
         core.leave_out_record_folders()
     room -= size(rules) + 2
-    thread = (_constraints if subagent else _thread)(resumed, room) if resumed else ""
+    thread = (_constraints if event.subagent else _thread)(resumed, room) if resumed else ""
     return joined([core.whole(conversation, room_beside(beside, inbox, rules, thread)), rules, thread, inbox])
 
 
-def _files_in_play(workspace: Workspace, resumed: Resumed | None) -> list[str]:
-    """Those edited since the last wrap, the latest first, then those that the open thread names."""
-    files = [path for trail in trails_to_resume(workspace)[:1] for path in reversed(trail.files)]
-    if resumed and resumed.selection == "own":
-        files += [path for loop in resumed.thread.open_loops for path in loop.related_files]
-        files += [path for decision in reversed(resumed.thread.decisions) for path in decision.related_files]
-    return list(dict.fromkeys(files))
+def _related_files(resumed: Resumed | None) -> list[str]:
+    if resumed is None or resumed.selection != "own":
+        return []
+    files = [path for loop in resumed.thread.open_loops for path in loop.related_files]
+    return files + [path for decision in reversed(resumed.thread.decisions) for path in decision.related_files]
 
 
 def _constraints(resumed: Resumed, room: int) -> str:
