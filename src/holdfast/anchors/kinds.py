@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from holdfast.anchors import passages, symbols, whole_files
 from holdfast.anchors.file import File
 from holdfast.anchors.findings import Excerpt, Match, Verdict
 from holdfast.anchors.fingerprint import Fingerprint
@@ -27,7 +26,11 @@ class Kind(Protocol):
 
 
 def kind_of(target: Target) -> Kind:
-    """The module that knows a target's kind."""
+    """The module that knows a target's kind. Only that one is imported."""
     if target.symbol is not None:
+        from holdfast.anchors import symbols
+
         return symbols
+    from holdfast.anchors import passages, whole_files
+
     return whole_files if target.lines is None else passages

@@ -19,8 +19,8 @@ from holdfast.anchors.languages.spelling import Item, Rule
 Kind = Literal["function", "type", "value", "table", "prototype"]
 
 _CLOSERS = frozenset({b")", b"]", b"}", b">", spelling.CLOSE, spelling.END})
-_SEPARATOR = re.compile(r"::|[.\\]|(?<=\w)#")
-_DECORATION = re.compile(r"^\(\*?(\w+)\)|\(\)$")
+_SEPARATOR = r"::|[.\\]|(?<=\w)#"
+_DECORATION = r"^\(\*?(\w+)\)|\(\)$"
 _NO_END = 1 << 62
 
 
@@ -122,7 +122,7 @@ class Grammar:
         owner, _, last = name.partition(".")
         if owner.isidentifier() and last.isidentifier() and owner not in self.noise:
             return owner, last
-        *owners, last = [part for part in _SEPARATOR.split(_DECORATION.sub(r"\1", name)) if part] or [name]
+        *owners, last = [part for part in re.split(_SEPARATOR, re.sub(_DECORATION, r"\1", name)) if part] or [name]
         return (*(owner for owner in owners if owner not in self.noise), last)
 
     def extent(self, node: Node) -> list[Node]:

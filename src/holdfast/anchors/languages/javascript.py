@@ -18,7 +18,7 @@ _KINDS: dict[str, Kind] = {
 }
 _PATH = re.compile(rb"[\w$\x80-\xff]+(?:\.#?[\w$\x80-\xff]+)*")
 # The grammar finds no end to an interface's member when the next begins with `<T>(` and there is no semicolon.
-_GENERIC_CALL_SIGNATURE = re.compile(
+_GENERIC_CALL_SIGNATURE = (
     rb"//.*|/\*[\s\S]*?(?:\*/|\Z)"
     rb"|[\w>\])}](?P<gap>(?:\s*+(?://.*|/\*[\s\S]*?\*/)|(?!)){0,20}+[ \t]*+\n\s++)(?=<(?:\n|[A-Z].{0,200}>\())"
 )
@@ -158,7 +158,7 @@ def read(source: bytes, extension: str) -> SyntaxOutline:
     typed = _TYPESCRIPT if extension in ("ts", "mts", "cts") else _TSX
     outline = SyntaxOutline(typed if "ts" in extension else _JAVASCRIPT, source)
     if outline.broken:
-        second = SyntaxOutline(typed, source, _GENERIC_CALL_SIGNATURE.sub(_with_semicolon, source))
+        second = SyntaxOutline(typed, source, re.sub(_GENERIC_CALL_SIGNATURE, _with_semicolon, source))
         return outline if second.broken else second
     return outline
 

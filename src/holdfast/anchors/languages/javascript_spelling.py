@@ -8,9 +8,9 @@ from holdfast.anchors.languages import spelling
 from holdfast.anchors.languages.grammar import each
 from holdfast.anchors.languages.spelling import CLOSE, END, OPEN, Item, operands, text_of, unwrapped
 
-_PLAIN_KEY = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
-_DECIMAL = re.compile(rb"(?:0|[1-9]\d*)?(?:\.\d*)?(?:e[+-]?\d+)?")
-_EDGE_OF_JSX_TEXT = re.compile(rb"\A[ \t]*\n\s*|(?<!\s)[ \t]*\n\s*\Z")
+_PLAIN_KEY = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*"
+_DECIMAL = rb"(?:0|[1-9]\d*)?(?:\.\d*)?(?:e[+-]?\d+)?"
+_EDGE_OF_JSX_TEXT = rb"\A[ \t]*\n\s*|(?<!\s)[ \t]*\n\s*\Z"
 _LINKS = ("member_expression", "subscript_expression", "call_expression", "non_null_expression")
 _JSX_CODE = ("jsx_opening_element", "jsx_closing_element", "jsx_element", "jsx_self_closing_element", "jsx_expression")
 
@@ -22,7 +22,7 @@ def _string(node: Node) -> list[Item]:
 def _number_text(text: bytes) -> bytes:
     text = text.lower().replace(b"_", b"")
     try:
-        return repr(float(text)).encode() if _DECIMAL.fullmatch(text) else text
+        return repr(float(text)).encode() if re.fullmatch(_DECIMAL, text) else text
     except ValueError:
         return text
 
@@ -32,9 +32,9 @@ def _key(node: Node) -> Item:
     if node.type != "string":
         return node
     text = text_of(node)[1:-1]
-    if _PLAIN_KEY.fullmatch(text):
+    if re.fullmatch(_PLAIN_KEY, text):
         return text
-    return _number_text(text) if text[:1].isdigit() and _DECIMAL.fullmatch(text) else node
+    return _number_text(text) if text[:1].isdigit() and re.fullmatch(_DECIMAL, text) else node
 
 
 def _member(node: Node) -> list[Item]:
@@ -81,7 +81,7 @@ def _jsx_element(node: Node) -> list[Item]:
     parts: list[Item] = []
     for part in spelling.pieces(node, _JSX_CODE):
         if isinstance(part, bytes):
-            parts.append(_EDGE_OF_JSX_TEXT.sub(b"", part))
+            parts.append(re.sub(_EDGE_OF_JSX_TEXT, b"", part))
         elif part.type != "jsx_expression":
             parts.append(part)
         elif inner := operands(part):

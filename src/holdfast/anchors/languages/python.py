@@ -11,7 +11,7 @@ from holdfast.anchors.languages.syntax import SyntaxOutline
 
 _TUPLE = b"(,"
 _STRINGS = ("string", "concatenated_string")
-_LEXEME = re.compile(
+_LEXEME = (
     rb"""('''|\"\"\"|['"])(?:\\[\s\S]|(?!\1)[^\\]|(?!))*+\1?|(?P<gap>#.*|\\?\n)|(?P<opener>[(\[{])|(?P<closer>[)\]}])"""
 )
 
@@ -177,7 +177,7 @@ def read(source: bytes, extension: str) -> SyntaxOutline:
 def _joined(source: bytes) -> bytes | None:
     """With no line break in brackets, where the grammar takes a line that is indented less for the end of a block."""
     joined, depth = bytearray(source), 0
-    for match in _LEXEME.finditer(source):
+    for match in re.finditer(_LEXEME, source):
         depth += (match.lastgroup == "opener") - (match.lastgroup == "closer")
         if depth and match.lastgroup == "gap":
             joined[match.start() : match.end()] = b" " * len(match[0])

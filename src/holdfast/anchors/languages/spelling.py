@@ -21,9 +21,9 @@ COMMENTS = frozenset(
 )
 
 _ASSOCIATIVE = frozenset({"&&", "||", "??", "and", "or", "|", "&"})
-_ESCAPE = re.compile(rb"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|N\{[^}]{1,99}\}|.)", re.DOTALL)
+_ESCAPE = rb"(?s)\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|N\{[^}]{1,99}\}|.)"
 _ESCAPED = {b"n": b"\n", b"t": b"\t", b"r": b"\r", b"\n": b"", b"'": b"'", b'"': b'"', b"\\": b"\\"}
-_MARGIN = re.compile(rb"\n([ \t]*)\S")
+_MARGIN = rb"\n([ \t]*)\S"
 
 
 def text_of(node: Node | None) -> bytes:
@@ -140,7 +140,7 @@ def interpolated(*code: str) -> Rule:
 
 def indented_literal(node: Node) -> list[Item]:
     """A string of several lines whose language strips their common margin."""
-    margin = b"\n" + min(_MARGIN.findall(text_of(node)), key=len, default=b"")
+    margin = b"\n" + min(re.findall(_MARGIN, text_of(node)), key=len, default=b"")
     parts = pieces(node, ("interpolation",))
     return literal(part.replace(margin, b"\n") if isinstance(part, bytes) else part for part in parts)
 
@@ -172,7 +172,7 @@ def _is_plain_string(node: Node) -> bool:
 
 def unescaped(text: bytes) -> bytes:
     """A string's text with the escapes that formatters rewrite replaced by what they mean."""
-    return _ESCAPE.sub(_meaning, text) if b"\\" in text else text
+    return re.sub(_ESCAPE, _meaning, text) if b"\\" in text else text
 
 
 def single_quoted(text: bytes) -> bytes:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from holdfast.anchors import directives
 from holdfast.anchors.file_types import language_of, type_of
-from holdfast.anchors.scanners import scanning, shell
+from holdfast.anchors.scanners import scanning
 from holdfast.anchors.scanners.scanning import (
     CODE_WORD,
     DEDENT,
@@ -44,7 +44,8 @@ _STYLES: dict[str, Style] = {
     "yaml yml": (SPACED_HASH, STRING, rb"""(?<=["')}])(?=[/\w$.*-])|""" + TEXT_WORD),
     "sc": STYLE_OF["scala"],
     "bazel star pyx": STYLE_OF["bzl"],
-    "components": STYLE_OF["vue"],
+    # A formatter may break a line inside a tag.
+    "components html htm": (STYLE_OF["html"][0], NEVER, rb"""[^\s,\[\]{}()"'<>/]+|\S"""),
     _EXACT: (NEVER, NEVER, rb"[^\n]+"),
     "notebook txt text rst adoc asciidoc tex org readme license clj cljs cljc edn lisp el scm erl ml mli": PLAIN,
     **{name: (STYLE_OF[name][0], _HERE_DOCUMENT + STRING, STYLE_OF[name][2]) for name in ("ruby", "php", "pl")},
@@ -56,6 +57,13 @@ _EMBEDDED = (
     rb"""(?is)<!--.*?-->|<(script|style|pre|textarea)(?=[\s>])((?:"[^"]*"|'[^']*'|[^>"'])*+)(?<!/)>(.*?)</\1\s*>"""
 )
 _SPACE_IN_A_LIST = rb"""(?<=\[) +(?=")|(?<=") +(?=\])|(?<=",) +(?=")"""
+# Prettier writes `.50` as `0.5`, `#FFF` as `#fff` and `[a=b]` as `[a="b"]`. Strings and addresses stay as they are.
+_RESPELLED_IN_CSS = (
+    rb""""[^"\n]*"|'[^'\n]*'|url\([^)\n]*\)|(?<![\w.])(?P<whole>\d*)(?P<fraction>\.\d+)"""
+    rb"|(?P<colour>#[0-9A-Fa-f]{3,8}\b)(?![^;{}]{0,500}+\{)|=(?P<value>[\w-]+)(?=\])"
+)
+# What may be left out before a closing bracket.
+_OPTIONAL_LAST = {"terraform": (b",",), "components": (b",",), **dict.fromkeys(("css", "scss", "less"), (b",", b";"))}
 _OPENS_A_BLOCK = frozenset(b"= > : ) then do else yield try catch finally match with".split())
 _GOES_ON = frozenset(b". ) ] } & | + else then do yield catch finally extends with end".split())
 # SQL formatters change the case of these. A name keeps its case, which matters to MySQL and in templates.
@@ -79,6 +87,8 @@ def scan(path: str, source: bytes) -> Scanned:
     extension, language = type_of(path, source), language_of(path, source)
     name = language if language and language != "keys" else extension
     if name == "shell":
+        from holdfast.anchors.scanners import shell
+
         return shell.scan(source), {}
     if name in ("components", "html", "htm"):
         return _markup(source, name), {}
@@ -99,20 +109,30 @@ def embedded(source: bytes) -> list[re.Match[bytes]]:
 def _tokens(source: bytes, name: str, number: int = 1) -> list[Token]:
     if name == "dockerfile":
         source = re.sub(_SPACE_IN_A_LIST, b"", source)
+    elif name == "components":
+        source = source.replace(b"'", b'"')
     elif name in ("css", "scss", "less"):
-        source = re.sub(_SPACE_IN_CSS, b"\x03\\g<0>", source)
+        source = re.sub(_SPACE_IN_CSS, b"\x03\\g<0>", re.sub(_RESPELLED_IN_CSS, _css_spelling, source))
     return list(scanning.scan(source, _STYLE_OF.get(name, PLAIN), name, number, directives.find(name, source)))
+
+
+def _css_spelling(match: re.Match[bytes]) -> bytes:
+    if match["fraction"]:
+        return ((match["whole"] or b"0") + match["fraction"].rstrip(b"0")).rstrip(b".")
+    if match["colour"]:
+        return match[0].lower()
+    return b'="%s"' % match["value"] if match["value"] else match[0]
 
 
 def _tidied(found: list[Token], name: str) -> list[Token]:
     if name == "sql":
         return [(token.lower() if token.lower() in _SQL_WORDS else token, number) for token, number in found]
-    if name == "terraform":
+    if name in _OPTIONAL_LAST:
         following = [token for token, _ in found[1:]] + [b""]
         return [
             each
             for each, after in zip(found, following, strict=False)
-            if each[0] != b"," or after not in scanning.CLOSERS
+            if each[0] not in _OPTIONAL_LAST[name] or after not in scanning.CLOSERS
         ]
     return found if _STYLE_OF[name][1] == NEVER else scanning.tidied(found, name, version=2)
 
@@ -127,7 +147,7 @@ def _markup(source: bytes, name: str) -> list[Token]:
         for end, dialect in ((element.start(3), name), (element.end(3), inner)):
             found += _tidied(_tokens(source[place:end], dialect, number), dialect)
             place, number = end, number + source.count(b"\n", place, end)
-    return found + _tokens(source[place:], name, number)
+    return found + _tidied(_tokens(source[place:], name, number), name)
 
 
 def _by_line(found: list[Token]) -> list[tuple[int, list[bytes]]]:
