@@ -128,10 +128,21 @@ def test_no_secret_reaches_the_disk_even_where_the_text_is_cut(repo, chat, home)
 
 
 @pytest.mark.parametrize(
-    "text", ["the token is expired", "rename test_refresh_token_v2 in src/auth/session_store.py", "key: timeout"]
+    "text",
+    [
+        "the token is expired",
+        "the password is hashed",
+        "rename test_refresh_token_v2 in src/auth/session_store.py",
+        "key: timeout",
+    ],
 )
 def test_ordinary_words_are_not_masked(text):
     assert scrubbed(text, 300) == text
+
+
+@pytest.mark.parametrize("form", ["the password is {}.", "password: {}", "DB_PASS={} make", '{{"password": "{}"}}'])
+def test_a_password_of_plain_words_is_masked_where_it_is_named(form):
+    assert "horse" not in scrubbed(form.format("correcthorse"), 300)
 
 
 def test_a_secret_at_the_end_of_what_is_scanned_is_not_kept_in_part():

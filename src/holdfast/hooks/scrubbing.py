@@ -11,8 +11,9 @@ from holdfast.model.secrets import MASK, mask_secrets
 from holdfast.model.text import one_line, printable
 
 _SCANNED = 16_000  # Characters: far more than is kept, so a secret that begins in the kept part is seen whole.
-_NAMES = ("password", "passwd", "passphrase", "passcode", "pwd", "secret", "token", "key", "credential", "credentials")
-_LINKS = ("is", "was", "to", "as", "now", "=", ":", "=>", "-")
+_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "_pass")
+_NAMES = (*_PASSWORDS, "pwd", "secret", "token", "key", "credential", "credentials")
+_LINKS = ("is", "was", "to", "now", "=>")
 _PUNCTUATION = "\"'`.,;:()[]{}<>"
 _NAMED_WITHIN = 6  # Words, as in "the password for the staging database is ...".
 
@@ -26,26 +27,30 @@ def scrubbed(text: str, room: int, *, guess: bool = True) -> str:
 
 
 def _guessed(words: list[str]) -> list[str]:
-    kept, named_at = [], -_NAMED_WITHIN - 1
+    kept, named, named_at = [], "", -_NAMED_WITHIN - 1
     for at, word in enumerate(words):
-        name, sign, value = word.partition("=" if "=" in word else ":")
-        is_name = name.strip(_PUNCTUATION).lower().endswith(_NAMES)
-        is_given = at - named_at == 1 or (at - named_at <= _NAMED_WITHIN and words[at - 1].lower() in _LINKS)
-        if is_name and _might_be_chosen(value):
-            kept.append(name + sign + MASK)
-        elif is_given and _might_be_chosen(word):
+        before, sign, value = word.partition("=" if "=" in word else ":")
+        name = before.strip(_PUNCTUATION).lower()
+        is_linked = 0 < at - named_at <= _NAMED_WITHIN and (words[at - 1] in _LINKS or words[at - 1][-1] in ":=")
+        if name.endswith(_NAMES) and _might_be_secret(value, of_words=name.endswith(_PASSWORDS)):
+            kept.append(before + sign + MASK)
+        elif (is_linked or at - named_at == 1) and _might_be_secret(
+            word, of_words=is_linked and named.endswith(_PASSWORDS)
+        ):
             kept.append(MASK)
         else:
             kept.append(re.sub(r"[A-Za-z0-9+]{20,}", _unless_a_name, word) if len(word) >= 20 else word)
-        named_at = at if is_name else named_at
+        if name.endswith(_NAMES):
+            named, named_at = name, at
     return kept
 
 
-def _might_be_chosen(word: str) -> bool:
-    """Whether a word that follows `password` or the like is more than a plain word, a name in code or a path."""
+def _might_be_secret(word: str, *, of_words: bool) -> bool:
+    """Whether a value has digits or signs in it. A password may be plain words too, unless they describe it."""
     word = word.strip(_PUNCTUATION)
     is_odd = any(char.isdigit() or char in "!@#$%^&*+" for char in word) or word.count("-") > 1
-    return len(word) >= 6 and is_odd and MASK.strip("[]") not in word
+    is_plain = of_words and not word.endswith(("ed", "ing")) and word not in ("correct", "incorrect", "invalid")
+    return len(word) >= 6 and (is_odd or is_plain) and MASK.strip("[]") not in word
 
 
 def _unless_a_name(run: re.Match[str]) -> str:

@@ -50,6 +50,7 @@ def thread_of_conversation(
 def drop_wrapped(workspace: Workspace, writer: Trail | None, thread: str, goal: str) -> None:
     """Drop the notes on this branch, except those of a live conversation that is doing other work."""
     trails = Trails(workspace.cache_dir)
+    trails.drop_expired()
     try:
         for trail in list(trails_here(workspace)):
             if writer and trail.id == writer.id:
