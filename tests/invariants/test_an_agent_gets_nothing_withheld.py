@@ -168,11 +168,12 @@ def through_commands(memory):
 
 def through_hooks(memory):
     read = {"tool_name": "Read", "tool_input": {"file_path": str(memory.repo.root / CODE)}}
-    details = {"start": {"source": "startup"}, "prompt": {"prompt": TOPIC}, "tool": read, "stop": {}, "compact": {}}
+    details = {"start": {"source": "startup"}, "prompt": {"prompt": TOPIC}, "tool": read}
+    details["before"] = {"tool_name": "Write", "tool_input": {"file_path": str(memory.repo.root / f"{CODE}.new")}}
     hosts = all_hosts().values()
     for moment in get_args(Moment):
         host, name = next((host, name) for host in hosts for name, at in host.events.items() if at == moment)
-        event = {"hook_event_name": name, "session_id": moment, "cwd": str(memory.repo.root), **details[moment]}
+        event = {"hook_event_name": name, "session_id": moment, "cwd": str(memory.repo.root)} | details.get(moment, {})
         done = memory.repo.cli("hook", host.name, stdin=event)
         yield f"hook {moment}", {}, done.stdout + done.stderr
 
