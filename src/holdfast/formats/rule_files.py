@@ -4,7 +4,7 @@ import re
 
 from holdfast.formats.front_matter import FrontMatter
 
-_GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
+GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
 _EVERYWHERE = ("*", "**", "**/*")
 _COPILOT = r"AGENTS\.md|CLAUDE\.md|\.github/(?:copilot-instructions\.md|instructions/.+\.instructions\.md)"
 # By the actor's name. Files in subfolders are left out: a host loads them only once it works there, if at all.
@@ -28,6 +28,8 @@ def always_applies(matter: FrontMatter, path: str) -> bool:
     """Whether a host that reads this file loads it unconditionally, and not for some files or on request."""
     if path.endswith(".mdc"):
         return str(matter.fields.get("alwaysapply")).lower() == "true"
+    if mode := matter.fields.get("trigger") or matter.fields.get("inclusion"):  # Windsurf's and Kiro's.
+        return mode in ("always_on", "always")
     globs = rule_globs(matter)
     return any(glob in _EVERYWHERE for glob in globs) or not (globs or path.endswith(".instructions.md"))
 
@@ -35,7 +37,7 @@ def always_applies(matter: FrontMatter, path: str) -> bool:
 def rule_globs(matter: FrontMatter) -> list[str]:
     """The globs that a rule is for. Cursor writes them bare, with commas between, which is often not YAML."""
     given = {entry.key: [entry.first, *entry.rest] for entry in matter.entries} | matter.fields
-    values = [given[key] for key in _GLOB_KEYS if key in given]
+    values = [given[key] for key in GLOB_KEYS if key in given]
     items = [item for value in values for item in (value if isinstance(value, list) else [value])]
     parts = [part for item in items if isinstance(item, str) for part in re.findall(r"(?:\{[^{}]*\}|[^,])+", item)]
     globs = [part.strip().removeprefix("- ").strip("\"' ") for part in parts]

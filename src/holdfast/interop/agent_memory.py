@@ -25,20 +25,24 @@ def is_folder(folder: Path) -> bool:
 
 
 def read_folder(folder: Path) -> ImportBatch:
-    """A folder's core files and notes. All count as unreviewed, except the records of a Holdfast store."""
+    """A folder's core files and notes. All count as unreviewed, except the records of a Holdfast store.
+
+    Without an index or `system/` there is no core memory, and the files at the top are notes like any other.
+    """
     batch = ImportBatch()
     source = SourceFolder(folder, batch)
     names = source.names("", ".md", leave=lambda name: name.startswith(SKILLS))
     if (folder / SKILLS).is_dir():
         batch.omissions.add(SKILLS, "skills belong in the agent host's own folder, such as .agents/skills/")
-    is_old = not any(is_index(name) and "/" not in name for name in names) and (folder / _OLD_CORE).is_dir()
+    has_index = any(is_index(name) and "/" not in name for name in names)
+    is_old = not has_index and (folder / _OLD_CORE).is_dir()
     for name in names:
         with batch.omissions.trying(name):
             data = source.read(name, PAYLOAD_BYTES) or b""
             text = index_prose(decode(data)) if is_index(name) else decode(data)
             if is_index(name) and not text:
                 continue
-            if name.startswith(_OLD_CORE) if is_old else "/" not in name:
+            if name.startswith(_OLD_CORE) if is_old else has_index and "/" not in name:
                 note_if_hidden(batch, name, text)
                 flat = name.removeprefix(_OLD_CORE).replace("/", "-")
                 batch.pages.append(IncomingPage(name, "project", INDEX_NOTES if is_index(flat) else flat, text, False))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.errors import HoldfastError, Notice, io_error
 from holdfast.model.proposals import Candidate
 from holdfast.model.records import Record
 from holdfast.model.sessions import Session
@@ -93,6 +93,7 @@ class ImportBatch:
         self.sessions: list[tuple[str, Session]] = []
         self.inbox: list[tuple[str, Candidate]] = []
         self.omissions = Omissions()
+        self.notices: list[Notice] = []
         self.root: Path | None = None
         """The folder that origins are paths from, if the source is one."""
         self.is_private = False

@@ -9,8 +9,9 @@ from holdfast.formats.index_block import is_index
 from holdfast.formats.record_file import LARGEST_FILE, stored_fields
 from holdfast.formats.record_rewrite import rewrite_fields
 from holdfast.interop.import_batch import ImportBatch, IncomingRecord, invalid
-from holdfast.interop.markdown import whole_record
-from holdfast.interop.ragit_sessions import Wrap, as_sessions, read_wrap, with_current
+from holdfast.interop.markdown import note_if_hidden, whole_record
+from holdfast.interop.ragit_artifacts import add_artifacts
+from holdfast.interop.ragit_sessions import LESSON_KINDS, Wrap, as_sessions, read_wrap, with_current
 from holdfast.interop.source import SourceFolder
 from holdfast.interop.toml_text import load_toml
 from holdfast.model.limits import PAYLOAD_BYTES, RECORD_BYTES
@@ -27,7 +28,8 @@ _PLACES = {
     "session_dir": f"{HOME}/memory/sessions",
     "working_dir": f"{HOME}/memory/working",
 }
-_TITLE_PREFIX = re.compile(r"^(?:ADR|Glossary|Plan): +(?=\S)")
+_TYPED_FOLDERS = {"docs/adr": "decisions", "docs/plan": "plans", "docs/glossary": "glossary", "docs/pbd": "facts"}
+_TITLE_PREFIX = re.compile(r"^(?:ADR|Glossary|Plan|PBD): +(?=\S)")
 _ALIASES = re.compile(r"(?m)^- \*\*Aliases\*\*: (.+)")
 
 
@@ -40,8 +42,11 @@ def project_of(folder: Path) -> Path | None:
     return folder if (folder / HOME).exists() else None
 
 
-def read_project(project: Path) -> ImportBatch:
-    """Promoted documents as records, sessions as threads, and what was never promoted as candidates."""
+def read_project(project: Path, *, is_here: bool = False) -> ImportBatch:
+    """Promoted documents as records, sessions as threads, and what was never promoted as candidates.
+
+    `is_here` says that it is the repository which is imported into, so that its documents are searched already.
+    """
     batch = ImportBatch()
     source = SourceFolder(project, batch)
     places = _places(source)
@@ -50,6 +55,7 @@ def read_project(project: Path) -> ImportBatch:
     for origin in documents:
         with batch.omissions.trying(origin):
             _add_document(batch, origin, origin[len(places["corpus_dir"]) + 1 :], source)
+    in_place = _add_typed_documents(batch, source, places["corpus_dir"], is_here=is_here)
     wraps = []
     for origin in session_files:
         with batch.omissions.trying(origin):
@@ -59,7 +65,8 @@ def read_project(project: Path) -> ImportBatch:
         if (current := source.read(origin, PAYLOAD_BYTES)) is not None:
             wraps = with_current(wraps, read_wrap(current, origin, batch.omissions))
     batch.sessions = as_sessions(wraps)
-    batch.records += list(_never_promoted(wraps, [each.record for each in batch.records]))
+    batch.records += list(_never_promoted(wraps, [*in_place, *(each.record for each in batch.records)]))
+    add_artifacts(batch, source)
     return batch
 
 
@@ -89,6 +96,25 @@ def _add_document(batch: ImportBatch, origin: str, name: str, source: SourceFold
     batch.records.append(IncomingRecord(origin, record, True, data, name, original, exact=True))
 
 
+def _add_typed_documents(batch: ImportBatch, source: SourceFolder, corpus: str, *, is_here: bool) -> list[Record]:
+    """Later versions promote into a folder for each type, among the team's own documents. Returns those left there."""
+    left = []
+    for folder, ours in _TYPED_FOLDERS.items():
+        for origin in () if f"{folder}/".startswith(f"{corpus}/") else source.names(folder, ".md", leave=is_index):
+            with batch.omissions.trying(origin):
+                name, data = ours + origin.removeprefix(folder), source.read(origin, LARGEST_FILE) or b""
+                note_if_hidden(batch, origin, decode(data))
+                is_promoted = "promoted_at" in read_front_matter(decode(data)).fields
+                if is_here:
+                    batch.omissions.add(origin, "it is a document of this repository, and is searched where it is")
+                    left += [_promoted(whole_record(batch, origin, data, name), None)] if is_promoted else []
+                elif is_promoted:
+                    _add_document(batch, origin, name, source)
+                else:
+                    batch.omissions.add(origin, "it is not a promoted document; copy it here, and search will find it")
+    return left
+
+
 def _promoted(record: Record, session: object) -> Record:
     aliases = _ALIASES.search(record.body) if record.kind == "glossary" else None
     return record.replace(
@@ -99,14 +125,15 @@ def _promoted(record: Record, session: object) -> Record:
 
 
 def _never_promoted(wraps: list[Wrap], documents: list[Record]) -> Iterator[IncomingRecord]:
-    promoted: dict[tuple[str, str], list[Record]] = {}
+    promoted: dict[str, list[Record]] = {}
     for document in documents:
-        promoted.setdefault((document.kind, folded(document.title)), []).append(document)
+        promoted.setdefault(folded(document.title), []).append(document)
     for wrap in wraps:
         for number, candidate in enumerate(wrap.promotion_candidates):
             draft = candidate.draft(session_id=wrap.session_id, commit=wrap.source_head_sha)
-            claim = folded(candidate.decision or candidate.definition or candidate.summary)
-            namesakes = promoted.get((draft.kind, folded(draft.title)), ())
+            claim = folded(candidate.decision or candidate.definition or candidate.summary.partition("\n\n## ")[0])
+            kinds = (draft.kind, "fact") if LESSON_KINDS.keys() & draft.tags else (draft.kind,)
+            namesakes = [each for each in promoted.get(folded(draft.title), ()) if each.kind in kinds]
             if any(claim in folded(each.body) or each.sources[:1] == draft.sources[:1] for each in namesakes):
                 continue
             written = {name: getattr(draft, name) for name in ("kind", "title", "body", "sources", "tags", "aliases")}

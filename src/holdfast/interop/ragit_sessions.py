@@ -7,13 +7,15 @@ from typing import Any
 from holdfast.formats.payload import load_json
 from holdfast.interop.import_batch import Omissions, invalid
 from holdfast.model.errors import HoldfastError
-from holdfast.model.promotion import PromotionCandidate
-from holdfast.model.records import derived_id
+from holdfast.model.promotion import PromotionCandidate, sectioned
+from holdfast.model.records import Kind, derived_id
 from holdfast.model.sessions import Decision, OpenLoop, Session
 from holdfast.model.shape import Shape, json_key
 from holdfast.model.text import folded
 from holdfast.model.times import just_after, parse_time
 from holdfast.model.validation import parse
+
+LESSON_KINDS: dict[str, Kind] = {"constraint": "fact", "feedback": "procedure", "failure": "fact", "insight": "fact"}
 
 _ITEMS: dict[str, type[Shape]] = {
     "decisions": Decision,
@@ -57,7 +59,8 @@ def read_wrap(data: bytes, origin: str, omissions: Omissions) -> Wrap:
     fields = _known(given, Wrap, "", unknown) | {"origin": "-", "sessionId": name, "createdAt": moment}
     for key, shape in _ITEMS.items():
         if isinstance(fields.get(key), list):
-            fields[key] = [_known(item, shape, f"{key}.", unknown) for item in fields[key]]
+            items = map(_lesson_as_record, fields[key]) if key == "promotionCandidates" else fields[key]
+            fields[key] = [_known(item, shape, f"{key}.", unknown) for item in items]
     wrap = parse(Wrap, fields)
     wrap = wrap.replace(
         origin=origin,
@@ -67,6 +70,16 @@ def read_wrap(data: bytes, origin: str, omissions: Omissions) -> Wrap:
     if unknown:
         omissions.partly(origin, f"Holdfast does not know its {', '.join(sorted(unknown))}")
     return wrap
+
+
+def _lesson_as_record(candidate: Any) -> Any:
+    """A candidate of a kind that only RAGit has, as the nearest of ours, with its own as a tag."""
+    if not isinstance(candidate, dict) or (kind := str(candidate.get("kind"))) not in LESSON_KINDS:
+        return candidate
+    tags, details, summary = candidate.get("tags"), candidate.get("details"), candidate.get("summary")
+    if isinstance(details, list) and isinstance(summary, str):
+        candidate = candidate | {"summary": sectioned(summary, {"Details": list(map(str, details))}), "details": None}
+    return candidate | {"kind": LESSON_KINDS[kind], "tags": [*(tags if isinstance(tags, list) else ()), kind]}
 
 
 def with_current(wraps: list[Wrap], current: Wrap) -> list[Wrap]:

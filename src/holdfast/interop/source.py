@@ -22,7 +22,9 @@ class SourceFolder:
         self._bytes = 0
         self._entries = 0
 
-    def names(self, folder: str, suffix: str, leave: Callable[[str], bool] = lambda _name: False) -> list[str]:
+    def names(
+        self, folder: str, suffix: str | tuple[str, ...], leave: Callable[[str], bool] = lambda _name: False
+    ) -> list[str]:
         """The files with a suffix, at any depth. Other files are listed as skipped, unless hidden or in `leave`."""
         found = []
         for name, entry in self._walk(folder):
@@ -31,7 +33,7 @@ class SourceFolder:
             if is_link(entry.path):
                 self._omissions.add(name, "it is a symbolic link, and Holdfast follows none", "NOT_PERMITTED")
             elif not entry.is_file(follow_symlinks=False) or not name.lower().endswith(suffix):
-                self._omissions.add(name, f"it is not a {suffix} file")
+                self._omissions.add(name, f"it is not a {suffix if isinstance(suffix, str) else suffix[0]} file")
             else:
                 self._bytes += entry.stat(follow_symlinks=False).st_size
                 check_size(self._bytes, "the source", BATCH_BYTES)

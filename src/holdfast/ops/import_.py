@@ -1,4 +1,4 @@
-"""Bring in memory from RAGit, Stormbuffer, an Agent Memory folder, Claude Code's auto memory or a Holdfast archive.
+"""Bring in another tool's memory, a host's rule files, a folder of ADRs or notes, or a Holdfast archive.
 
 The format is detected. Sources, dates and status are kept, and what nobody had reviewed waits in the inbox. Importing
 the same thing again adds nothing, and whatever could not be carried over is listed.
@@ -83,13 +83,14 @@ def import_(workspace: Workspace, request: Import) -> Imported:
     path, chosen = locate_source(workspace, request.path, request.from_)
     if path.is_dir() and is_in_memory(workspace, path):
         raise HoldfastError("INVALID_INPUT", "that folder is part of this memory", "name another tool's folder.")
-    name, batch = read_source(path, chosen)
+    name, batch = read_source(workspace, path, chosen, is_named=bool(request.path))
     with changing(workspace, "import") as (lookup, change):
         run = ImportRun(lookup, change, batch, request.scope, request.review, request.approve)
         stage_pages(run)
         stage_records(run)
         stage_sessions(run)
     skipped = run.skipped()
+    workspace.warn_of(batch.notices)
     for code, number in Counter(each.code for each in skipped).items():
         workspace.warn(code, f"{counted(number, 'item')} of the source, listed under what was not carried over")
     if batch.is_private and any(record.scope == "project" for record in run.records):
