@@ -164,8 +164,8 @@ def locate_source(workspace: Workspace, given: str | None, chosen: Format | None
     places = importable(workspace)
     found = [each for each in places if chosen in (None, each)]
     # Stores come first. What is searched where it is need not be imported, so it makes no choice ambiguous.
-    first = [each for each in found if each in ("ragit", "stormbuffer", "claude-code")]
-    first = first or [each for each in found if each in ("cline", "serena")] or found[:1]
+    first: list[Format] = [each for each in found if each in ("ragit", "stormbuffer", "claude-code")]
+    first = first or [each for each in found if each not in ("rules", "adr")] or found[:1]
     if first == ["adr"] and not chosen:
         message = (
             f"there is nothing to import: the ADRs in {workspace.shown(places['adr'])} are searched where they are"
