@@ -62,6 +62,18 @@ def test_an_archive_carries_the_fields_of_records_and_proposals(repo, tmp_path):
     assert [fields_of(other, record_id) for record_id in ids] == [FIELDS, FIELDS]
 
 
+def test_a_replacement_that_leaves_the_fields_out_is_warned_of(repo):
+    [warning] = repo.supersede(WRITERS["add"](repo), body="Upload freely.", proof="").warnings
+
+    assert "lacks the `applies`, `triggers`, `guard` of" in warning
+
+
+def test_hand_written_globs():
+    record = read_record("---\napplyTo: **/*.{ts, tsx}, /lib\n---\nText.\n", "facts/a.md").record
+
+    assert record.applies == ["**/*.ts", "**/*.tsx", "lib"]
+
+
 def test_an_unquoted_proof_key_is_read_as_typed():
     for script in ("[ -f x ]", 'grep -q "a # b" f', "! git grep -q a: src"):
         assert read_record(f"---\nproof: {script}\n---\nText.\n", "facts/a.md").record.proof == script

@@ -3,7 +3,7 @@
 import pytest
 
 
-@pytest.mark.parametrize("pattern", ["src/auth.py", "src/", "src", "*.py", "src/**/*.py", "."])
+@pytest.mark.parametrize("pattern", ["src/auth.py", "src/", "src", "*.py", "src/**/*.py", ".", "lib, *.{js,py}"])
 def test_why_and_the_file_hook_bring_it(repo, auth, remember, pattern):
     record_id = remember("Type every function", fields={"applies": [pattern], "proof": "test -d src # zebra"})
     remember("Wrap prose", fields={"applies": ["docs/*.md"]})

@@ -68,6 +68,22 @@ def test_a_refutation_lasts_until_the_code_or_the_proof_changes(repo, auth, prov
     assert standing(repo) == "doubted"
 
 
+def test_a_refuted_record_guards_nothing(repo, auth, remember):
+    remember("Never upload", fields={"proof": THIRTY, "triggers": {"commands": ["twine"]}, "guard": True})
+
+    def reply(session):
+        call = {"tool_name": "Bash", "tool_input": {"command": "twine upload"}, "session_id": session}
+        return repo.cli("hook", "claude", stdin={"hook_event_name": "PreToolUse", **call}).stdout
+
+    repo.check(run=True)
+    told = reply("one")
+    repo.write("src/auth.py", auth.replace("30", "45"))
+    repo.check(run=True)
+
+    assert ("deny" in told, "proven" in told, "grep" in told) == (True, True, False)
+    assert "deny" not in reply("two")
+
+
 def test_a_proof_needs_no_anchor(repo, auth, prove):
     prove(THIRTY)
     assert standing(repo) is None

@@ -112,7 +112,7 @@ def _filled(text: str, before: _Values) -> _Values:
     fields: _Values = {key: value for key, value in matter.fields.items() if value and key not in _STORED_ONLY}
     if fields.get("status") in ("active", "candidate"):
         del fields["status"]
-    for key in ("tags", "aliases", "anchors", "applies"):
+    for key in ("tags", "aliases", "anchors"):
         if isinstance(fields.get(key), str):
             fields[key] = fields[key].split(",")
     if isinstance(fields.get("guard"), str):

@@ -7,6 +7,7 @@ from holdfast.formats.access import MISPLACED_REASON, WITHHELD_NOTE, may_restric
 from holdfast.formats.record_as_written import read_as_written
 from holdfast.model.access import is_human_only
 from holdfast.model.limits import RECORD_BYTES, size_text
+from holdfast.model.paths import listed_patterns
 from holdfast.model.proofs import proof_in, with_proof
 from holdfast.model.records import (
     FORMAT,
@@ -153,7 +154,7 @@ class _Fields:
             created=self._loose("created") or self._loose("promoted_at") or None,
             proposed_by=self._loose("proposed_by") or None,
             approved_by=self._loose("approved_by") or None,
-            applies=[pattern for key in APPLIES_KEYS for pattern in self._words(key)] or None,
+            applies=self._applies(),
             triggers=triggers,
             guard=self._guard(triggers),
         )
@@ -225,6 +226,11 @@ class _Fields:
             self._fault("proof", "is also in the body; keep one of the two")
             return body
         return with_proof(body, proof)
+
+    def _applies(self) -> list[str] | None:
+        """A leading slash is the repository's root, as in `.gitignore`."""
+        texts = (",".join(self._words(key)) for key in APPLIES_KEYS)
+        return [pattern.lstrip("/") or "./" for text in texts for pattern in listed_patterns(text)] or None
 
     def _proof_key(self) -> str:
         """An unquoted line is taken as typed: `[ -f x ]` is no list to a shell, nor `"a # b"` a comment."""

@@ -7,6 +7,7 @@ from holdfast.model.errors import HoldfastError
 
 # Names that some file system takes for `.git` once trailing dots, spaces and invisible characters go.
 _GIT_FOLDER = (".git", "git~1")
+_MOST_PATTERNS = 64
 _IGNORED_BY_MACOS = dict.fromkeys([*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF])
 
 
@@ -25,6 +26,21 @@ def inside(path: str, where: str = "the path") -> str:
 def _plain_name(name: str) -> str:
     visible = name if name.isascii() else name.translate(_IGNORED_BY_MACOS)
     return visible.partition(":")[0].rstrip(". ").lower()
+
+
+def listed_patterns(text: str) -> list[str]:
+    """The globs in a text that may have commas between them, with `*.{ts,tsx}` spelled out as two."""
+    patterns = [part.strip() for part in re.findall(r"(?:\{[^{}]*\}|[^,])+", text)]
+    spelled: list[str] = []
+    while patterns and len(spelled) < _MOST_PATTERNS:
+        pattern = patterns.pop(0)
+        if choice := re.search(r"\{([^{},]*+,[^{}]*+)\}", pattern):
+            patterns[:0] = [
+                pattern[: choice.start()] + each.strip() + pattern[choice.end() :] for each in choice[1].split(",")
+            ]
+        else:
+            spelled.append(pattern)
+    return [pattern for pattern in (*spelled, *patterns) if pattern]
 
 
 class Globs:

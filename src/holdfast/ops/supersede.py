@@ -37,5 +37,9 @@ def supersede(workspace: Workspace, request: Supersede) -> WrittenResult:
         targets = ", ".join(anchor.target for anchor in old.anchors)
         mend = f"a person can add them with `holdfast edit {new.id} --anchor TARGET`"
         workspace.warn("UNANCHORED", f"{new.id} has no anchors, and {old.id} was anchored to {targets}; {mend}")
+    lost = [name for name in ("proof", "applies", "triggers", "guard") if getattr(old, name) and not getattr(new, name)]
+    if unsaid := [f"`{name}`" for name in lost if name not in request.given()]:
+        mend = f"`holdfast edit {new.id}` can add what still fits"
+        workspace.warn("NOT_CARRIED_OVER", f"{new.id} lacks the {', '.join(unsaid)} of {old.id}; {mend}")
     retired = [ShownRecord.of(old.replace(status="superseded"), superseded_by=[new.id])] * (new.status == "active")
     return written(workspace, [*with_suggestions(workspace, [new]), *retired])

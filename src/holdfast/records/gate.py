@@ -9,7 +9,7 @@ from holdfast.formats.record_file import conflict_line, render_record
 from holdfast.model.access import may_retrieve
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import RECORD_BYTES
-from holdfast.model.paths import inside
+from holdfast.model.paths import inside, listed_patterns
 from holdfast.model.proofs import proof_in, with_proof
 from holdfast.model.proposals import Candidate
 from holdfast.model.records import Record, RecordDraft, Triggers, text_digest, title_line
@@ -69,7 +69,9 @@ def _body_with_proof(body: str, given: str, where: str) -> str:
 def _with_checked_delivery(draft: RecordDraft, where: str) -> RecordDraft:
     """The draft with `applies`, `triggers` and `guard` in their stored spelling, and None where they are empty."""
     given = draft.triggers or Triggers()
-    applies = [_pattern(pattern, field(where, "applies")) for pattern in draft.applies or ()]
+    applies = [
+        _pattern(each, field(where, "applies")) for text in draft.applies or () for each in listed_patterns(text)
+    ]
     triggers = Triggers(*(list(dict.fromkeys(items)) for items in (given.commands, given.errors)))
     if any("\n" in unix_lines(text) for text in (*applies, *triggers.commands, *triggers.errors)):
         message = f"an item of {field(where, 'applies')} or {field(where, 'triggers')} has several lines"
