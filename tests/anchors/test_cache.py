@@ -1,5 +1,6 @@
 """Freshness is on the path of every query and hook, so what has been worked out is not worked out again."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -98,6 +99,7 @@ def test_a_damaged_cache_changes_no_answer(story, anchors, damage):
 
 
 def test_a_cache_that_cannot_be_written_changes_no_answer(story, anchors):
+    shutil.rmtree(story.repo.workspace().cache_dir)
     story.repo.write(".git/holdfast/cache", "a file where the folder should be")
     story.edit(EDITED)
 

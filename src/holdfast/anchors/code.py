@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from holdfast.anchors.cache import Cache
-from holdfast.anchors.fingerprint import parse_fingerprint
+from holdfast.anchors.findings import Reach
+from holdfast.anchors.fingerprint import FOLDER, parse_fingerprint
 from holdfast.anchors.trees import CommitTree, Tree, Worktree
 from holdfast.anchors.verifying import Verifier
 from holdfast.git.repository import Repository
@@ -16,6 +17,7 @@ from holdfast.model.records import Anchor
 
 if TYPE_CHECKING:
     from holdfast.anchors.copies import Copies
+    from holdfast.anchors.uses import Uses
 
 _COMMIT_DIGITS = 12
 
@@ -25,7 +27,8 @@ class Code:
 
     def __init__(self, repository: Repository, cache_folder: Path, cwd: Path, commit: str | None = None) -> None:
         self.tree: Tree = CommitTree(repository, commit) if commit else Worktree(repository)
-        self._verifier = Verifier(self.tree, Cache(cache_folder))
+        self._cache = Cache(cache_folder)
+        self._verifier = Verifier(self.tree, self._cache)
         self._cwd = cwd
         self._commit = commit
 
@@ -41,6 +44,29 @@ class Code:
         """Whether a file has the words of an anchor's code. It is cheap, and rules out nearly all anchors."""
         pinned = parse_fingerprint(anchor.fingerprint or "")
         return pinned is not None and self._verifier.follower.may_hold(path, parse_target(anchor.target), pinned)
+
+    def reach(self, target: Target) -> Reach:
+        """The constants and helpers that the code at a target uses."""
+        if (reach := self.known_reach(target)) is None:
+            reach = self.uses.reach(target)
+            self._cache.put(reach, "reach", self._commit or self.tree.name, str(target))
+        return reach
+
+    def known_reach(self, target: Target) -> Reach | None:
+        """The cached reach, if none of the files that it was found in has changed. It parses nothing."""
+        known = self._cache.get("reach", self._commit or self.tree.name, str(target))
+        if known is None:
+            return None
+        reach = Reach(*known)
+        files = ((self.tree.readable(path), digest) for path, digest in reach.files.items())
+        return reach if self._commit or all(file and file.digest == digest for file, digest in files) else None
+
+    @cached_property
+    def uses(self) -> "Uses":
+        """What follows names in this tree."""
+        from holdfast.anchors.uses import Uses
+
+        return Uses(self.tree, self._cache)
 
     def locate(self, text: str, *, from_cwd_first: bool = True) -> Target:
         """A target as someone typed it, with its path from the root. It need not exist."""
@@ -59,12 +85,13 @@ class Code:
         return suggest(body, related_files, self.tree, self._cwd)
 
     def renew(self, anchors: Iterable[Anchor], *, drop_gone: bool = False) -> list[Anchor]:
-        """The anchors on their code as it is now, wherever that is. Those that are fresh stay as they are."""
+        """The anchors on their code as it is now, wherever that is. One whose code and uses are the same is kept."""
         given = list(anchors)
         renewed: dict[str, Anchor] = {}
         for anchor, state in zip(given, self.verify_all(given), strict=True):
             if state.state != "gone":
-                latest = anchor if state.state == "fresh" and anchor.fingerprint else self.repin(state)
+                is_current = state.state == "fresh" and anchor.fingerprint and self._uses_the_same(anchor)
+                latest = anchor if is_current else self.repin(state)
                 renewed.setdefault(latest.target, latest)
             elif not drop_gone:
                 hint = "give its new place with --anchor, drop it with --drop-gone, or archive the record."
@@ -95,6 +122,9 @@ class Code:
 
         return Copies(self.tree)
 
+    def _uses_the_same(self, anchor: Anchor) -> bool:
+        return anchor.fingerprint == FOLDER or anchor.uses == self.reach(parse_target(anchor.target)).digest
+
     def _pin(self, target: Target) -> Anchor:
         from holdfast.anchors.pinning import fingerprint
 
@@ -102,4 +132,5 @@ class Code:
         if (pinned := parse_fingerprint(taken)) and (file := self.tree.readable(target.path)):
             taken = str(self._copies.noted_in(pinned, target, file))
         commit = self._commit or self.tree.repository.head()
-        return Anchor(str(target), commit and commit[:_COMMIT_DIGITS], taken)
+        uses = None if taken == FOLDER else self.reach(target).digest
+        return Anchor(str(target), commit and commit[:_COMMIT_DIGITS], taken, uses)

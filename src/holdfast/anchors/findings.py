@@ -36,6 +36,16 @@ class Excerpt(NamedTuple):
     text: bytes
 
 
+class Reach(NamedTuple):
+    """What some code uses."""
+
+    digest: str
+    uses: dict[str, tuple[int, str]]
+    """Each symbol's distance from the code, and the hash of its tokens."""
+    files: dict[str, str]
+    """The digests of the files that were read to find them."""
+
+
 def growth(then: int, now: int) -> str:
     """A phrase that says how a length changed, for the end of a message."""
     return "" if then == now else f", {counted(then, 'line')} then and {now:,} now"

@@ -1,7 +1,7 @@
 """What one file defines, whatever its language: named symbols, each a run of tokens."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from holdfast.anchors.fingerprint import VERSION
@@ -67,6 +67,7 @@ class Outline(ABC):
     broken = False
     version = VERSION
     """The version of fingerprints whose rules the tokens follow."""
+    is_code = False
 
     def __init__(self, source: bytes) -> None:
         self.source = source
@@ -89,6 +90,10 @@ class Outline(ABC):
     def shown(self) -> bytes:
         """The file for a person to read."""
         return self.source
+
+    def reading(self, rows: Collection[int]) -> tuple[dict[int, tuple[int, list[str]]], frozenset[str]] | None:
+        """For code, the depth and tokens of some rows, less annotations, and the variables that they bind."""
+        return None
 
     @cached_property
     def symbols(self) -> dict[Key, Symbol]:

@@ -12,7 +12,7 @@ from holdfast.model.records import FORMAT, Anchor, Record, Source
 _SCALAR = r'(?:\w[\w./@+:-]*+(?<!:)(?: [\w./@+-]++|(?!))*+|"[^"\\\s](?:[^"\\\n]*+(?<!\s))?")'
 _WORDS = r"\[([\w-]++(?:, [\w-]++|(?!))*+)\]"
 _SOURCE = rf"(?m)^  - {{kind: (conversation|document|issue|url|commit), reference: ({_SCALAR})}}\n"
-_ANCHOR = rf'(?m)^  - {{target: ({_SCALAR}), commit: ("\w++"|\w++), fingerprint: "([\w:.]++)"}}\n'
+_ANCHOR = rf'(?m)^  - {{target: ({_SCALAR}), commit: ("\w++"|\w++), fingerprint: "([\w:.]++)"(?:, uses: (u\w++))?}}\n'
 _FILE = (
     rf"---\nformat: {FORMAT}\nid: ([a-z0-9]{{10}})\nkind: (decision|fact|procedure|checkpoint|glossary|plan)\n"
     r'title: (\w[^#\n]*+|"[^"\\\n]++")\nstatus: (active|superseded|archived)\n'
@@ -46,7 +46,7 @@ def read_as_written(text: str, path: str, scope: str) -> tuple[Record, int] | No
         tags.split(", ") if tags else [],
         [],
         [Source(source_kind, reference.strip('"')) for source_kind, reference in sources],
-        [Anchor(target.strip('"'), commit.strip('"'), fingerprint) for target, commit, fingerprint in anchors],
+        [Anchor(target.strip('"'), commit.strip('"'), taken, uses or None) for target, commit, taken, uses in anchors],
         supersedes.lower().split(", ") if supersedes else [],
         None,
         "all",

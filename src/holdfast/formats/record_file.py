@@ -295,7 +295,7 @@ def _source(item: dict[str, str]) -> Source:
 
 
 def _anchor(item: dict[str, str]) -> Anchor:
-    return Anchor(target=item["target"], commit=item.get("commit"), fingerprint=item.get("fingerprint"))
+    return Anchor(item["target"], item.get("commit"), item.get("fingerprint"), item.get("uses"))
 
 
 def _place(path: str) -> tuple[Kind, str]:

@@ -9,7 +9,7 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Record
 from holdfast.model.text import decode, lossless_codec, unix_lines
 
-_OWN_ITEM_KEYS = ("kind", "reference", "target", "commit", "fingerprint")
+_OWN_ITEM_KEYS = ("kind", "reference", "target", "commit", "fingerprint", "uses")
 
 
 def rewrite_record(data: bytes, record: Record) -> bytes:

@@ -59,6 +59,7 @@ class Anchor(Shape):
     target: str
     commit: str | None = None
     fingerprint: str | None = None
+    uses: Annotated[str | None, Doc("A hash of the constants and helpers that the code used.")] = None
 
 
 class Triggers(Shape):

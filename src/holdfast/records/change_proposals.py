@@ -63,7 +63,7 @@ def _asks_the_same(earlier: Candidate, proposal: Proposal) -> bool:
     """Whether a proposal repeats a pending one, or repeats a rejected one without a new reason."""
 
     def demand(each: Proposal) -> tuple[object, ...]:
-        prints = [(anchor.target, anchor.fingerprint) for anchor in each.record.anchors]
+        prints = [(anchor.target, anchor.fingerprint, anchor.uses) for anchor in each.record.anchors]
         reason = text_digest("", each.record.body) if earlier.verdict else None
         return each.action, each.target, each.record.scope, each.details, prints, reason
 

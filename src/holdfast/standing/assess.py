@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from holdfast.anchors.current import ELSEWHERE, freshness_of_all
-from holdfast.model.anchors import AnchorState, Freshness, parse_target
+from holdfast.anchors.current import freshness_of_all
+from holdfast.model.anchors import Freshness
 from holdfast.model.records import Record
-from holdfast.model.standing import Assessment, Evidence, Judgement, worst_of
+from holdfast.model.standing import Assessment, Judgement
+from holdfast.standing.judging import Judge
 from holdfast.workspace import Workspace
 
 CACHED_OR_CHEAP = 0.0
@@ -34,14 +35,8 @@ def _by_code(
     workspace: Workspace, records: Sequence[Record], found: list[Freshness], at: str | None, patience: float | None
 ) -> list[Judgement | None]:
     """What the changes to each record's code mean for its claim."""
-    return [worst_of(_by_state(state) for state in now.anchors if state.detail != ELSEWHERE) for now in found]
-
-
-def _by_state(state: AnchorState) -> Judgement:
-    if state.state in ("fresh", "moved"):
-        return Judgement("unchanged")
-    kind = "unexamined" if state.state == "unknown" else state.state
-    return Judgement("doubted", [Evidence(kind, state.line(), path=parse_target(state.now or state.target).path)])
+    judge = Judge(workspace, at, patience)
+    return [judge.judge(record, now) for record, now in zip(records, found, strict=True)]
 
 
 def _by_proofs(

@@ -70,7 +70,10 @@ def _repairs(workspace: Workspace, record: Record, states: list[AnchorState]) ->
         is_unpinned = state.state == "unknown" and not anchor.fingerprint and not workspace.actor.is_agent
         if state.state == "moved" or is_unpinned:
             try:
-                repaired[anchor] = code_of(workspace).fix(state)
+                moved = code_of(workspace).fix(state)
+                # Following a move does not vouch for what the code uses, so a change there is still weighed.
+                is_vouched = is_unpinned or moved.uses == anchor.uses
+                repaired[anchor] = moved if is_vouched else moved.replace(commit=anchor.commit, uses=anchor.uses)
             except HoldfastError as error:
                 workspace.warn(error.code, f"{record.path}: {error.message}")
     return repaired

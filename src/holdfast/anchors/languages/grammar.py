@@ -166,6 +166,10 @@ class Grammar:
                 tokens.append(token)
         return tokens
 
+    def rule_for(self, node: Node) -> Rule | None:
+        """The rule that spells a node, if it has one."""
+        return self._rules_by_id.get(node.kind_id)
+
     @cached_property
     def definers_by_id(self) -> dict[int, Definer]:
         """The definers by the number of their kind of node."""

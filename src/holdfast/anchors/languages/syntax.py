@@ -1,7 +1,7 @@
 """The outline of a file that has a grammar. A symbol's tokens are computed only on demand."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 
@@ -114,6 +114,8 @@ def _foremost(definitions: list[Definition]) -> list[Node]:
 class SyntaxOutline(Outline):
     """A file as a grammar reads it. `mended` is the source at the same length, changed to help the parser."""
 
+    is_code = True
+
     def __init__(self, grammar: Grammar, source: bytes, mended: bytes | None = None) -> None:
         super().__init__(source)
         self._grammar = grammar
@@ -144,6 +146,11 @@ class SyntaxOutline(Outline):
         found = directives.find(self._grammar.name, self.source) if self.version > 1 else []
         nodes = (self._root.named_descendant_for_byte_range(each.start, each.start + 1) for each in found)
         return [(node, each) for node, each in zip(nodes, found, strict=True) if node and node.type in COMMENTS]
+
+    def reading(self, rows: Collection[int]) -> tuple[dict[int, tuple[int, list[str]]], frozenset[str]]:
+        from holdfast.anchors.languages.behaviour import read_rows
+
+        return read_rows(self._root, self._grammar, self.source, rows)
 
     def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
         by_name: dict[Key, list[Definition]] = {}
