@@ -39,7 +39,7 @@ def test_it_plays_the_story_and_touches_nothing_else(repo, home, temporary):
     assert [step["command"].split()[1] for step in steps] == story.split()
     assert "My own" not in str(steps)
     fresh, stale, corrected = (step["output"] for step in steps if " why " in step["command"])
-    assert ("changed" in fresh, "changed" in stale, "changed" in corrected) == (False, True, False)
+    assert ("doubted" in fresh, "doubted" in stale, "doubted" in corrected) == (False, True, False)
     assert ("3 times" in stale, "3 times" in corrected, "5 times" in corrected) == (True, False, True)
 
     left = Repo(tour["path"])

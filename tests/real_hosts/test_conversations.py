@@ -42,8 +42,8 @@ def test_a_working_session(repo, record, host):
     assert GOAL in model.seen(0) and "Keep the public API" in model.seen(0)
     assert "The tax office asks for it." in model.seen(0)
     assert REASON not in model.seen(0)
-    assert REASON in model.seen(1) and f"[{record.id}] Refresh first (decision, fresh)" in model.seen(1)
-    assert f"[{record.id}] Refresh first (decision, changed)" in model.seen(2)
+    assert REASON in model.seen(1) and f"[{record.id}] Refresh first (decision, code unchanged)" in model.seen(1)
+    assert f"[{record.id}] Refresh first (decision, doubted" in model.seen(2)
     assert model.seen(3).count(REASON) == model.seen(3).count("may be stale") == model.seen(3).count(GOAL) == 1
     assert "freshness: changed" in model.seen(4)
     assert "only a person may run approve" in model.seen(5)

@@ -2,11 +2,9 @@
 
 from holdfast.hooks.framing import inert_line, size
 from holdfast.model.records import Record
-from holdfast.model.standing import Assessment
 from holdfast.model.tokens import estimate
 from holdfast.search.hook_lookup import rules_in_play
 from holdfast.search.packages import current_package, package_of
-from holdfast.standing.assess import CACHED_OR_CHEAP, assess
 from holdfast.workspace import Workspace
 
 _TOKENS = 400
@@ -21,18 +19,26 @@ def rule_titles(workspace: Workspace, files: list[str], room: int) -> str:
     records = rules_in_play(workspace, [*files[:_MOST_FILES], *([package] if package else [])])
     # Only those that can fit are checked against the code.
     likely = records[: len(_fitting([_line(record) for record in records], room))]
-    assessed = zip(likely, assess(workspace, likely, patience=CACHED_OR_CHEAP), strict=True)
-    lines = [_line(each, now, package_of(workspace, each)) for each, now in assessed if now.standing != "refuted"]
+    standings = zip(likely, _standings(workspace, likely), strict=True)
+    lines = [_line(each, now, package_of(workspace, each)) for each, now in standings if now != "refuted"]
     kept = _fitting(lines, room)
     has_more = len(kept) < len(lines) or len(likely) < len(records)
     return "\n".join([_HEADING, *kept, *[_MORE] * has_more]) if kept else ""
 
 
-def _line(record: Record, now: Assessment | None = None, package: str | None = None) -> str:
+def _standings(workspace: Workspace, records: list[Record]) -> list[str | None]:
+    if not any(record.anchors or record.proof for record in records):
+        return [None] * len(records)
+    from holdfast.standing.assess import CACHED_OR_CHEAP, assess
+
+    return [now.standing for now in assess(workspace, records, patience=CACHED_OR_CHEAP)]
+
+
+def _line(record: Record, standing: str | None = None, package: str | None = None) -> str:
     labels = [
         None if record.scope == "project" else record.scope,
         package and f"in `{inert_line(package, 80)}`",
-        "doubted: check it first" if now and now.standing == "doubted" else None,
+        "doubted: check it first" if standing == "doubted" else None,
     ]
     said = ", ".join(filter(None, labels))
     return f"- [{inert_line(record.id, 70)}] {inert_line(record.title, 160)}" + f" ({said})" * bool(said)
