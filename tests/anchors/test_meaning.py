@@ -111,6 +111,7 @@ def test_a_directive_or_meaningful_space_is_code_but_not_to_a_stored_v1_fingerpr
             "\n  if (x > 0)\n    a\n  else\n   ",
         ),
         ("a.css", "[a=b]{c:.50em #FFF}\n", "b]{c:.50em #FFF", '"b"] {\n  c: 0.5em #fff;\n'),
+        ("a.sql", "-- Name: f(text); Owner: ann\nSELECT 1;\n", "ann", "bo"),
         ("a.html", "<p><b>a</b></p>\n", "><b>", "\n  ><b\n>"),
         ("a.tf", "a = [1,2]\n", "[1,2]", "[\n  1,\n  2, # Why.\n]"),
         ("a.vue", VUE, "10 // Why.", "(10);"),

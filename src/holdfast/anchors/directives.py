@@ -17,7 +17,7 @@ _OF_A_FILE = {
     rb"|@(?:jest|vitest)-environment[^\n*]*",
     "java kotlin": _ALONE + rb"//(?:DEPS|JAVA|SOURCES|REPOS|JAVA_OPTIONS) .*",
     "sql": rb"(?i:-- *(?:\+goose|\+migrate|migrate:|atlas:|flyway:|liquibase formatted|changeset \S+:|precondition|!ups"
-    rb"|!downs|:name |name: *\w+(?: +:\w+|[!^$#*<(]|(?= *\n))|depends:|no-transaction).*+)"
+    rb"|!downs|:name |(?-i:name): *\w+(?: +:\w+|[!^$#*<(]|(?= *\n))|depends:|no-transaction).*+)"
     rb"|--rollback .*|--> statement-breakpoint|--\+.*|/\*(?:\+|M?!)[\s\S]*?\*/",
     "dockerfile": rb"(?i:# *(?:syntax|escape|check) *=.*)",
     "shell": rb"#(?:SBATCH|PBS|BSUB|\$) +-.*|#compdef .*|### BEGIN INIT INFO(?:\n#.*)+",

@@ -78,7 +78,8 @@ _SQL_WORDS = frozenset(
     only or order outer over owner partition policy precision primary procedure real recursive references rename
     replace restrict return returning returns revoke right rollback row rows schema select sequence serial set smallint
     sum table temporary text then time timestamp timestamptz tinyint to transaction trigger true type union unique
-    unsigned update upper using uuid values varchar varying view when where while with without zone""".split()
+    unsigned update upper using uuid values varchar varying view when where while with without zone
+    aggregate database procedural""".split()
 )
 
 
