@@ -249,13 +249,15 @@ def test_outside_a_repository_recall_says_so_once(tmp_path):
 
 def test_an_unrelated_thread_comes_after_the_goal_and_its_hits(repo):
     repo.commit({"bill.md": "# Invoices\n\nSent monthly.\n"})
-    repo.wrap(goal="Fix token refresh", summary="s", next_actions=["Write the regression test"])
+    repo.wrap(goal="Upgrade the linter", summary="s")
+    repo.wrap(goal="Fix token refresh", summary="s", next_actions=["Write the regression test"], new=True)
 
     packet = repo.recall("fix monthly invoices", mode="keyword")
 
     text = packet.text()
     assert text.startswith("# fix monthly invoices") and not packet.thread.fits_goal
     assert text.index("bill.md") < text.index("another goal: Fix token refresh") < text.index("regression test")
+    assert text.index("bill.md") < text.index("linter")
     for goal in ("add the regression test", "what was I doing", "continue"):
         assert repo.recall(goal, mode="keyword").text().startswith("# Fix token refresh")
 

@@ -13,7 +13,7 @@ from holdfast.model.tokens import clipped
 from holdfast.working.resume import Selection
 from holdfast.working.trails import HEADING, ShownTrail
 
-_OF_THE_THREAD = ("constraints", "summary", "open_loops", "next_actions", "related_decisions", "since_wrap")
+_OF_THREADS = ("constraints", "summary", "open_loops", "next_actions", "related_decisions", "since_wrap", "other_work")
 _WHY = {
     "teammate": "You have no open thread here, so this is a teammate's.",
     "goal": "You have no open thread here. This one fits the goal.",
@@ -129,8 +129,8 @@ class Packet(Result):
     def text(self) -> str:
         parts = [self.heading()]
         if divider := self.divider():
-            parts += [self._rendered(name) for name in SECTIONS if name not in _OF_THE_THREAD]
-            parts += [divider, *map(self._rendered, _OF_THE_THREAD)]
+            parts += [self._rendered(name) for name in SECTIONS if name not in _OF_THREADS]
+            parts += [divider, *map(self._rendered, _OF_THREADS)]
         else:
             parts += map(self._rendered, SECTIONS)
         parts.append(self.provenance())
