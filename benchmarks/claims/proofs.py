@@ -41,6 +41,8 @@ def replay(folder, git_dir, around_flips=False):
             _git(root, "checkout", "--quiet", "--force", "--detach", step)
             (root / ANSWERS).unlink(missing_ok=True)
             result = _holdfast(root, "check", "--run", "--fix", "--timeout", "600", actor="agent")
+            if live and not (root / ANSWERS).stat().st_size:
+                sys.exit(f"the probe script failed at {step}: {result['data']['records'][0].get('evidence')}")
             standings = {record["id"]: record.get("standing") for record in result["data"]["records"]}
             counts.update(steps=1, renewed=len(result["data"]["fixed"]))
             surprises += [(None, step, warning) for warning in result["warnings"]]
