@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 
 from tests.real_hosts.scripted_model import ScriptedModel, ToolCall
@@ -30,21 +32,32 @@ class Program:
         command = ["holdfast", "install", self.name, "--user"]
         subprocess.run(command, cwd=self.project, env=environment, capture_output=True, check=True)
 
-    def run(self, prompt: str, *script: ToolCall, resume: bool = False) -> ScriptedModel:
-        """Have one conversation, or go on with the last, and give back what the model saw."""
+    def run(self, prompt: str, *script: ToolCall, resume: bool = False, killed: bool = False) -> ScriptedModel:
+        """Have one conversation, or go on with the last, and give back what the model saw.
+
+        With `killed`, the host and its children die at the end of the script, while it waits for the model.
+        """
         with ScriptedModel(list(script)) as model:
             arguments, variables = self.prepare(model.url, resume)
-            done = subprocess.run(
+            with subprocess.Popen(
                 [self.name, *arguments, prompt],
                 cwd=self.project,
                 env=self._sealed(model.url) | variables,
                 stdin=subprocess.DEVNULL,
-                capture_output=True,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
                 text=True,
-                timeout=180,
-            )
-        self.output = done.stdout + done.stderr
-        assert done.returncode == 0 and not model.script, self.output
+                start_new_session=True,
+            ) as process:
+                kill = partial(os.killpg, process.pid, signal.SIGKILL)
+                if killed:
+                    model.before_done = kill
+                try:
+                    self.output = process.communicate(timeout=180)[0]
+                finally:
+                    if process.returncode is None:
+                        kill()
+        assert process.returncode == (-signal.SIGKILL if killed else 0) and not model.script, self.output
         return model
 
     def prepare(self, url: str, resume: bool) -> tuple[list[str], dict[str, str]]:

@@ -3,7 +3,8 @@
 import itertools
 import json
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -27,6 +28,7 @@ class ScriptedModel:
     script: list[ToolCall] = field(default_factory=list)
     requests: list[Json] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
+    before_done: Callable[[], None] = lambda: None
 
     def __enter__(self) -> "ScriptedModel":
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -51,7 +53,10 @@ class ScriptedModel:
         if not request.get("tools") or any("Do NOT call any tools" in text for text in _strings(request)):
             return None
         self.requests.append(request)
-        return self.script.pop(0) if self.script else None
+        if self.script:
+            return self.script.pop(0)
+        self.before_done()
+        return None
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -75,8 +80,11 @@ class _Handler(BaseHTTPRequestHandler):
         if dialect is None:
             self.send_error(404)
             return
-        model = self.server.model
-        call = model.answer(json.loads(body))
+        call = self.server.model.answer(json.loads(body))
+        with suppress(ConnectionError):  # The host may have been killed.
+            self._play(route, dialect, call)
+
+    def _play(self, route: str, dialect: Callable[..., Iterator[Json]], call: ToolCall | None) -> None:
         self.send_response(200)
         streamed = not route.endswith(":generateContent")
         self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
