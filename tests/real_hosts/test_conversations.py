@@ -123,3 +123,14 @@ def test_a_wrap_in_one_host_is_recalled_in_the_next(start):
 
         assert goal in model.seen(0) and decision not in model.seen(0)
         assert decision in model.seen(1)
+
+
+@pytest.mark.parametrize("wired", [["claude"], ["vscode"], ["claude", "vscode", "copilot"]], ids="+".join)
+def test_copilot_is_answered_once_through_other_hosts_hooks(repo, record, start, wired):
+    host = start("copilot")
+    repo.uninstall("copilot")
+    repo.install(wired)
+
+    model = host.run("Go on", host.read("src/auth.py"))
+
+    assert model.seen(1).count(GOAL) == model.seen(1).count(REASON) == 1
