@@ -50,7 +50,8 @@ class ScriptedModel:
 
     def answer(self, request: Json) -> ToolCall | None:
         # Hosts also ask for titles and summaries, and then offer no tools or forbid them.
-        if not request.get("tools") or any("Do NOT call any tools" in text for text in _strings(request)):
+        told_not_to = any("Do NOT call any tools" in text for text in _strings(request))
+        if not request.get("tools") or request.get("tool_choice") == "none" or told_not_to:
             return None
         self.requests.append(request)
         if self.script:

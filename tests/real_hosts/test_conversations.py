@@ -60,7 +60,8 @@ def test_memory_comes_back_after_a_compaction(repo, record, host):
     # A second prompt, because Gemini keeps all that follows the last one.
     model = host.run("Go on", full, host.shell("true"), host.read("src/auth.py"), resume=True)
 
-    assert "def refresh_token" in model.seen(0) and REASON not in model.seen(1)
+    compacted = 2 if host.name == "copilot" else 1  # It compacts in the background, during the next step.
+    assert "def refresh_token" in model.seen(0) and REASON not in model.seen(compacted)
     assert GOAL in model.seen(2)
     assert REASON in model.seen(3)
 
