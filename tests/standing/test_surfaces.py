@@ -77,3 +77,16 @@ def test_a_change_fails_only_for_the_doubt_that_it_caused(repo, auth, remember):
     assert not repo.check(since="HEAD", fail_on="doubted").failure()
     repo.write("src/auth.py", without_close.replace("30", "60"))
     assert repo.check(since="HEAD", fail_on="doubted").failure()
+
+
+def test_confirm_settles_a_doubt_that_comes_from_what_the_code_uses(repo, remember):
+    source = "TRIES = 7\n\n\ndef upload():\n    return send(retries=TRIES)\n"
+    repo.commit({"src/up.py": source})
+    record_id = remember("`TRIES` gives an upload 7 tries", "src/up.py::upload")
+    repo.write("src/up.py", source.replace("7", "10"))
+
+    result = repo.check(since="HEAD", fail_on="doubted")
+    assert [record.states() for record in result.records] == ["fresh, doubted"] and result.failure()
+    assert "TRIES" in result.text() and not repo.check(since="HEAD", strict=True).failure()
+
+    assert repo.confirm([record_id]).records[0].standing == "unchanged"
