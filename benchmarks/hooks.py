@@ -3,8 +3,9 @@
     python -m benchmarks.hooks [--work WORK] [--records N] [--rounds N]
 
 The code is Python's standard library. Every record is anchored to one of its functions, and made of sentences from
-its docstrings. There is also core memory, a thread, an inbox and a settings file. Each figure is the least of several
-interleaved runs of the whole process. WORK keeps the repository for the next run.
+its docstrings. One in ten also has triggers, quotes an error and applies to a folder. There is also core memory, a
+thread, an inbox and a settings file. Each figure is the least of several interleaved runs of the whole process. WORK
+keeps the repository for the next run.
 """
 
 import argparse
@@ -31,7 +32,11 @@ from benchmarks.sets import commit, print_row
 PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "holdfast"
 LEFT_OUT = {"site-packages", "test", "tests", "idle_test", "lib2to3"}
 SETTINGS = ".holdfast/config.toml"
-TARGET = 6
+TARGET, TARGET_BEFORE = 6, 4
+COMMANDS = (
+    "twine upload", "npm publish", "cargo publish", "git push --force", "terraform apply", "kubectl delete",
+    "docker push", "scripts/deploy*", "alembic downgrade", "make release", "gh release create", "aws s3 rm",
+)  # fmt: skip
 Timing = tuple[float, float]
 
 
@@ -62,7 +67,16 @@ def build(root: Path, count: int) -> None:
     def draft(number: int) -> dict[str, object]:
         title, body = f"{chance.choice(sentences)[:60]} {number}", " ".join(chance.sample(sentences, 3))
         anchors = [targets[number % len(targets)]]
-        return {"kind": "fact", "title": title, "body": body, "anchors": anchors, "sources": [f"#{number}"]}
+        plain = {"kind": "fact", "title": title, "body": body, "anchors": anchors, "sources": [f"#{number}"]}
+        if number % 10:
+            return plain
+        command = f"{COMMANDS[number // 10 % len(COMMANDS)]} app{number}"
+        return plain | {
+            "body": f"{body} It says `cannot reach shard {number} in time`.",
+            "triggers": {"commands": [command], "errors": [f"lease {number} was lost"]},
+            "guard": True,
+            "applies": [f"services/app{number}/"],
+        }
 
     core = {f"docs/memory/{name}.md": " ".join(chance.sample(sentences, 20)) for name in ("product", "conventions")}
     commit(root, files | core | {"notes.txt": "Plain.\n", SETTINGS: "[core]\nbudget_percent = 10\n"})
@@ -102,6 +116,12 @@ class Conversation:
 
     def touch(self, tool: str, path: str, expected: str = "") -> Timing:
         return self.send("PostToolUse", expected, tool_name=tool, tool_input={"file_path": path})
+
+    def before(self, command: str, expected: str = "") -> Timing:
+        return self.send("PreToolUse", expected, tool_name="Bash", tool_input={"command": command})
+
+    def fail(self, error: str, expected: str = "") -> Timing:
+        return self.send("PostToolUseFailure", expected, tool_name="Bash", tool_input={"command": "make"}, error=error)
 
 
 def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
@@ -144,7 +164,16 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
         conversation.send("SessionStart", "Goal:")
         return with_file(SETTINGS, "[hooks]\nremind_to_wrap = true\n", lambda: conversation.send("Stop", "nothing was"))
 
+    name = re.split("[.:]", targets[record.id])[-1]
+    line = source[: source.index(f"def {name}(")].count("\n") + 1
+    new_file = {"tool_name": "Write", "tool_input": {"file_path": "lib/new.py"}}
     return {
+        "Before a command, nothing to say": lambda c: c.before("cd lib && git status | head; uv run pytest -x"),
+        "Before a new file, nothing to say": lambda c: c.send("PreToolUse", **new_file),
+        "Before a command that a guard refuses": lambda c: c.before("twine upload app0", "deny"),
+        "Failed command, nothing to say": lambda c: c.fail("test_a PASSED\n" * 200 + "KeyError: 'name'"),
+        "Failed command, with a quoted message": lambda c: c.fail("Error: cannot reach shard 10 in time", "Records"),
+        "Failed command, with a traceback": lambda c: c.fail(f'File "{path}", line {line}\nKeyError', "traceback"),
         "Session start": lambda c: c.send("SessionStart", "Goal:", source="startup"),
         'Prompt: "continue"': lambda c: c.send("UserPromptSubmit", prompt="continue"),
         "Prompt with no record": lambda c: c.send("UserPromptSubmit", prompt="Make the checkout button teal on mobile"),
@@ -159,6 +188,16 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
         "Stop": lambda c: c.send("Stop"),
         "Stop with the reminder on, and no edit seen": stop_reminding,
     }
+
+
+def output_cost(root: Path, megabytes: int) -> float:
+    """Processor seconds of a failed command's hook, past reading and decoding its event."""
+    text = "warning: step 12 of the build took a long time...\n" * (20_000 * megabytes)
+    call = {"session_id": "large", "tool_name": "Bash", "tool_input": {"command": "make"}, "error": text}
+    event = json.dumps({"hook_event_name": "PostToolUseFailure", **call}).encode()
+    commands = ([PROGRAM, "hook", "claude"], [sys.executable, "-c", "import json, sys; json.load(sys.stdin.buffer)"])
+    hook, reading = (min(timed(root, command, event)[0][1] for _ in range(5)) for command in commands)
+    return hook - reading
 
 
 def main() -> None:
@@ -176,12 +215,15 @@ def main() -> None:
         holdfast.open(root).ingest(mode="keyword")
         tasks = {"bare": lambda _: timed(root, [sys.executable, "-c", "pass"])[0]} | cases(root)
         rounds = [{name: task(Conversation(root)) for name, task in tasks.items()} for _ in range(arguments.rounds)]
+        small, large = output_cost(root, 1), output_cost(root, 50)
     least = {name: [min(each[name][kind] for each in rounds) for kind in (0, 1)] for name in tasks}
     bare = least.pop("bare")
     print_row("Hook", "Elapsed", "Processor", heading=True)
     for name, costs in least.items():
         print_row(name, *(f"{cost / unit:.1f} x" for cost, unit in zip(costs, bare, strict=True)))
-    print(f"\n`python -c pass` took {bare[0] * 1000:.1f} ms. The target is {TARGET} x.")
+    print(f"\n`python -c pass` took {bare[0] * 1000:.1f} ms.")
+    print(f"The target is {TARGET} x, and {TARGET_BEFORE} x before a tool with nothing to say.")
+    print(f"Past reading it, 1 MB of output took {small * 1000:.0f} ms, and 50 MB {large * 1000:.0f} ms.")
 
 
 if __name__ == "__main__":

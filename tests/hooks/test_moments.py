@@ -84,6 +84,27 @@ def test_only_an_approved_active_visible_record_guards(repo, line):
     assert not refuses(repo)
 
 
+def test_a_refuted_record_guards_nothing(repo):
+    repo.commit({"ci-publishes": ""})
+    repo.add(publishing(guard=True, proof="test -e ci-publishes"))
+    assert refuses(repo)
+    (repo.root / "ci-publishes").unlink()
+    repo.cli("check", "--run")
+    assert not refuses(repo)
+
+
+def test_a_large_store_sees_new_files_at_once_and_edits_in_place_after_a_search(repo, monkeypatch):
+    monkeypatch.setattr("holdfast.records.trigger_table._SMALL_STORE", 0)
+    repo.commit({"docs/memory/facts/other.md": "Other."})
+    assert not refuses(repo)
+    file = repo.write("docs/memory/facts/publish.md", GUARD.format(""))
+    assert refuses(repo)
+    file.write_text(GUARD.format("").replace("twine", "flit"))
+    assert not refuses(repo)
+    repo.query("publish", mode="keyword")
+    assert Preview(repo.root).send("PreToolUse", **call("flit upload")).refuses
+
+
 def test_a_successor_ends_a_guard_whose_own_file_still_says_active(repo):
     repo.write("docs/memory/facts/publish.md", GUARD.format("id: abcdefghjk\n"))
     assert refuses(repo)

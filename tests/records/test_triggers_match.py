@@ -96,6 +96,8 @@ def test_a_mention_is_not_a_command(script):
         ("pip install", "uv pip install x", False),
         ("sudo pip", "pip install x", False),
         ("make [a-z]+", "make all", False),
+        ("curl * | sh", "curl -s x | sudo sh", True),
+        ("curl * | sh", "curl -s x | jq .", False),
         ("", "make", False),
     ],
 )
@@ -126,6 +128,8 @@ def quotes_it(body, output, failed=True):
         ("Run:\n\n```\n$ make\nerror: linker `cc` not found\n```\n", "\x1b[31merror\x1b[0m: linker `cc` not found"),
         ('It says `No module named "trio"`.', "ModuleNotFoundError: No module named 'trio'"),
         ("`OSError: pool of <size> is exhausted for this host`", "PoolError: pool of 5 is exhausted for this host"),
+        ("Python 2 gives `SyntaxError: invalid syntax`.", "SyntaxError: invalid syntax"),
+        (f"`error: {'very ' * 16}long mess`", f"error: {'very ' * 16}long message"),
         ("It ends in ValueError: bad magic number. Clean first.", "ValueError: bad magic number"),
     ],
 )

@@ -5,13 +5,14 @@ import posixpath
 from holdfast.formats.invocations import invocations, program_name
 from holdfast.formats.shell import commands
 
+_SYNTAX = frozenset("\"'`\\$;|&()<>#\n")
+
 
 class Script:
     """A shell script, read once and then asked about any number of triggers. Nothing is run."""
 
     def __init__(self, text: str) -> None:
-        self.invocations = invocations(text)
-        self._forms = [form for forms in self.invocations for form in forms]
+        self._forms = [form for forms in invocations(text) for form in forms]
         self._programs = {program_name(form[0]) for form in self._forms}
 
     def runs(self, trigger: str) -> bool:
@@ -19,12 +20,14 @@ class Script:
         first = trigger.strip().partition(" ")[0]
         if first.replace("-", "").isalnum() and program_name(first) not in self._programs:
             return False  # As most do. It saves parsing them.
-        words = next((command.words for command in commands(trigger) if command.words), [])
+        is_plain = _SYNTAX.isdisjoint(trigger)
+        parts = list(filter(None, [trigger.split()] if is_plain else (each.words for each in commands(trigger))))
+        return bool(parts) and all(map(self._has_command, parts))
+
+    def _has_command(self, words: list[str]) -> bool:
         while words[1:] and "=" in words[0]:
             words = words[1:]
-        return bool(words) and any(
-            _is_program(words[0], form[0]) and _starts_with(form[1:], words[1:]) for form in self._forms
-        )
+        return any(_starts_with(form[1:], words[1:]) and _is_program(words[0], form[0]) for form in self._forms)
 
 
 def _is_program(wanted: str, word: str) -> bool:

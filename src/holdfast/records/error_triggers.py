@@ -5,7 +5,7 @@ from functools import cached_property
 
 _LONGEST_LINE = 2_000
 _MOST_QUOTES = 12
-_LONGEST_QUOTE = 200
+_LONG_QUOTE, _LONGEST_QUOTE = 80, 200
 
 _COLOURS = r"\x1b\[[\d;?]*[A-Za-z]"
 _TROUBLE = (
@@ -23,7 +23,7 @@ _GAP = r"\.\.\.|…|<[\w -]+>|\{\w*\}"
 # What any program says of any mishap. A quote must have more than these to tell one error from another.
 _STOCK = (
     r"traceback|most recent call last|no such file or directory|(?:command|file|module) not found|permission denied"
-    r"|no module named|cannot find module|cannot import name|(?:object )?has no attribute|is not defined|invalid syntax"
+    r"|no module named|cannot find module|cannot import name|(?:object )?has no attribute|is not defined"
     r"|connection refused|operation not permitted|timed out|(?:non-zero )?exit(?:ed with)? (?:code|status)|not found"
     r"|[\w.]*(?:error|exception|warning)s?\b|\b(?:errno|fatal|failed|failure|tests?|build|assert(?:ion)?|with|an?)\b"
 )
@@ -51,7 +51,8 @@ class Output:
         words, text = self._messages
         if not words.issuperset(quote.split()[1:-1]) or quote not in text:
             return False
-        return re.search(rf"(?<!\w){re.escape(quote)}(?!\w)", text) is not None
+        # A long quote may be cut anywhere. A short one that ends within a word names something else.
+        return len(quote) > _LONG_QUOTE or re.search(rf"(?<!\w){re.escape(quote)}(?!\w)", text) is not None
 
     @cached_property
     def _flat(self) -> str:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from holdfast.model.version import VERSION
-from holdfast.store.conversations import file_name
+from holdfast.store.conversations import fallback_folder, file_name, private_folder
 from holdfast.store.places import Store, is_link
 from holdfast.store.stamps import changed_since, stamp
 
@@ -34,7 +34,6 @@ class TriggerTable:
     def __init__(self, store: Store, cache_dir: Path, *, seconds: float = _HOOK_SECONDS) -> None:
         self.store, self._cache_dir, self._seconds = store, cache_dir, seconds
         self._root = os.fspath(store.root)
-        self._file = cache_dir / _FOLDER / file_name(self._root[::-1])
         self.unread = 0
         """The files that there was no time to read. The next use goes on with them."""
 
@@ -42,6 +41,13 @@ class TriggerTable:
         """Each key, such as a command, with the files that have it, by path from the store's root."""
         found: dict[str, list[str]] = json.loads(self._lines[1 + _COLUMNS.index(name)]) if self._lines else {}
         return found
+
+    @cached_property
+    def _file(self) -> Path:
+        folder = self._cache_dir
+        if os.path.isdir(folder) and not os.access(folder, os.W_OK):  # The whole host runs in a sandbox.
+            folder = private_folder(fallback_folder(folder))
+        return folder / _FOLDER / file_name(self._root)
 
     @cached_property
     def _lines(self) -> list[bytes]:
@@ -103,7 +109,7 @@ class TriggerTable:
                         folders.append(name + "/")
 
     def _save(self, lines: list[bytes]) -> None:
-        # A torn file fails its checksum. In a sandbox the cache is read-only. Either only costs time.
+        # A torn file fails its checksum, which only costs time.
         with suppress(OSError):
             self._file.parent.mkdir(parents=True, exist_ok=True)
             self._file.write_bytes(b"\n".join([_header(lines), *lines]))
@@ -115,6 +121,6 @@ def _header(lines: list[bytes]) -> bytes:
 
 def drop_trigger_tables(cache_dir: Path) -> None:
     """Delete the tables, which hold parts of records' text."""
-    for file in (cache_dir / _FOLDER).glob("*"):
+    for file in [*cache_dir.glob(f"{_FOLDER}/*"), *fallback_folder(cache_dir).glob(f"{_FOLDER}/*")]:
         with suppress(OSError):
             file.unlink()
