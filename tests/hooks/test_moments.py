@@ -132,6 +132,7 @@ def test_a_new_file_brings_what_applies_there_before_it_is_written(repo, chat):
 
     assert write("migrations/001.sql") == write("src/new.sql") == ""
     assert RULE in write("migrations/002.sql")
+    assert RULE in before(Chat(repo), "cat > migrations/003.sql <<EOF\nEOF")[1]
 
 
 def test_an_error_brings_the_record_that_names_or_quotes_it(repo, chat):

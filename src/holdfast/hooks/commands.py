@@ -17,6 +17,7 @@ _MOST = 3
 _ROOM = 2_400
 _MOST_GUARDS = 8
 _GUARD_ROOM = 6_000
+_CREATING = (">", "tee ", "cp ", "mv ", "patch", "apply", "Set-Content", "Out-File")
 _NOT_RUN = "This command was not run. The project guards it, and asks you to read this first:"
 _WAY_ON = "If the command is still right, run it again: the guard does not stop it twice."
 
@@ -80,13 +81,17 @@ def _about_new_files(workspace: Workspace, conversation: Conversation, triggered
         return new_files(workspace, event)
 
     def covers(place: str) -> bool:
-        if not paths():
+        is_plain = place != "./" and "*" not in place and "?" not in place and "[" not in place
+        if not paths() or (is_plain and place.rstrip("/") not in "\n".join(paths())):
             return False
         from holdfast.model.anchors import parse_target
 
         return any(map(parse_target(place).covers, paths()))
 
-    records = triggered.records("places", covers) if workspace.settings.hooks.on_file else []
+    command = shell_command(event.tool, event.tool_input)
+    if not workspace.settings.hooks.on_file or (command and not any(word in command for word in _CREATING)):
+        return ""
+    records = triggered.records("places", covers)
     # Another owner's paths are those of another repository.
     ours = [each for each in records if each.scope != "attached"]
     if not ours:

@@ -14,20 +14,23 @@ class Script:
     def __init__(self, text: str) -> None:
         self._forms = [form for forms in invocations(text) for form in forms]
         self._programs = {program_name(form[0]) for form in self._forms}
+        self._words = "\n".join(word for form in self._forms for word in form)
 
     def runs(self, trigger: str) -> bool:
         """Whether one of its commands starts with these words. A trigger's options may come later in the command."""
-        first = trigger.strip().partition(" ")[0]
-        if first.replace("-", "").isalnum() and program_name(first) not in self._programs:
-            return False  # As most do. It saves parsing them.
+        first, _, last = trigger.rpartition(" ")
         is_plain = _SYNTAX.isdisjoint(trigger)
+        if is_plain and first.strip() and "=" not in first and "*" not in last and last not in self._words:
+            return False  # This settles most triggers, and a store may have thousands.
         parts = list(filter(None, [trigger.split()] if is_plain else (each.words for each in commands(trigger))))
         return bool(parts) and all(map(self._has_command, parts))
 
     def _has_command(self, words: list[str]) -> bool:
         while words[1:] and "=" in words[0]:
             words = words[1:]
-        return any(_starts_with(form[1:], words[1:]) and _is_program(words[0], form[0]) for form in self._forms)
+        if "*" not in words[0] and program_name(words[0]) not in self._programs:
+            return False
+        return any(_is_program(words[0], form[0]) and _starts_with(form[1:], words[1:]) for form in self._forms)
 
 
 def _is_program(wanted: str, word: str) -> bool:

@@ -24,7 +24,7 @@ def keys_of(record: Record) -> list[Key]:
     if record.status != "active" or not may_know(record, is_agent=True):
         return keys
     triggers, anchored = record.triggers or Triggers(), (parse_target(anchor.target) for anchor in record.anchors)
-    places = [*(record.applies or ()), *(target.path for target in anchored if target.is_whole)]
+    places = [target.path for target in (*map(parse_target, record.applies or ()), *anchored) if target.is_whole]
     for column, values in (("commands", triggers.commands), ("errors", triggers.errors), ("places", places)):
         keys += [(column, value) for value in values if mask_secrets(value) == value]
     # A checkpoint or a plan quotes an error that it met. It does not explain it.

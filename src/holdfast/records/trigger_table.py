@@ -21,7 +21,7 @@ from holdfast.store.stamps import changed_since, stamp
 
 Column = Literal["commands", "errors", "quotes", "places", "retires"]
 _COLUMNS: tuple[Column, ...] = get_args(Column)
-_FORMAT = f"{VERSION} 1"  # Raise the number when a record is to give other keys.
+_FORMAT = f"{VERSION} 2"  # Raise the number when a record is to give other keys.
 _FOLDER = "triggers"
 # An edit in place shows only in the file's own status, and a hook cannot afford to read that of many more files.
 _SMALL_STORE = 1_000
@@ -53,13 +53,14 @@ class TriggerTable:
     def _lines(self) -> list[bytes]:
         if not os.path.isdir(self._root):
             return []
-        saved: list[bytes] = []
-        with suppress(OSError):
-            header, *lines = self._file.read_bytes().split(b"\n")
-            saved = lines if header == _header(lines) else []
-        if saved and not self._has_changed(*json.loads(saved[0])):
-            return saved
-        return self._rebuilt(json.loads(saved[-1]) if saved else {})
+        known = {}
+        with suppress(OSError), open(self._file, "rb") as file:
+            saved = [_checked(file.readline()) for _ in range(1 + len(_COLUMNS))]
+            if all(saved) and not self._has_changed(*json.loads(saved[0])):
+                return saved
+            # The last line has each file's stamp and keys. It is the longest by far.
+            known = json.loads(_checked(file.readline()) or "{}")
+        return self._rebuilt(known)
 
     def _has_changed(self, since: int, watched: list[str], is_large: bool) -> bool:
         try:
@@ -112,11 +113,16 @@ class TriggerTable:
         # A torn file fails its checksum, which only costs time.
         with suppress(OSError):
             self._file.parent.mkdir(parents=True, exist_ok=True)
-            self._file.write_bytes(b"\n".join([_header(lines), *lines]))
+            self._file.write_bytes(b"".join(b"%s\t%s\n" % (_seal(line), line) for line in lines))
 
 
-def _header(lines: list[bytes]) -> bytes:
-    return f"{_FORMAT} {[zlib.crc32(line) for line in lines]}".encode()
+def _seal(line: bytes) -> bytes:
+    return f"{_FORMAT} {zlib.crc32(line)}".encode()
+
+
+def _checked(sealed: bytes) -> bytes:
+    seal, _, line = sealed.rstrip(b"\n").partition(b"\t")
+    return line if seal == _seal(line) else b""
 
 
 def drop_trigger_tables(cache_dir: Path) -> None:
