@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _ALONE = rb"(?<!\S)(?<!\S )"
 _SHEBANG = rb"\A#!(?!\[).*"
-_CGO = rb"""(?:(?<![^\n])(?://.*\n)++|/\*(?:(?!\*/)[\s\S])*+\*/\n)(?=import "C")"""
+_CGO = rb"""(?:(?<![^\n])(?://.*\n|(?!))++|/\*(?:(?!\*/)[\s\S]|(?!))*+\*/\n)(?=import "C")"""
 _CODING = rb"#[ \t]*(?:-\*-.*|vim:.*)?(?:file)?(?:en)?coding[:=][ \t]*+(?!(?i:utf-?8))[-\w.]+(?= *(?:-\*-|:)?\n)"
 
 # By language or extension. These are about their whole file,
@@ -35,7 +35,8 @@ _OF_CODE = {
     "go": _ALONE + rb"(?://(?:go:\w+|export |extern |line \S+:\d).*|// ?\+[a-z][\w.-]*(?:[:=].*|(?=\n)))",
     "javascript": rb"[@#]__(?:PURE|NO_SIDE_EFFECTS|INLINE|NOINLINE)__|\bwebpack[A-Z]\w+:[^\n*]*"
     rb"|@(?:vite-ignore|ts-ignore|ts-expect-error|ngInject)\b|@(?:deno|ts)-types.*",
-    "php": rb"@(?:[A-Z]\w*\\[\w\\]+|[A-Z][a-z]\w*(?=\())(?:\((?:[^()/]|/(?<!\*/)|\([^()]*\))*+\))?|@dataProvider +\w+",
+    "php": rb"@(?:[A-Z]\w*\\[\w\\]+|[A-Z][a-z]\w*(?=\())"
+    rb"(?:\((?:[^()/]|/(?<!\*/)|\([^()]*\)|(?!))*+\))?|@dataProvider +\w+",
 }
 
 

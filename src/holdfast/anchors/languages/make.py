@@ -7,7 +7,7 @@ from holdfast.anchors.languages.scanned import Run, ScannedOutline, name_of
 from holdfast.anchors.scanners.dialects import END, TAB
 
 _VARIABLE = re.compile(rb"(?:(?:export|override|private) )*(?:define ([^\s=]+)|([^\s:=#]+?) ?(?::{1,3}|[?+!])?=)")
-_RULE = re.compile(rb"((?:\$\([^)]*\)|\$\{[^}]*\}|\\.|[^:=#])++):")
+_RULE = re.compile(rb"((?:\$\([^)]*\)|\$\{[^}]*\}|\\.|[^:=#]|(?!))++):")
 _CONDITIONAL = re.compile(rb"(if)n?(?:eq|def)\b|else\b|(endif)\b")
 
 

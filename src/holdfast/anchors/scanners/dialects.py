@@ -28,11 +28,11 @@ _HERE_DOCUMENT = (
     rb"""<<[-~<]?["']?(?P<tag>[A-Za-z_]\w*+)(?:.*\n){1,5000}?[ \t]*(?P=tag)(?!\w)(?=[,;)]*[ \t]*(?:\n|\Z))|"""
 )
 # A word of a command runs to the next space outside quotes.
-_COMMAND_WORD = rb"""(?:[^\s"'\\]|\\.|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+'|["'])++"""
+_COMMAND_WORD = rb"""(?:[^\s"'\\]|\\.|"(?:\\.|[^"\\\n]|(?!))*+"|'[^'\n]*+'|["']|(?!))++"""
 # A space in a selector means "inside", and one before a minus sign starts another value.
 _SPACE_IN_CSS = rb"(?<=[\w)\]*&])\s++(?=[.#:\[*&\w][^;{}]{0,500}+\{)|(?<=[\w%)])\s++(?=-[\w.])"
-_TEMPLATE = rb'''"(?:\\.|\$\{(?:[^{}"]|"(?:\\.|\$\{[^{}]*\}|[^"\\\n])*+"|\{[^{}]*\})*+\}|[^"\\\n])*+"'''
-_SQL_STRING = rb"""'\\'(?!['\w])|'(?:''|\\[\s\S]|[^'\\])*+'|"[^"\n]*+\""""
+_TEMPLATE = rb'''"(?:\\.|\$\{(?:[^{}"]|"(?:\\.|\$\{[^{}]*\}|[^"\\\n]|(?!))*+"|\{[^{}]*\}|(?!))*+\}|[^"\\\n]|(?!))*+"'''
+_SQL_STRING = rb"""'\\'(?!['\w])|'(?:''|\\[\s\S]|[^'\\]|(?!))*+'|"[^"\n]*+\""""
 _COMMANDS = "make dockerfile env fish ps1 psm1 bat cmd justfile procfile"
 _EXACT = "csv tsv diff patch snap pre textarea"
 _STYLES: dict[str, Style] = {
@@ -54,7 +54,7 @@ _STYLE_OF = STYLE_OF | {name: style for names, style in _STYLES.items() for name
 _BY_LINE = f"{_COMMANDS} {_EXACT} cfg ini properties gitignore".split()
 _INDENTED = (*scanning.INDENTED, "bazel", "star", "pyx", "cfg", "ini", "justfile")
 _EMBEDDED = (
-    rb"""(?is)<!--.*?-->|<(script|style|pre|textarea)(?=[\s>])((?:"[^"]*"|'[^']*'|[^>"'])*+)(?<!/)>(.*?)</\1\s*>"""
+    rb"""(?is)<!--.*?-->|<(script|style|pre|textarea)(?=[\s>])((?:"[^"]*"|'[^']*'|[^>"']|(?!))*+)(?<!/)>(.*?)</\1\s*>"""
 )
 _SPACE_IN_A_LIST = rb"""(?<=\[) +(?=")|(?<=") +(?=\])|(?<=",) +(?=")"""
 # Prettier writes `.50` as `0.5`, `#FFF` as `#fff` and `[a=b]` as `[a="b"]`. Strings and addresses stay as they are.

@@ -7,8 +7,8 @@ from holdfast.anchors.scanners.scanning import Token, directives_in
 
 END, JOINED = b";", b"\x03"
 
-_PARAMETER = rb"\$\{(?:\\.|[^{}\\]|\{(?:[^{}]|\{[^{}]*\})*+\})*+\}"
-_SUM = rb"\(\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)\)"
+_PARAMETER = rb"\$\{(?:\\.|[^{}\\]|\{(?:[^{}]|\{[^{}]*\}|(?!))*+\}|(?!))*+\}"
+_SUM = rb"\(\((?:[^()]|\((?:[^()]|\([^()]*\)|(?!))*+\)|(?!))*+\)\)"
 _IN_A_COMMAND = re.compile(
     rb"(?P<space>[ \t]+)|(?P<continued>\\\n)|(?P<newline>\n)|(?P<comment>(?<![^\s;&|(])#.*)"
     rb"|(?P<sum>\$?%s)|(?P<open>[$<>]\(|`)|(?P<quote>\")|(?P<single>'[^']*')"
@@ -17,7 +17,8 @@ _IN_A_COMMAND = re.compile(
     rb"""|(?P<word>\$'(?:\\[\s\S]|[^'\\])*'|(?:%s|\\.|\$(?![('"])|[^\s;&|()<>'"`$\\])+|[\s\S])""" % (_SUM, _PARAMETER)
 )
 _IN_QUOTES = re.compile(
-    rb"""(?P<text>(?:%s|\\[\s\S]|\$(?!\()|[^"`$\\])*+)(?:(?P<sum>\$%s)|(?P<open>\$\(|`)|"|\\?\Z)""" % (_PARAMETER, _SUM)
+    rb"""(?P<text>(?:%s|\\[\s\S]|\$(?!\()|[^"`$\\]|(?!))*+)"""
+    rb"""(?:(?P<sum>\$%s)|(?P<open>\$\(|`)|"|\\?\Z)""" % (_PARAMETER, _SUM)
 )
 _BEFORE_A_COMMAND = frozenset(b"if then elif else while until do { ! time".split())
 COMPOUND_ENDS = (b"}", b")", b"fi", b"done", b"esac", b"]]")
