@@ -10,7 +10,14 @@ from math import log
 from holdfast.index.corpus import Corpus
 from holdfast.index.snapshot import SnapshotIndex
 from holdfast.search.question import Question
-from holdfast.search.weights import LENGTH_EFFECT, NAME_LENGTH_EFFECT, SATURATION, Weights
+from holdfast.search.weights import (
+    LENGTH_EFFECT,
+    MOST_UNKNOWN,
+    NAME_LENGTH_EFFECT,
+    SATURATION,
+    USUALLY_UNKNOWN,
+    Weights,
+)
 
 _COVERED_TERMS = 8
 _FROM_ONE_DOCUMENT = 4
@@ -64,6 +71,9 @@ class KeywordScores:
         self._weights = weights
         self._terms = {stem: _Term(index, stem) for stem in question.words}
         self._needed = needed([term.importance for term in self._terms.values()])
+        unknown = sum(not (term.chunks or term.names) for term in self._terms.values()) / (len(self._terms) or 1)
+        self.foreignness = (min(unknown, MOST_UNKNOWN) - USUALLY_UNKNOWN) * largeness(len(corpus.chunks))
+        """How far the words that the corpus never uses suggest another subject. Below 0 when it has nearly all."""
         phrases = (set(index.with_phrase("words", *two)) for two in question.pairs)
         self._phrases = [(found, rarity(len(found), len(corpus.chunks))) for found in phrases if found]
         terms = self._terms.values()

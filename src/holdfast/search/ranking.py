@@ -10,7 +10,9 @@ from holdfast.search.weights import (
     AHEAD_OF_RETIRED,
     CHANGELOG_ENTRY,
     FOLLOWING,
+    HYBRID_DOUBT,
     HYBRID_EVIDENCE,
+    KEYWORD_DOUBT,
     KEYWORD_EVIDENCE,
     RETIRED_DOCUMENT,
     SECOND_PASSAGE,
@@ -79,16 +81,19 @@ class Ranker:
             found = self._with_meaning(question.text, found, max(_FINALISTS, size // 2), vectors)
         if not bar:
             return found, near
-        coverage = max((scored.coverage for scored in found), default=0)
-        if self._evidence(coverage, max((scored.cosine or 0 for scored in found), default=0)) < bar:
+        if max((self._evidence(one, words.foreignness) for one in found), default=0) < bar:
             return [], 0
-        return [one for one in found if self._evidence(one.coverage, one.cosine or 0) >= FOLLOWING * bar], near
+        return [one for one in found if self._evidence(one, 0) >= FOLLOWING * bar], near
 
-    def _evidence(self, coverage: float, cosine: float) -> float:
-        """1 is usually enough to answer. Unlike a score, it does not depend on how well the other passages do."""
+    def _evidence(self, scored: Scored, foreignness: float) -> float:
+        """1 is usually enough to answer. Unlike a score, it does not depend on how well the other passages do.
+
+        Words and meaning must agree on one passage: among many, some passage has either by chance.
+        """
+        coverage = scored.coverage
         if self._vectors is None:
-            return coverage / KEYWORD_EVIDENCE
-        meaning = _rescaled(cosine, self._vectors.baseline)
+            return coverage * (1 - KEYWORD_DOUBT * foreignness) / KEYWORD_EVIDENCE
+        meaning = _rescaled(scored.cosine or 0, self._vectors.baseline) - HYBRID_DOUBT * foreignness
         return max((meaning + coverage / 2) / self._enough, coverage / (2 * KEYWORD_EVIDENCE))
 
     def _by_keywords(self, question: Question, words: KeywordScores, pool: list[int]) -> list[Scored]:

@@ -21,9 +21,15 @@ NAME_LENGTH_EFFECT = 0.5
 
 # A query is answered when its best passage has this much evidence: see `ranking._evidence`.
 KEYWORD_EVIDENCE = 0.32
-HYBRID_EVIDENCE = 0.45
+HYBRID_EVIDENCE = 0.43
+# The share of a query's words that its corpus usually lacks, and the most that counts, since a query may be in another
+# language. Each mode's evidence falls by its `DOUBT` times the excess, and rises when there are fewer.
+USUALLY_UNKNOWN = 0.2
+MOST_UNKNOWN = 0.5
+KEYWORD_DOUBT = 0.8
+HYBRID_DOUBT = 0.15
 # Among a few passages, similarity is less often chance, so the threshold is this much lower.
-SMALL_CORPUS_ALLOWANCE = 0.2
+SMALL_CORPUS_ALLOWANCE = 0.16
 # Other passages then follow if they have this share of it.
 FOLLOWING = 0.5
 
