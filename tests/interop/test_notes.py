@@ -113,7 +113,7 @@ def test_a_vault_becomes_notes_and_never_core_memory(repo, tmp_path):
     result = repo.import_(write(tmp_path / "vault", files), approve=True)
 
     billing = by_title(result)["Billing"]
-    assert (result.from_, left(result)) == ("obsidian", {"Templates/Day.md": "NOT_CARRIED"})
+    assert (result.from_, left(result)) == ("obsidian", {"Templates/": "NOT_CARRIED"})
     assert (billing.body, billing.tags) == ("- type: project\n- status: Published\n- owner: Ann, Bo", ["money"])
     assert {record.title for record in repo.agent.list().records} == {"MEMORY", "Billing"}
     assert "A film" not in repo.core().text

@@ -26,6 +26,13 @@ def test_a_candidate_that_repeats_the_docs_is_shown_with_the_passage(repo, propo
     assert flag.passage in repo.cli("inbox").stdout
 
 
+def test_a_retired_document_does_not_already_say_anything(repo, propose):
+    repo.commit({"docs/deploys.md": f"---\nstatus: deprecated\n---\n{DEPLOYS}"})
+    propose("Migrate first", "Run database migrations before starting new workers. They crash on boot otherwise.")
+
+    assert flags(repo) == {}
+
+
 def test_a_candidate_that_adds_to_the_docs_is_not_flagged(repo, add, propose):
     repo.commit({"docs/deploys.md": DEPLOYS})
     add("Workers are restarted nightly", "A cron job restarts them to free memory.")

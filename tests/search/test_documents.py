@@ -6,6 +6,7 @@ import json
 import pytest
 
 import holdfast
+from holdfast.search.hook_lookup import records_for_prompt
 from tests.search.searching import codes, found
 
 
@@ -207,3 +208,20 @@ def test_a_quoted_format_keeps_the_settings(repo):
     repo.write(".holdfast/config.toml", 'format = "1"\nreview = "merge"\n')
 
     assert repo.workspace().settings.review == "merge"
+
+
+def test_hooks_do_not_deliver_a_retired_adr_from_the_store(repo):
+    adrs = {"1": ("Store orders in Mongo", "Superseded by ADR 2"), "2": ("Store orders in Postgres", "Accepted")}
+    repo.commit({f"docs/memory/decisions/{name}.md": adr(*head, "As titled.") for name, head in adrs.items()})
+    hits(repo, "orders")
+
+    delivered = records_for_prompt(repo.workspace("agent"), "where do we store orders")
+    assert [record.title for record in delivered] == ["Store orders in Postgres"]
+
+
+def test_words_that_a_large_corpus_never_uses_raise_the_bar(repo):
+    sections = "".join(f"## Option {number}\n\nIt sets limit {number}.\n\n" for number in range(600))
+    repo.commit({"options.md": sections, "speed.md": "## Tip\n\nRaise the speed.\n\n" * 8})
+
+    assert found(repo, "speed") == ["speed.md"]
+    assert found(repo, "what is the speed of light") == []

@@ -29,7 +29,11 @@ _WORDS = {
     "accepted": "accepted|approved|adopted|active|final|implemented|decided",
 }
 # A status stands alone, or goes on as one does. "Deprecated options are listed below" is a sentence.
-_ENDS = r"(?=\s*(?:$|[^\w\s]|\d)|\s+(?:by|on|in|as|at|and|for|with|since|until|after|because|due|see|per|via)\b)"
+_GOES_ON = (
+    "by|on|in|as|at|and|but|for|from|with|since|until|after|following|because|due|see|per|via"
+    "|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\W+\\d+"
+)
+_ENDS = rf"(?=\s*(?:$|[^\w\s]|\d)|\s+(?:{_GOES_ON})\b)"
 _LEADING = "(?i)(?:" + "|".join(f"({words})" for words in _WORDS.values()) + rf")\b(?!-\w){_ENDS}"
 _STATUS_KEY = "(?:(?:adr|rfc|decision|document|current) )?status"
 _SUCCESSOR_KEY = r"(?:super[sc]eded|replaced|obsoleted)[-_ ]?by"
@@ -126,13 +130,18 @@ def _in_text(text: str, path: str) -> Iterator[tuple[str, str]]:
     fields = list(_in_head(head))
     if len({status_named(value) for key, value in fields if key.endswith("status")} - {""}) < 2:
         yield from fields
-    for line in head:
-        banner = re.match(_BANNER, re.sub(r"^\W+", "", _plain(line)))
-        if banner and status_named(banner[1]) in (*RETIRED, "partly superseded"):
-            yield "status", banner[1]
+    yield from _in_banners(head)
     mark = re.search(r"^[\[(](\w+)[\])]|[\[(](\w+)[\])]$", headings[0].title) if headings else None
     if mark and status_named(mark[0]) in (*RETIRED, *UNACCEPTED):
         yield "status", mark[0]
+
+
+def _in_banners(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """A sentence such as "This RFC was withdrawn"."""
+    for line in lines:
+        banner = re.match(_BANNER, re.sub(r"^\W+", "", _plain(line)))
+        if banner and status_named(banner[1]) in (*RETIRED, "partly superseded"):
+            yield "status", banner[1]
 
 
 def _in_section(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -140,12 +149,17 @@ def _in_section(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
     lines = [line for line in lines if line.strip() and not re.match(r"\s*[-*+] \[ \]", line)]
     lines = [re.sub(r"^\s*[-*+] \[[xX]\]", "", line) for line in lines]
     yield from (field for line in lines if (field := _field(line)))
+    yield from _in_banners(lines)
     stated = [line for line in lines if status_named(line)]
-    if len(stated) > 1 and all(re.match(r"\W*[\w ]+[`*]*\s*(?::|\||[-–—] )\s*[^\W\d]", line) for line in stated):
-        return  # It explains the statuses of something else.
-    if stated and all(re.search(_DATE, line) for line in stated):
+    if not stated:
+        return
+    if all(re.search(_DATE, line) for line in stated):
         stated.sort(key=lambda line: re.findall(_DATE, line)[0])
-    if stated and (lines[0] in stated or len(_plain(stated[-1]).split()) < 4 or re.search(_SUCCESSOR, stated[-1])):
+    elif len(set(map(status_named, stated))) > 1 and not re.search(r"\d|\]\(", stated[-1]):
+        is_list = all(re.match(r"\s*[-*+|] |\W*[\w ]+[`*]*(?::| [-–—]) ", line) for line in stated)
+        if is_list or len(stated) > 2:
+            return  # It lists the statuses that something else can have.
+    if lines[0] in stated or len(_plain(stated[-1]).split()) < 4 or re.search(_SUCCESSOR, stated[-1]):
         yield "status", stated[-1]
 
 

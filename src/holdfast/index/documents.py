@@ -13,6 +13,7 @@ from holdfast.formats.record_file import conflict_line, read_record
 from holdfast.index import changelogs
 from holdfast.index.chunks import Chunk, split
 from holdfast.index.corpus import Problem
+from holdfast.index.terms import terms
 from holdfast.model.documents import CHANGELOG, INSTRUCTIONS, kind_of
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.proofs import without_proof
@@ -134,9 +135,12 @@ def _described(text: str, path: str) -> Document:
         chunks = split("\n".join(text.split("\n")[1 : matter.body_line - 2]), "", first_line=2, title=stated)
     title = next((chunk.headings[0] for chunk in chunks if chunk.headings), "")
     found = DocumentStatus() if kind == INSTRUCTIONS else read_status(matter, path)
+    # A description mostly repeats the text, and would only dilute the title.
+    said = set(terms(body)) if about else set()
+    unsaid = [word for word in dict.fromkeys(" ".join(about).split()) if not said.issuperset(terms(word))]
     return Document(
         chunks=chunks,
-        name="\n".join([name, title, *tags, *about]),
+        name="\n".join([name, title, *tags, *unsaid]),
         kind=kind,
         title=title,
         status=f"{found.status} by {found.successor}" if found.successor else found.status or "active",

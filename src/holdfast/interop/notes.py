@@ -84,20 +84,26 @@ def read_serena(folder: Path) -> ImportBatch:
 
 def read_vault(folder: Path) -> ImportBatch:
     """The notes of an Obsidian vault."""
-    return _read(folder, "Obsidian", _TEMPLATES, "it is a template")[0]
+    return _read(folder, "Obsidian", _TEMPLATES, "it holds templates")[0]
 
 
 def _read(folder: Path, tool: str, left_out: str = "", reason: str = "") -> tuple[ImportBatch, dict[str, str]]:
     batch, texts = ImportBatch(), {}
     source = SourceFolder(folder, batch)
-    for name in source.names("", ".md"):
+    unwanted: dict[str, None] = {}
+
+    def leave(name: str) -> bool:
+        if found := left_out and re.search(left_out, name):
+            unwanted[name[: found.end()]] = None  # A folder is listed once.
+        return bool(found)
+
+    names = source.names("", ".md", leave)
+    for name in unwanted:
+        batch.omissions.add(name, reason)
+    for name in names:
         with batch.omissions.trying(name):
-            if left_out and re.search(left_out, name):
-                batch.omissions.add(name, reason)
-                continue
             texts[name] = decode(source.read(name, LARGEST_FILE) or b"")
-            note = foreign_note(batch, name, texts[name], tool, source.modified(name))
-            batch.records.append(note)
+            batch.records.append(foreign_note(batch, name, texts[name], tool, source.modified(name)))
     return batch, texts
 
 

@@ -24,7 +24,7 @@ class SearchSettings(Shape):
     """What is searched, and with which model."""
 
     include: Annotated[list[str], Doc("Globs of the documents to search. With none, all are searched.")] = []
-    exclude: Annotated[list[str], Doc("Globs of documents to leave out, besides vendored folders and changelogs.")] = []
+    exclude: Annotated[list[str], Doc("Globs of documents to leave out, besides vendored folders.")] = []
     strictness: Annotated[
         float, Between(0.1, 2), Doc("Scales the evidence that a search needs. With more, it abstains more often.")
     ] = 1.0

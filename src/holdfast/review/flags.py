@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
+from holdfast.model.documents import CHANGELOG
 from holdfast.model.errors import HoldfastError
 from holdfast.model.flags import Flag
 from holdfast.model.hits import Filters, Hit, Mode
@@ -93,7 +94,8 @@ class Gate:
                     message = f"it repeats {path}, which will be kept up to date and this will not:"
                     yield Flag("REPEATS_STATUS_FILE", message, path=path, passage=repeat[1])
                     return
-        hits = self._search(candidate, "document")
+        # What a changelog or a retired document says is not something that the docs say now.
+        hits = [hit for hit in self._search(candidate, "document") if not hit.status and hit.kind != CHANGELOG]
         repeats = [
             (repeat, hit) for hit in hits if (repeat := repeated_passage(statement, hit.text or "", hit.score_vector))
         ]

@@ -24,7 +24,7 @@ KEYWORD_EVIDENCE = 0.32
 HYBRID_EVIDENCE = 0.43
 # The share of a query's words that its corpus usually lacks, and the most that counts, since a query may be in another
 # language. Each mode's evidence falls by its `DOUBT` times the excess, and rises when there are fewer.
-USUALLY_UNKNOWN = 0.2
+USUALLY_UNKNOWN = 0.25
 MOST_UNKNOWN = 0.5
 KEYWORD_DOUBT = 0.8
 HYBRID_DOUBT = 0.15
