@@ -90,6 +90,7 @@ class Claude(Program):
             "CLAUDE_CONFIG_DIR": str(self.state),
             "ANTHROPIC_BASE_URL": url,
             "ANTHROPIC_AUTH_TOKEN": "dummy",
+            "MCP_CONNECT_TIMEOUT_MS": "60000",  # This model calls a tool sooner than a busy machine starts the server.
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
 
