@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from holdfast.index.terms import JOINERS
 from holdfast.model.errors import HoldfastError
@@ -53,6 +53,18 @@ Index = sqlite3.Connection
 _Answer = TypeVar("_Answer")
 
 
+class Schema(NamedTuple):
+    """One SQLite file of the cache. `tables` includes `identity`, and `retry` runs before a second attempt."""
+
+    file: str
+    version: int
+    tables: str
+    retry: str
+
+
+DOCUMENTS = Schema(FILE, VERSION, _TABLES, "DELETE FROM corpora")
+
+
 class DamagedError(sqlite3.DatabaseError):
     """The index holds something that Holdfast did not write."""
 
@@ -66,14 +78,19 @@ class VanishedError(DamagedError):
 
 
 def using(
-    cache: Path, work: Callable[[Index], _Answer], warn: Callable[[str, str], None], *, heal: bool = True
+    cache: Path,
+    work: Callable[[Index], _Answer],
+    warn: Callable[[str, str], None],
+    *,
+    heal: bool = True,
+    schema: Schema = DOCUMENTS,
 ) -> _Answer:
     """Do some work on the index. If that is damaged or unwritable, start over on a new file or a copy."""
     with suppress(_UnusableError, sqlite3.OperationalError):
-        return _healing(cache / FILE, work, warn, heal)
+        return _healing(cache / schema.file, work, warn, heal, schema)
     with suppress(_UnusableError, sqlite3.OperationalError):
-        return _healing(_private_copy(cache), work, warn, heal)
-    with closing(in_memory()) as index:
+        return _healing(_private_copy(cache, schema), work, warn, heal, schema)
+    with closing(in_memory(schema)) as index:
         return work(index)
 
 
@@ -81,13 +98,15 @@ class _UnusableError(Exception):
     """No index can be kept at a place."""
 
 
-def _healing(path: Path, work: Callable[[Index], _Answer], warn: Callable[[str, str], None], heal: bool) -> _Answer:
+def _healing(
+    path: Path, work: Callable[[Index], _Answer], warn: Callable[[str, str], None], heal: bool, schema: Schema
+) -> _Answer:
     for attempt in range(4):
         opened = _inode(path)
         try:
-            with closing(_connect(path)) as index:
+            with closing(_connect(path, schema)) as index:
                 if attempt:
-                    index.execute("DELETE FROM corpora")
+                    index.execute(schema.retry)
                 return work(index)
         except sqlite3.DatabaseError as error:
             if isinstance(error, VanishedError) and attempt < 2:
@@ -110,11 +129,11 @@ def is_damage(error: sqlite3.Error) -> bool:
     return not isinstance(error, sqlite3.ProgrammingError) and code & 0xFF in _DAMAGE
 
 
-def in_memory() -> Index:
+def in_memory(schema: Schema = DOCUMENTS) -> Index:
     """An empty index that lasts as long as its connection."""
     index = sqlite3.connect(":memory:", isolation_level=None)
     try:
-        index.executescript(_TABLES)
+        index.executescript(schema.tables)
     except sqlite3.OperationalError as error:
         hint = "install Holdfast with a Python whose SQLite has FTS5, as those from python.org and uv do."
         raise HoldfastError("IO_ERROR", f"SQLite cannot make a search index: {error}", hint) from None
@@ -124,22 +143,24 @@ def in_memory() -> Index:
 def scratch_copy(cache: Path) -> Index:
     """A copy of the index that lasts as long as its connection, for a dry run."""
     copy = sqlite3.connect("", isolation_level=None)
-    with closing(_seed(cache / FILE)) as source:
+    with closing(_seed(cache / FILE, DOCUMENTS)) as source:
         source.backup(copy)
     copy.execute("UPDATE identity SET token = hex(randomblob(8))")
     return copy
 
 
-def read_only(path: Path, wait: float) -> Index:
+def read_only(path: Path, wait: float, schema: Schema = DOCUMENTS) -> Index:
     """The index as it stands, with nothing created, repaired or waited for past `wait` seconds."""
     try:
-        return _checked(sqlite3.connect(f"{path.as_uri()}?mode=rw", timeout=wait, isolation_level=None, uri=True))
+        return _checked(
+            sqlite3.connect(f"{path.as_uri()}?mode=rw", timeout=wait, isolation_level=None, uri=True), schema
+        )
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             raise
     # Where nothing may be written, SQLite cannot make the side files through which readers and writers agree.
     return _checked(
-        sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", timeout=wait, isolation_level=None, uri=True)
+        sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", timeout=wait, isolation_level=None, uri=True), schema
     )
 
 
@@ -182,18 +203,18 @@ def private_file(cache: Path) -> Path:
     return Path(gettempdir(), f"holdfast-{user}-{sha256(os.fsencode(cache)).hexdigest()[:16]}", FILE)
 
 
-def _connect(path: Path) -> Index:
+def _connect(path: Path, schema: Schema) -> Index:
     if _inode(path) is None:
-        _create(path)
-    index = _checked(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None))
+        _create(path, schema)
+    index = _checked(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None), schema)
     index.execute("PRAGMA synchronous = NORMAL")
     return index
 
 
-def _checked(index: Index) -> Index:
+def _checked(index: Index, schema: Schema) -> Index:
     try:
         version = index.execute("PRAGMA user_version").fetchone()[0]
-        if version != VERSION:
+        if version != schema.version:
             raise IncompatibleError if version else DamagedError
     except sqlite3.Error:
         index.close()
@@ -201,7 +222,7 @@ def _checked(index: Index) -> Index:
     return index
 
 
-def _create(path: Path, original: Path | None = None) -> None:
+def _create(path: Path, schema: Schema, original: Path | None = None) -> None:
     """Make the file under another name first, so that nobody opens a half-made one."""
     with _replacing(path):
         if _inode(path) is not None:
@@ -209,7 +230,7 @@ def _create(path: Path, original: Path | None = None) -> None:
         draft = path.with_suffix(".new")
         for leftover in (*side_files(draft), *side_files(path)):
             leftover.unlink(missing_ok=True)
-        with closing(_seed(original)) as source, closing(sqlite3.connect(draft)) as target:
+        with closing(_seed(original, schema)) as source, closing(sqlite3.connect(draft)) as target:
             target.execute("PRAGMA synchronous = OFF")
             source.backup(target)
             target.execute("UPDATE identity SET token = hex(randomblob(8))")
@@ -218,16 +239,16 @@ def _create(path: Path, original: Path | None = None) -> None:
         draft.replace(path)
 
 
-def _seed(original: Path | None) -> Index:
+def _seed(original: Path | None, schema: Schema) -> Index:
     """What a new file starts from: a sound index if there is one, so that its vectors need not be made again."""
     if original:
         with suppress(sqlite3.Error):
-            source = read_only(original, 0.1)
+            source = read_only(original, 0.1, schema)
             with suppress(sqlite3.Error):
                 if is_sound(source):
                     return source
             source.close()
-    return in_memory()
+    return in_memory(schema)
 
 
 def _discard(path: Path, inode: int | None) -> None:
@@ -248,9 +269,9 @@ def _replacing(path: Path) -> Iterator[None]:
         raise _UnusableError from error
 
 
-def _private_copy(cache: Path) -> Path:
+def _private_copy(cache: Path, schema: Schema) -> Path:
     try:
-        path = private_file(cache)
+        path = private_file(cache).with_name(schema.file)
         path.parent.mkdir(mode=0o700, exist_ok=True)
         folder = path.parent.lstat()
     except OSError as error:
@@ -259,7 +280,7 @@ def _private_copy(cache: Path) -> Path:
     if hasattr(os, "getuid") and (folder.st_uid != os.getuid() or folder.st_mode & 0o077):
         raise _UnusableError
     if _inode(path) is None:
-        _create(path, cache / FILE)
+        _create(path, schema, cache / schema.file)
     return path
 
 

@@ -34,6 +34,7 @@ class SearchSettings(Shape):
     ] = "auto"
     query_prefix: Annotated[str | None, Doc("What the model expects before a query, such as `query:`.")] = None
     passage_prefix: Annotated[str | None, Doc("What the model expects before a passage, such as `passage:`.")] = None
+    history: Annotated[bool, Doc("Index commit messages, and answer with past commits and likely files.")] = True
 
 
 class CoreSettings(Shape):

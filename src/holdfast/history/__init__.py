@@ -1,0 +1,1 @@
+"""Commits as a source: their messages, the files they changed through renames, and their reverts."""

@@ -1,0 +1,239 @@
+"""The commit index: a SQLite file of its own, beside that of the documents.
+
+A commit's rows depend on that commit alone, so they are written once and are right on every branch. Which commits
+count is a separate matter: an `Ancestry`, kept for the last few commits that were asked about.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from holdfast.git.log import Change
+from holdfast.index import database
+from holdfast.index.database import TOKENIZER, Index, Schema, select_in, transaction
+from holdfast.model.errors import Warn
+
+# Raise it with any change to the tables, or to how a commit becomes rows.
+_VERSION = 1
+_TABLES = f"""
+CREATE TABLE identity (token TEXT);
+INSERT INTO identity VALUES (hex(randomblob(8)));
+CREATE TABLE commits (
+    id INTEGER PRIMARY KEY, sha TEXT UNIQUE, parents TEXT, seconds INTEGER, rank INTEGER, kind TEXT, mark INTEGER
+);
+CREATE TABLE messages (id INTEGER PRIMARY KEY, subject TEXT, body TEXT);
+CREATE INDEX messages_by_subject ON messages (subject);
+CREATE TABLE changes (id INTEGER, path TEXT, status TEXT, source TEXT, PRIMARY KEY (id, path)) WITHOUT ROWID;
+CREATE INDEX changes_by_path ON changes (path, status);
+CREATE INDEX changes_by_source ON changes (source) WHERE source IS NOT NULL;
+CREATE TABLE reverts (id INTEGER, sha TEXT, subject TEXT);
+CREATE VIRTUAL TABLE words USING fts5(terms, content = '', columnsize = 0, {TOKENIZER});
+CREATE VIRTUAL TABLE words_places USING fts5vocab(words, instance);
+CREATE TABLE ancestries (id INTEGER PRIMARY KEY, sha TEXT UNIQUE, frontier TEXT, marks BLOB);
+CREATE TABLE notices (code TEXT PRIMARY KEY) WITHOUT ROWID;
+PRAGMA user_version = {_VERSION};
+"""
+_SCHEMA = Schema("commits.sqlite", _VERSION, _TABLES, "DELETE FROM ancestries")
+_KEPT_ANCESTRIES = 16
+_NEIGHBOURS = 256
+_Answer = TypeVar("_Answer")
+
+
+class NewCommit(NamedTuple):
+    """A commit's rows. Each of `reverts` is a commit id or a subject, or both, of a commit that this one undid."""
+
+    sha: str
+    parents: list[str]
+    seconds: int
+    rank: int
+    kind: str
+    subject: str
+    body: str
+    terms: list[str]
+    changes: list[Change]
+    reverts: list[tuple[str, str]]
+
+
+class Node(NamedTuple):
+    """A commit's place in the graph. `parents` are joined by spaces."""
+
+    sha: str
+    id: int
+    parents: str
+    rank: int
+    mark: int
+
+
+class Commit(NamedTuple):
+    """An indexed commit, with its secrets masked. `rank` orders the commits of one second."""
+
+    id: int
+    sha: str
+    seconds: int
+    rank: int
+    kind: str
+    subject: str
+    body: str
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """Sorts oldest first."""
+        return self.seconds, self.rank
+
+
+class Touch(NamedTuple):
+    """One commit's change to one file."""
+
+    seconds: int
+    rank: int
+    id: int
+    kind: str
+    path: str
+    status: str
+    source: str | None
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """Sorts oldest first."""
+        return self.seconds, self.rank
+
+
+class Ancestry(NamedTuple):
+    """The ancestors of a commit that are indexed so far, and where to go on: commit ids, with the rank each is due.
+
+    `marks` has a byte for each row id: 0 for a commit that is no ancestor, and else 1 plus its number of terms.
+    """
+
+    marks: bytes
+    frontier: dict[str, int]
+
+
+def using_commits(cache: Path, work: Callable[["CommitIndex"], _Answer], warn: Warn) -> _Answer:
+    """Do some work on the commit index, which is made or replaced if need be."""
+    return database.using(cache, lambda index: work(CommitIndex(index)), warn, schema=_SCHEMA)
+
+
+def using_existing_commits(cache: Path, work: Callable[["CommitIndex"], _Answer]) -> _Answer | None:
+    """The same for a hook: `None` if the index is missing, damaged or busy."""
+    if os.path.isfile(path := cache / _SCHEMA.file):
+        with suppress(sqlite3.Error), closing(database.read_only(path, 0.02, _SCHEMA)) as index:
+            index.execute("PRAGMA synchronous = NORMAL")
+            return work(CommitIndex(index))
+    return None
+
+
+class CommitIndex:
+    """Every commit that was ever indexed, on any branch. The caller keeps to the ancestors."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    def add(self, commits: Sequence[NewCommit]) -> None:
+        """Store commits, but for those that another process has stored meanwhile."""
+        with transaction(self._index):
+            known, many = self.ids([commit.sha for commit in commits]), self._index.executemany
+            new = list(enumerate((one for one in commits if one.sha not in known), self.last_id() + 1))
+            many(
+                "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (
+                    (id, one.sha, " ".join(one.parents), one.seconds, one.rank, one.kind, min(len(one.terms) + 1, 255))
+                    for id, one in new
+                ),
+            )
+            many("INSERT INTO messages VALUES (?, ?, ?)", ((id, one.subject, one.body) for id, one in new))
+            many(
+                "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, ?)",
+                ((id, *change) for id, one in new for change in one.changes),
+            )
+            many("INSERT INTO reverts VALUES (?, ?, ?)", ((id, *old) for id, one in new for old in one.reverts))
+            many(
+                "INSERT INTO words (rowid, terms) VALUES (?, ?)",
+                ((id, " ".join(one.terms)) for id, one in new if one.terms),
+            )
+
+    def last_id(self) -> int:
+        """The highest row id."""
+        return int(self._index.execute("SELECT coalesce(max(id), 0) FROM commits").fetchone()[0])
+
+    def ids(self, shas: Sequence[str]) -> dict[str, int]:
+        """The row id of each commit that is indexed."""
+        return dict(select_in(self._index, "SELECT sha, id FROM commits WHERE sha IN", shas))
+
+    def nodes_from(self, sha: str) -> list[Node]:
+        """A commit and those stored just after it, which are mostly its ancestors. None if it is not indexed."""
+        query = """SELECT sha, id, parents, rank, mark FROM commits
+                   WHERE id >= (SELECT id FROM commits WHERE sha = ?) ORDER BY id LIMIT ?"""
+        return list(map(Node._make, self._index.execute(query, [sha, _NEIGHBOURS])))
+
+    def commits(self, ids: Iterable[int]) -> dict[int, Commit]:
+        """The commits with these row ids."""
+        query = "SELECT id, sha, seconds, rank, kind, subject, body FROM commits JOIN messages USING (id) WHERE id IN"
+        return {row[0]: Commit(*row) for row in select_in(self._index, query, list(ids))}
+
+    def named(self, sha: str, subject: str) -> list[int]:
+        """The commits whose id starts with `sha`, or else those with this subject. Either may be empty."""
+        if sha:
+            rows = self._index.execute("SELECT id FROM commits WHERE sha >= ?1 AND sha < ?1 || 'g'", [sha])
+        else:
+            rows = self._index.execute("SELECT id FROM messages WHERE subject = ? AND subject != ''", [subject])
+        return [id for (id,) in rows]
+
+    def reverts(self) -> list[tuple[int, str, str]]:
+        """Each revert, with the commit id and the subject that its message names."""
+        return self._index.execute("SELECT id, sha, subject FROM reverts").fetchall()
+
+    def touches_of(self, ids: Iterable[int]) -> list[Touch]:
+        """What these commits changed."""
+        return self._touches("id", list(ids))
+
+    def touches_at(self, paths: Iterable[str]) -> list[Touch]:
+        """The changes to files of these names."""
+        return self._touches("path", list(paths))
+
+    def arrivals(self, path: str) -> list[Touch]:
+        """The changes that gave a file this name."""
+        return self._touches("status IN ('A', 'R') AND path", [path])
+
+    def departures(self, path: str) -> list[Touch]:
+        """The renames that took a file away from this name."""
+        return self._touches("source", [path])
+
+    def _touches(self, column: str, values: Sequence[object]) -> list[Touch]:
+        query = "SELECT seconds, rank, id, kind, path, status, source FROM changes JOIN commits USING (id) WHERE"
+        return list(map(Touch._make, select_in(self._index, f"{query} {column} IN", values)))
+
+    def occurrences(self, stem: str) -> list[int]:
+        """A commit's row id for each time that its message has the stem."""
+        query = "SELECT json_group_array(doc) FROM words_places WHERE term = ?"
+        found: list[int] = json.loads(self._index.execute(query, [stem]).fetchone()[0])
+        return found
+
+    def tips(self) -> set[str]:
+        """The commits whose ancestry is kept."""
+        return {sha for (sha,) in self._index.execute("SELECT sha FROM ancestries")}
+
+    def ancestry(self, sha: str) -> Ancestry | None:
+        """A commit's ancestry, if it is kept."""
+        row = self._index.execute("SELECT marks, frontier FROM ancestries WHERE sha = ?", [sha]).fetchone()
+        try:
+            return Ancestry(bytes(row[0]), dict(json.loads(row[1]))) if row else None
+        except (TypeError, ValueError):
+            raise database.DamagedError from None
+
+    def keep(self, sha: str, ancestry: Ancestry) -> None:
+        """Keep a commit's ancestry, in place of the one that was kept longest ago."""
+        with transaction(self._index):
+            query = "INSERT OR REPLACE INTO ancestries (sha, frontier, marks) VALUES (?, ?, ?)"
+            self._index.execute(query, [sha, json.dumps(ancestry.frontier), ancestry.marks])
+            query = "DELETE FROM ancestries WHERE id NOT IN (SELECT id FROM ancestries ORDER BY id DESC LIMIT ?)"
+            self._index.execute(query, [_KEPT_ANCESTRIES])
+
+    def is_first_notice(self, code: str) -> bool:
+        """True once for each code."""
+        if self._index.execute("SELECT 1 FROM notices WHERE code = ?", [code]).fetchone():
+            return False
+        return bool(self._index.execute("INSERT OR IGNORE INTO notices VALUES (?)", [code]).rowcount)
