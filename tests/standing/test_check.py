@@ -198,7 +198,7 @@ def test_the_pre_commit_hook_lets_a_first_commit_through(tmp_path):
 
 
 def test_the_diff_is_offered_only_when_it_is_not_shown(repo, auth, remember):
-    remember("token", "src/auth.py::refresh_token")
+    remember("The timeout is 30 seconds", "src/auth.py::refresh_token")
     repo.write("src/auth.py", auth.replace("30", "60"))
 
     assert "--diff" in repo.check().text()

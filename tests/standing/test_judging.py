@@ -266,3 +266,68 @@ def test_files_and_passages_are_weighed_too(repo, anchor, title):
 
     repo.commit({"app/limits.py": "MAX_ATTEMPTS = 9\nPORT = 81\n"})
     assert judged(repo)[0] == "doubted"
+
+
+def test_a_commit_about_the_claim_counts_though_it_edits_other_code_in_the_file(repo, record):
+    edit(repo, "app/retry.py", "return 1", "return 2")
+    repo.commit(message="Return two")
+    assert judged(repo) == ("unchanged", [])
+
+    edit(repo, "app/retry.py", "return 2", "return deliver(1) or deliver(1)")
+    commit = repo.commit(message="Never give up delivery after 7 attempts")
+    said = f"A commit's message says 'Never give up delivery after 7 attempts' ({commit[:7]})"
+    assert judged(repo) == ("doubted", [f"Code in `app/retry.py` changed. {said}"])
+
+    repo.git("switch", "--detach", "HEAD~1")
+    assert judged(repo) == ("unchanged", [])
+    repo.git("switch", "-")
+    repo.confirm([record])
+    assert judged(repo) == ("unchanged", [])
+
+
+def test_a_record_that_shares_no_word_with_its_code_is_doubted_by_any_edit(repo):
+    repo.commit(FILES)
+    remember(repo, "配信は七回で諦める", body="呼び出し側が再登録する。")
+    edit(repo, "app/retry.py", "count += 1", "count += step()")
+    repo.commit(message="Count in steps that the operator chooses")
+
+    assert judged(repo)[0] == "doubted"
+
+
+def test_evidence_quotes_no_secret(repo):
+    old, new = "hV8wq2Lr" + "Zk91mPa7xT", "Qp3nB7yd" + "Kc52sWe9uF"
+    repo.commit({"db.py": f'def connect():\n    return open_db(password="{old}")\n'})
+    remember(repo, "The database needs a password", "db.py::connect")
+    edit(repo, "db.py", old, new)
+
+    standing, [line] = judged(repo)
+    assert standing == "doubted"
+    assert old not in line
+    assert new not in line
+
+
+# A function in each language: `{v}` is a local's name, `{t}` an annotation where there are any, and `{n}` the limit.
+LANGUAGES = {
+    "a.ts": "function upload(file{t}){t} {{\n  const {v}{t} = size(file);\n  return {v} < {n};\n}}\n",
+    "a.go": "package a\n\nfunc upload(file File) bool {{\n\t{v} := size(file)\n\treturn {v} < {n}\n}}\n",
+    "a.rs": "fn upload(file: File) -> bool {{\n    let {v} = size(file);\n    {v} < {n}\n}}\n",
+    "A.java": "class A {{\n  boolean upload(F file) {{\n    int {v} = size(file);\n    return {v} < {n};\n  }}\n}}\n",
+    "a.rb": "def upload(file)\n  {v} = size(file)\n  {v} < {n}\nend\n",
+    "a.c": "int upload(char *file) {{\n  int {v} = size(file);\n  return {v} < {n};\n}}\n",
+}
+
+
+@pytest.mark.parametrize("path", LANGUAGES)
+def test_other_languages_tell_a_rename_from_a_new_limit(repo, path):
+    repo.commit({path: LANGUAGES[path].format(v="total", t="", n=25)})
+    remember(repo, "An upload's total size is under 25 MB", f"{path}::upload")
+
+    repo.write(path, LANGUAGES[path].format(v="amount", t=": any", n=25))
+    [checked] = repo.check().records
+    assert (checked.standing, checked.evidence[0].kind) == ("touched", "cosmetic")
+
+    repo.write(path, LANGUAGES[path].format(v="amount", t=": any", n=50))
+    standing, [line] = judged(repo)
+    assert standing == "doubted"
+    assert "< 25" in line
+    assert "< 50" in line

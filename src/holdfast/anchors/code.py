@@ -48,13 +48,13 @@ class Code:
     def reach(self, target: Target) -> Reach:
         """The constants and helpers that the code at a target uses."""
         if (reach := self.known_reach(target)) is None:
-            reach = self.uses.reach(target)
-            self._cache.put(reach, "reach", self._commit or self.tree.name, str(target))
+            reach = self._uses.reach(target)
+            self._cache.put(reach, "uses", self._commit or self.tree.name, str(target))
         return reach
 
     def known_reach(self, target: Target) -> Reach | None:
         """The cached reach, if none of the files that it was found in has changed. It parses nothing."""
-        known = self._cache.get("reach", self._commit or self.tree.name, str(target))
+        known = self._cache.get("uses", self._commit or self.tree.name, str(target))
         if known is None:
             return None
         reach = Reach(*known)
@@ -62,8 +62,7 @@ class Code:
         return reach if self._commit or all(file and file.digest == digest for file, digest in files) else None
 
     @cached_property
-    def uses(self) -> "Uses":
-        """What follows names in this tree."""
+    def _uses(self) -> "Uses":
         from holdfast.anchors.uses import Uses
 
         return Uses(self.tree, self._cache)

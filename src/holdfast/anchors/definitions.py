@@ -1,5 +1,6 @@
 """What a file defines, and which names each definition refers to. Both are cached by content."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,8 @@ from holdfast.model.anchors import Target
 
 CALL = "("
 _MOST_REMEMBERED = 600
+# Here a name is often part of a token, as in `"$LIMIT/2"`.
+_NAMES_IN_WORDS = ("shell", "make")
 
 Reference = tuple[str | None, str, str | None]
 """The name that a name is a member of, that name, and the member or the `(` that follows it."""
@@ -92,6 +95,9 @@ def hash_of(target: Target, file: File | None) -> str | None:
 def references(target: Target, file: File) -> list[Reference]:
     """The names that the code at a target refers to, less its own variables."""
     reading = read(target, file)
+    if reading and file.language in _NAMES_IN_WORDS:
+        words = (word for token in reading.tokens for word in re.findall(r"\w[\w-]*", token))
+        return [(None, word, None) for word in dict.fromkeys(words)]
     return list(dict.fromkeys(_references(reading))) if reading else []
 
 

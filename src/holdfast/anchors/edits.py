@@ -27,12 +27,6 @@ class Edit(NamedTuple):
     before: Reading
     after: Reading
 
-    @property
-    def remarks(self) -> list[str]:
-        """The lines of comments and docstrings that are new."""
-        old = set(self.before.remarks)
-        return [text for text in self.after.remarks if text not in old]
-
 
 def compare(before: Reading, after: Reading) -> Edit:
     """The edit that turns one version into the other."""
@@ -67,7 +61,7 @@ def _places(lines: list[Line]) -> list[tuple[tuple[str, ...], ...]]:
     for line in lines:
         while opened and opened[-1].depth >= line.depth:
             opened.pop()
-        places.append((line.tokens, opened[-1].tokens if len(opened) > 1 else ()))
+        places.append((line.tokens, opened[-1].tokens if opened else ()))
         opened.append(line)
     return places
 

@@ -44,6 +44,8 @@ class Reach(NamedTuple):
     """Each symbol's distance from the code, and the hash of its tokens."""
     files: dict[str, str]
     """The digests of the files that were read to find them."""
+    own: str
+    """A hash of the code itself."""
 
 
 def growth(then: int, now: int) -> str:

@@ -14,12 +14,14 @@ from holdfast.anchors.languages import PARSE_BYTES
 from holdfast.anchors.reading import Reading, read
 from holdfast.anchors.trees import BATCH
 from holdfast.git import changes
+from holdfast.git.code import merge_base
 from holdfast.git.command import GitError
 from holdfast.git.objects import blobs
 from holdfast.model.anchors import Target, parse_target
 from holdfast.model.records import Anchor
 
 _MOST_STEPS = 100
+_MOST_STEPS_OF_A_FILE = 20
 _MOST_CANDIDATES = 30
 _MOST_FILES = 64
 _NOW = "now"
@@ -72,6 +74,8 @@ class History:
         self._hashes: dict[tuple[str, str], dict[str, str | None]] = {}
         self._files: dict[tuple[str, str], File] = {}
         self._edits: dict[tuple[Version | None, Version | None], Edit | None] = {}
+        self._logs: dict[tuple[object, ...], list[changes.Step]] = {}
+        self._ancestors: dict[str, bool] = {}
         self._commits: dict[str, str | None] = {}
 
     def base(self, anchor: Anchor, now: Target) -> Base | None:
@@ -128,6 +132,20 @@ class History:
                 if _hash(before) != _hash(after):
                     found[commit].append(Shift(each.distance, before, after))
         return {commit: shifts for commit, shifts in found.items() if shifts}
+
+    def of_file(self, base: str, path: str) -> dict[str, Shift]:
+        """The latest commits since `base` that edited a file, each with its edit as a shift."""
+        whole, found = Target(path), {}
+        for step in self._steps(base, [path], _MOST_STEPS_OF_A_FILE):
+            if (before := step.earlier.get(path)) and (after := step.blobs.get(path)):
+                found[step.commit] = Shift(0, Version(whole, before, before), Version(whole, after, after))
+        return found
+
+    def follows(self, commit: str) -> bool:
+        """Whether a commit is an ancestor of the tree."""
+        if commit not in self._ancestors:
+            self._ancestors[commit] = merge_base(self._tree.repository, commit, self._end or "HEAD") == commit
+        return self._ancestors[commit]
 
     def edit(self, shift: Shift) -> Edit | None:
         """The edit that a shift made, or None when the code cannot be read as text."""
@@ -200,7 +218,10 @@ class History:
     def _steps(self, base: str | None, paths: list[str], limit: int | None) -> list[changes.Step]:
         if self._end in (None, base):
             return []
-        return changes.steps(self._tree.repository, base, self._end or "HEAD", paths, limit)
+        key = (base, limit, *paths)
+        if key not in self._logs:
+            self._logs[key] = changes.steps(self._tree.repository, base, self._end or "HEAD", paths, limit)
+        return self._logs[key]
 
     def _find(self, commit: str) -> str | None:
         if commit not in self._commits:

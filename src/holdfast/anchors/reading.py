@@ -19,13 +19,11 @@ class Line(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """Code without its layout and type annotations."""
+    """Code without its layout, comments and type annotations."""
 
     lines: list[Line]
     variables: frozenset[str] = frozenset()
     """The names that are bound inside its functions."""
-    remarks: tuple[str, ...] = ()
-    """The lines of its comments and docstrings."""
 
     @property
     def tokens(self) -> list[str]:
@@ -37,24 +35,33 @@ def read(target: Target, file: File) -> Reading | None:
     """The code at a target, or None when it is not in the file or cannot be read as text."""
     if file.is_binary or len(file.source) > PARSE_BYTES:
         return None
-    spans = [target.lines or (1, file.line_count)]
+    spans, outline, lead = [target.lines or (1, file.line_count)], file.outline, []
     if target.symbol is not None:
-        found = file.outline.named(target.symbol, abbreviated=True) if file.outline else []
+        found = outline.named(target.symbol, abbreviated=True) if outline else []
         if not found:
             return None
-        spans = found[0].spans
+        spans, lead = found[0].spans, [_plain(found[0].context.decode("utf-8", "replace"))] * bool(found[0].context)
+    elif target.is_whole and outline and outline.shown != file.source:  # A notebook.
+        return Reading([_plain(text) for text in outline.shown.decode("utf-8", "replace").split("\n") if text.strip()])
     texts = file.source.split(b"\n")
-    rows = {
-        row: texts[row].decode("utf-8", "replace")
-        for first, last in spans
-        for row in range(max(first, 1) - 1, min(last, len(texts)))
+    wanted = (row for first, last in spans for row in range(max(first, 1) - 1, min(last, len(texts))))
+    rows = {row: texts[row].decode("utf-8", "replace") for row in wanted}
+    by_row, variables = (outline.reading(rows) if outline else None) or (_scanned(file, rows), frozenset[str]())
+    if not by_row:  # It is all comment.
+        return Reading([_plain(text) for text in rows.values() if text.strip()])
+    least = min(depth for depth, _ in by_row.values())
+    lines = [Line(tuple(tokens), depth - least, rows[row].strip()) for row, (depth, tokens) in by_row.items()]
+    return Reading(lead + lines, variables)
+
+
+def _scanned(file: File, rows: dict[int, str]) -> dict[int, tuple[int, list[str]]]:
+    """The indentation and tokens of some rows of a file that has no grammar."""
+    lines = file.lines()
+    return {
+        number - 1: (len(text) - len(text.lstrip()), [t.decode("utf-8", "replace") for t in lines.tokens[start:end]])
+        for number, start, end in zip(lines.numbers, lines.starts, lines.ends, strict=True)
+        if (text := rows.get(number - 1)) is not None
     }
-    if file.outline and (reading := file.outline.reading(rows)) and reading[0]:
-        by_row, variables = reading
-        least = min(depth for depth, _ in by_row.values())
-        lines = [Line(tuple(tokens), depth - least, rows[row].strip()) for row, (depth, tokens) in by_row.items()]
-        return Reading(lines, variables, tuple(text.strip() for row, text in rows.items() if row not in by_row))
-    return Reading([_plain(text) for text in rows.values() if text.strip()])
 
 
 def _plain(text: str) -> Line:

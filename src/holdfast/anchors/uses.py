@@ -5,11 +5,9 @@ the code names, or else one of that name in the file or in a file that it import
 """
 
 import re
-from collections.abc import Iterable
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.definitions import CALL, Definitions, Reference, references
-from holdfast.anchors.file_types import language_of
 from holdfast.anchors.findings import Reach
 from holdfast.anchors.fingerprint import code_hash
 from holdfast.anchors.imports import EVERYTHING, Import, imports_of
@@ -38,6 +36,7 @@ class Uses:
         self._cache = cache
         self._modules: dict[str, Definitions | None] = {}
         self._imports: dict[str, dict[str, list[Import]]] = {}
+        self._used: dict[Place, tuple[list[Place], dict[str, str]]] = {}
         self._consulted: dict[str, str] = {}
 
     def reach(self, target: Target) -> Reach:
@@ -45,8 +44,10 @@ class Uses:
         self._consulted = {}
         uses: dict[str, tuple[int, str]] = {}
         module = self._module(target.path)
+        own_hash = module.file.digest if module else ""
         if module and module.names:
             own = module.key_of(target.symbol) if target.symbol else None
+            own_hash = module.hash(own) if own else own_hash
             referred = module.references(own) if own else references(target, module.file)
             found = self._resolve_all(module, own or (), referred)
             found += self._guess_all(module, found, referred)
@@ -58,21 +59,12 @@ class Uses:
                 seen.update(new := new[: _MOST_USES - len(uses)])
                 uses |= {str(home.target(key)): (distance, home.hash(key)) for home, key in new}
                 users = new if distance <= FARTHEST else []
-                found = [place for home, key in users for place in self._resolve_all(home, key, home.references(key))]
+                found = [place for home, key in users for place in self._used_by(home, key)]
         for each in filter(None, self._modules.values()):
             each.save()
         # Neither paths nor order count, so that moving a helper to another file changes nothing.
         digest = "u" + code_hash(sorted({hashed.encode() for _, hashed in uses.values()}))[:7]
-        return Reach(digest, uses, self._consulted)
-
-    def named(self, path: str, names: Iterable[str]) -> list[Target]:
-        """The symbols of a file that have one of these as their last name, where few have it."""
-        module = self._module(path)
-        if module is None:
-            return []
-        found = (module.by_leaf.get(name, []) for name in names)
-        keys = (key for namesakes in found if len(namesakes) <= _MOST_NAMESAKES for key in namesakes)
-        return [module.target(entry) for key in keys for _, entry in _entry(module, key, None)]
+        return Reach(digest, uses, self._consulted, own_hash)
 
     def _module(self, path: str) -> Definitions | None:
         if path not in self._modules:
@@ -91,6 +83,16 @@ class Uses:
                 self._imports[path].setdefault(taken.alias, []).append(taken)
         return self._imports[path]
 
+    def _used_by(self, module: Definitions, key: Key) -> list[Place]:
+        """What a helper uses. Many anchors share one, so it is remembered with the files that were consulted."""
+        if (module, key) not in self._used:
+            outer, self._consulted = self._consulted, {}
+            self._used[module, key] = self._resolve_all(module, key, module.references(key)), self._consulted
+            self._consulted = outer
+        places, consulted = self._used[module, key]
+        self._consulted |= consulted
+        return places
+
     def _resolve_all(self, module: Definitions, own: Key, referred: list[Reference]) -> list[Place]:
         return [place for reference in referred for place in self._resolve(module, own, *reference)]
 
@@ -99,7 +101,7 @@ class Uses:
             return self._imported(module, name, member, _MOST_REEXPORTS)
         if owner is None or owner in _SELF:
             # In Python and JavaScript a bare name is never a member, as it is in Java.
-            is_global = owner is None and language_of(module.file.path) in ("python", "javascript")
+            is_global = owner is None and module.file.language in ("python", "javascript")
             for size in range(0 if is_global else len(own), -1 if owner is None else 0, -1):
                 if (key := (*own[:size], name)) in module.names:
                     return [] if key == own[: len(key)] and member is None else _entry(module, key, member)

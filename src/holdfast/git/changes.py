@@ -13,10 +13,11 @@ _MOST_MESSAGES = 50
 
 
 class Step(NamedTuple):
-    """A commit, and the blob that it left at each of the paths that it changed. A deleted file has None."""
+    """A commit, and the blobs that it left and found at each path that it changed. A missing file has None."""
 
     commit: str
     blobs: dict[str, str | None]
+    earlier: dict[str, str | None]
 
 
 class Patch(NamedTuple):
@@ -36,10 +37,10 @@ def steps(repository: Repository, base: str | None, end: str, paths: Sequence[st
     found: list[Step] = []
     for field in map(str.strip, fields):
         if field.startswith(":"):
-            blob = field.split()[3]
-            found[-1].blobs[next(fields)] = blob if blob.strip("0") else None
+            path, step = next(fields), found[-1]
+            step.earlier[path], step.blobs[path] = (blob if blob.strip("0") else None for blob in field.split()[2:4])
         elif is_object_id(field):
-            found.append(Step(field, {}))
+            found.append(Step(field, {}, {}))
     return found[::-1]
 
 

@@ -91,5 +91,9 @@ def renewed_anchors(workspace: Workspace, record: Record, added: list[str], *, d
         hint = f"supersede or archive it. After mending the code or the proof, run `holdfast check {record.id} --run`."
         raise HoldfastError("CONFLICT", f"{record.id} cannot be confirmed, because its proof fails", hint)
     kept = code.renew(record.anchors, drop_gone=drop_gone or bool(added))
+    if now.standing in ("touched", "doubted"):
+        # A commit to other code in its file may be the cause, which leaves an anchor and its uses as they were.
+        states = zip(kept, code.verify_all(kept), strict=True)
+        kept = [code.repin(state) if anchor in record.anchors else anchor for anchor, state in states]
     targets = {anchor.target for anchor in kept}
     return kept + [anchor for anchor in code.pin(added) if anchor.target not in targets]

@@ -1,4 +1,4 @@
-"""The words of a record, and how much it says that some other text has them."""
+"""The words of a record, and how many of them some other text has."""
 
 import re
 from collections.abc import Iterable
@@ -10,20 +10,39 @@ from holdfast.index.terms import terms
 _RESPELLED_NUMBER = re.compile(r"0x([0-9a-f]{1,16})|(\d+)\.0")
 
 
-class Claim:
-    """A record's title and body as stems. A word of the body counts half as much as one of the title."""
+class Stems:
+    """Splits prose and code into the stems that keyword search uses, and remembers each text."""
 
-    def __init__(self, title: str, body: str, stemmer: Stemmer) -> None:
+    def __init__(self, stemmer: Stemmer) -> None:
         self._stemmer = stemmer
-        self.weights = dict.fromkeys(self.stems([body]), 0.5) | dict.fromkeys(self.stems([title]), 1.0)
+        self._known: dict[str, frozenset[str]] = {}
 
-    def stems(self, texts: Iterable[str]) -> set[str]:
-        """The stems of some prose or some tokens of code. An identifier gives its parts, and itself."""
-        return set(self._stemmer.stems({term for text in set(texts) for term in terms(_as_typed(text))}).values())
+    def of(self, texts: Iterable[str]) -> frozenset[str]:
+        """The stems of some texts or tokens. An identifier gives its parts, and itself."""
+        given = set(texts)
+        if new := {text: terms(_as_typed(text)) for text in given if text not in self._known}:
+            stems = self._stemmer.stems({term for found in new.values() for term in found})
+            self._known |= {text: frozenset(stems[term] for term in found) for text, found in new.items()}
+        return frozenset[str]().union(*(self._known[text] for text in given))
+
+
+class Claim:
+    """A record's title and body as stems. A word of the title weighs 1, and one of the body a half."""
+
+    def __init__(self, title: str, body: str, stems: Stems) -> None:
+        self.title = title
+        self.stems = stems.of
+        self._weights = dict.fromkeys(stems.of([body]), 0.5) | dict.fromkeys(stems.of([title]), 1.0)
+        self.total = sum(self._weights.values()) or 1.0
+        self.numbers = frozenset(stem for stem in self._weights if stem[0].isdigit())
 
     def shared(self, texts: Iterable[str]) -> float:
         """The weight of the record's words that are in some texts."""
-        return sum(self.weights.get(stem, 0) for stem in self.stems(texts))
+        return self.weight(self.stems(texts))
+
+    def weight(self, stems: frozenset[str]) -> float:
+        """The weight of the record's words that are among some stems."""
+        return sum(self._weights[stem] for stem in stems.intersection(self._weights))
 
 
 def _as_typed(token: str) -> str:

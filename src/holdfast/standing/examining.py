@@ -5,13 +5,15 @@ from functools import partial
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.current import code_of
 from holdfast.anchors.findings import Reach
+from holdfast.anchors.fingerprint import witness_in
 from holdfast.anchors.history import History, Shift, Watched
 from holdfast.model.anchors import AnchorState, Target, parse_target
 from holdfast.model.records import Anchor, Record
 from holdfast.model.standing import Evidence, Judgement
 from holdfast.standing import weighing
-from holdfast.standing.claim import Claim
+from holdfast.standing.claim import Claim, Stems
 from holdfast.standing.notes import Note, notes_on
+from holdfast.standing.telling import of_note_on_file
 from holdfast.workspace import Workspace
 
 
@@ -22,6 +24,8 @@ class Examiner:
         self._workspace = workspace
         self._cache = cache
         self._history = History(partial(code_of, workspace), at, cache)
+        self._head = at or workspace.repository.head() or ""
+        self._stems = Stems(workspace.caches.stemmer)
         self._notes: dict[str | None, list[Note]] = {}
 
     def examine(self, record: Record, anchor: Anchor, state: AnchorState, reach: Reach) -> Judgement | None:
@@ -44,18 +48,52 @@ class Examiner:
             return None
         return Judgement("touched", weighed[0][1][:1]) if weighed else Judgement("unchanged")
 
+    def examine_file(self, record: Record, anchor: Anchor, now: Target) -> Judgement:
+        """The commit to the anchor's file whose notes are nearest the claim, though it may have left the anchor alone.
+
+        A claim can be undone by a caller, or by a sibling that sets a field. The search goes on from the last HEAD.
+        """
+        key = ("remarks", record.title, record.body, repr(anchor), now.path)
+        start, weight, lines = self._cache.get(*key) or (None, 0.0, [])
+        evidence = [Evidence(**line) for line in lines]
+        if start is None or not self._history.follows(start):
+            base = self._history.base(anchor, now)
+            start, weight, evidence = base.commit if base else None, 0.0, []
+        claim = Claim(record.title, record.body, self._stems)
+        for commit, shift in (self._history.of_file(start, now.path) if start else {}).items():
+            notes = self._notes_on(commit)
+            said = weighing.points(weighing.signals(claim, commit, [], notes))
+            note = weighing.nearest_note(claim, notes) if said >= max(weight, weighing.NOTICE) else None
+            if note and self._is_new_code(anchor, shift, closely=said >= weighing.DOUBT):
+                weight, evidence = said, [of_note_on_file(note, now.path)]
+        if start and start != self._head:
+            self._cache.put([self._head, weight, [line.values() for line in evidence]], *key)
+        return Judgement("doubted" if weight >= weighing.DOUBT else "touched" if evidence else "unchanged", evidence)
+
+    def _is_new_code(self, anchor: Anchor, shift: Shift, *, closely: bool) -> bool:
+        """Whether an edit is not the one that the record was written with; and, `closely`, is more than cosmetic."""
+        file = self._history.file(shift.after) if shift.after else None
+        if file is None or file.witness(anchor.target) == witness_in(anchor.fingerprint or ""):
+            return False
+        edit = self._history.edit(shift) if closely else None
+        return edit is None or bool(edit.hunks)
+
     def _weigh(self, record: Record, commit: str | None, shifts: list[Shift]) -> tuple[float, list[Evidence]]:
-        key = ("weight", record.title, record.body, commit or "", repr(shifts))
+        key = ("points", record.title, record.body, commit or "", repr(shifts))
         if commit and (known := self._cache.get(*key)):
-            return known[0], [Evidence(*line) for line in known[1]]
+            return known[0], [Evidence(**line) for line in known[1]]
+        edits = [(shift, self._history.edit(shift)) for shift in shifts]
+        claim = Claim(record.title, record.body, self._stems)
+        weight, evidence = weighing.weigh(claim, commit, edits, self._notes_on(commit))
+        if commit:
+            self._cache.put([weight, [line.values() for line in evidence]], *key)
+        return weight, evidence
+
+    def _notes_on(self, commit: str | None) -> list[Note]:
         if commit not in self._notes:
             self._notes[commit] = notes_on(self._workspace.repository, commit)
-        edits = [(shift, self._history.edit(shift)) for shift in shifts]
-        claim = Claim(record.title, record.body, self._workspace.caches.stemmer)
-        weight, evidence = weighing.weigh(claim, commit, edits, self._notes[commit])
-        if commit:
-            self._cache.put([weight, [[line.kind, line.text, line.commit, line.path] for line in evidence]], *key)
-        return weight, evidence
+            self._stems.of(note.text for note in self._notes[commit])  # One query stems them all.
+        return self._notes[commit]
 
 
 def _used(then: Reach, now: Reach) -> list[Watched]:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.current import ELSEWHERE, code_of
-from holdfast.anchors.fingerprint import FOLDER
-from holdfast.model.anchors import AnchorState, Freshness, parse_target
+from holdfast.anchors.fingerprint import FOLDER, witness_in
+from holdfast.model.anchors import AnchorState, Freshness, Target, parse_target
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Anchor, Record
-from holdfast.model.standing import Evidence, Judgement, worst_of
+from holdfast.model.standing import BEST_TO_WORST, Evidence, Judgement, worst_of
 from holdfast.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ UNCHANGED = Judgement("unchanged")
 # Even a hook has this many seconds to see whether a file that changed matters to a record.
 _LEAST_PATIENCE = 0.1
 _MOST_EVIDENCE = 5
+_LATER = "`holdfast check` will examine the change"
 
 
 class Judge:
@@ -56,48 +57,63 @@ class Judge:
             return UNCHANGED
         started = time.monotonic()
         try:
-            return self._of_code(record, anchor, state)
+            judgement = self._of_code(record, anchor, state)
+            if judgement and judgement.standing != "doubted" and (nearby := self._of_file(record, anchor, place)):
+                judgement = max(judgement, nearby, key=lambda each: BEST_TO_WORST.index(each.standing))
         except (HoldfastError, OSError) as error:
-            return _unexamined(state, error.message if isinstance(error, HoldfastError) else str(error))
-        finally:
-            self._spent += time.monotonic() - started
+            judgement = _unexamined(state, error.message if isinstance(error, HoldfastError) else str(error))
+        self._spent += time.monotonic() - started
+        return judgement
 
     def _of_code(self, record: Record, anchor: Anchor, state: AnchorState) -> Judgement | None:
-        code, patience = code_of(self._workspace, self._at), self._patience
-        place, is_same = parse_target(state.now or state.target), state.state != "changed"
-        reach = code.known_reach(place)
-        if reach is None and (patience is None or self._spent < max(patience, _LEAST_PATIENCE)):
-            reach = code.reach(place)
+        """The judgement by the anchored code and what it uses."""
+        code, is_same = code_of(self._workspace, self._at), state.state != "changed"
+        place = parse_target(state.now or state.target)
+        reach = code.known_reach(place) or (code.reach(place) if self._has_time(_LEAST_PATIENCE) else None)
         if reach is None:
-            return None if is_same else _unexamined(state, "`holdfast check` will examine the change")
+            return None if is_same else _unexamined(state, _LATER)
         if is_same and anchor.uses == reach.digest:
             return UNCHANGED
-        key = (
-            "judgement",
-            record.title,
-            record.body,
-            repr(anchor),
-            str(place),
-            reach.files.get(place.path, ""),
-            reach.digest,
-        )
-        # What rests on uncommitted work, or on what the clone lacks, holds until HEAD moves or a command looks again.
-        known, head = self._cache.get(*key), self._at or self._workspace.repository.head() or ""
-        if known and (known["head"] is None or (patience is not None and known["head"] == head)):
-            return Judgement(known["standing"], [Evidence(*line) for line in known["evidence"]])
-        if patience is not None and self._spent >= patience:
-            if is_same and anchor.uses is None:
-                return None
-            return _unexamined(state, "`holdfast check` will examine the change")
+        key = ("code", record.title, record.body, repr(anchor), str(place), reach.own, reach.digest)
+        if known := self._known(key):
+            return known
+        if not self._has_time():
+            return None if is_same and anchor.uses is None else _unexamined(state, _LATER)
         judgement = self._examiner.examine(record, anchor, state, reach)
         if judgement is None:
-            is_known = not is_same or anchor.uses is not None
-            judgement = _unexamined(state, "no commit in this clone has the code as it was") if is_known else UNCHANGED
-        is_settled = all(line.commit for line in judgement.evidence) and bool(judgement.evidence or not anchor.uses)
-        evidence = [[line.kind, line.text, line.commit, line.path] for line in judgement.evidence]
-        entry = {"standing": judgement.standing, "evidence": evidence, "head": None if is_settled else head}
-        self._cache.put(entry, *key)
+            differs = not is_same or anchor.uses is not None
+            judgement = _unexamined(state, "no commit in this clone has the code as it was") if differs else UNCHANGED
+        # What rests on uncommitted work, or on what the clone lacks, may be different next time.
+        return self._keep(judgement, key, is_settled=all(line.commit for line in judgement.evidence))
+
+    def _of_file(self, record: Record, anchor: Anchor, place: Target) -> Judgement | None:
+        """The judgement by what was said of changes elsewhere in the anchor's file."""
+        file = code_of(self._workspace, self._at).tree.readable(place.path)
+        if place.is_whole or file is None or file.witness(anchor.target) == witness_in(anchor.fingerprint or ""):
+            return None
+        key = ("file", record.title, record.body, repr(anchor), place.path)
+        if (known := self._known(key)) or not self._has_time():
+            return known
+        return self._keep(self._examiner.examine_file(record, anchor, place), key, is_settled=False)
+
+    def _known(self, key: tuple[str, ...]) -> Judgement | None:
+        """A cached judgement. One that is not settled holds until HEAD moves, and only for a reader in a hurry."""
+        standing, lines, head = self._cache.get("judgement", *key) or (None, [], None)
+        if standing and (head is None or (self._patience is not None and head == self._head)):
+            return Judgement(standing, [Evidence(**line) for line in lines])
+        return None
+
+    def _keep(self, judgement: Judgement, key: tuple[str, ...], *, is_settled: bool) -> Judgement:
+        lines = [line.values() for line in judgement.evidence]
+        self._cache.put([judgement.standing, lines, None if is_settled else self._head], "judgement", *key)
         return judgement
+
+    def _has_time(self, least: float = 0.0) -> bool:
+        return self._patience is None or self._spent < max(self._patience, least)
+
+    @cached_property
+    def _head(self) -> str:
+        return self._at or self._workspace.repository.head() or ""
 
     @cached_property
     def _examiner(self) -> "Examiner":

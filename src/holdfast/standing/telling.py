@@ -17,7 +17,7 @@ _PIECE = re.compile(r"""\s+|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\d[\w.]*|\w+|[=!
 _ASSIGNED = re.compile(r"""([\w.-]+)["']?\s*(?::[^=(),]+=|:=|[=:])\s*$""")
 _VALUE = re.compile(r"""([\w.-]+)["']?\s*(?::[^=(),]+=|:=|[=:])\s*(.+?)[,;]?(?:\s+(?:#|//).*)?""")
 _NOTES = {
-    "message": "The commit's message says",
+    "message": "A commit's message says",
     "changelog": "`{path}` gained",
     "test": "A test in `{path}` no longer has",
     "new test": "A test in `{path}` gained",
@@ -52,6 +52,12 @@ def of_note(note: Note) -> Evidence:
     lead = _NOTES[note.kind].format(path=note.path)
     text = f"{lead} '{_prose(note.text)}'" + (f" ({note.commit[:7]})" if note.commit else "")
     return Evidence(note.kind.removeprefix("new "), printable(text), note.commit, note.path)
+
+
+def of_note_on_file(note: Note, path: str) -> Evidence:
+    """What a note says of a commit that changed the anchor's file."""
+    line = of_note(note)
+    return line.replace(text=printable(f"Code in `{path}` changed. {line.text}"))
 
 
 def _pairs(hunk: Hunk) -> list[tuple[Line | None, Line | None]]:

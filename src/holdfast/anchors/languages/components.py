@@ -1,7 +1,7 @@
 """Vue and Svelte files. Their symbols are those of their scripts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from holdfast.anchors.languages import javascript
@@ -13,6 +13,8 @@ from holdfast.anchors.scanners.dialects import embedded
 class ComponentOutline(Outline):
     """The scripts are parsed with all else blanked out, so that their lines keep their numbers."""
 
+    is_code = True
+
     def __init__(self, source: bytes, extension: str) -> None:
         super().__init__(source)
         scripts = [element for element in embedded(source) if element[1].lower() == b"script"]
@@ -23,6 +25,8 @@ class ComponentOutline(Outline):
             place = script.end(3)
         typed = re.search(rb"""\blang=["']?(tsx?)""", b" ".join(script[2] for script in scripts))
         self._script = javascript.read(code, typed[1].decode() if typed else "js")
+        spans = [[source.count(b"\n", 0, place) for place in script.span(3)] for script in scripts]
+        self._script_rows = {row for first, last in spans for row in range(first + 1, last)}
         self._markup = markup + source[place:]
         self._extension = extension
         self.broken = self._script.broken
@@ -33,6 +37,9 @@ class ComponentOutline(Outline):
     @cached_property
     def tokens(self) -> list[bytes]:
         return Lines(f"file.{self._extension}", self._markup, comments=False).tokens + self._script.tokens
+
+    def reading(self, rows: Collection[int]) -> tuple[dict[int, tuple[int, list[str]]], frozenset[str]] | None:
+        return self._script.reading(rows) if self._script_rows.issuperset(rows) else None
 
     def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
         return self._script.read_symbols()

@@ -47,6 +47,8 @@ class ScannedSymbol(Symbol):
 class ScannedOutline(Outline):
     """Subclasses say where the definitions are."""
 
+    is_code = True
+
     def __init__(self, source: bytes, extension: str) -> None:
         super().__init__(source)
         self.lines = Lines(f"file.{extension}", source, comments=False)

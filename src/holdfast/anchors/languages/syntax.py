@@ -150,7 +150,11 @@ class SyntaxOutline(Outline):
     def reading(self, rows: Collection[int]) -> tuple[dict[int, tuple[int, list[str]]], frozenset[str]]:
         from holdfast.anchors.languages.behaviour import read_rows
 
-        return read_rows(self._root, self._grammar, self.source, rows)
+        by_row, variables = read_rows(self._root, self._grammar, self.source, rows)
+        for comment, found in self._directives:
+            if (row := comment.start_point.row) in rows:
+                by_row.setdefault(row, (0, []))[1].extend(line.decode("utf-8", "replace") for line in found.lines)
+        return by_row, variables
 
     def read_symbols(self) -> Iterable[tuple[Key, Symbol]]:
         by_name: dict[Key, list[Definition]] = {}
