@@ -67,7 +67,7 @@ def test_javascript_and_typescript_imports_are_followed(repo, line, name, found)
         ("a.rb", "class A\n  LIMIT = 7\n  def wait\n    LIMIT\n  end\n  def run\n    wait\n  end\nend\n"),
         ("a.c", "#define LIMIT 7\nint wait(void) { return LIMIT; }\nint run(void) { return wait(); }\n"),
         ("A.cs", "class A { const int LIMIT = 7;\nint wait() { return LIMIT; }\nint run() { return wait(); } }\n"),
-        ("a.sh", 'LIMIT=7\nwait() {\n  sleep "$LIMIT"\n}\nrun() {\n  wait\n}\n'),
+        ("a.sh", 'LIMIT=7\nwait() {\n  sleep "$LIMIT"\n  echo "run it"\n}\nrun() {\n  wait\n}\n'),
         ("a.vue", "<script>\nconst LIMIT = 7\nconst wait = () => LIMIT\nfunction run() { wait() }\n</script>\n"),
         ("a.kt", "const val LIMIT = 7\nfun wait(): Int { return LIMIT }\nfun run(): Int { return wait() }\n"),
         (

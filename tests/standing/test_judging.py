@@ -331,3 +331,16 @@ def test_other_languages_tell_a_rename_from_a_new_limit(repo, path):
     assert standing == "doubted"
     assert "< 25" in line
     assert "< 50" in line
+
+
+def test_evidence_quotes_nothing_that_is_for_people_only(repo):
+    private = "---\naccess: human\n---\n# Limits\n\nDelivery gives up after {} attempts\n"
+    repo.commit(FILES | {"docs/limits.md": private.format(7), "docs/changes.md": private.format(7)})
+    remember(repo, anchor="docs/limits.md")
+    remember(repo, "Delivery gives up after some attempts", body="Count them.")
+    edit(repo, "app/retry.py", "count += 1", "count += 2")
+    repo.commit({"docs/limits.md": private.format("zebra"), "docs/changes.md": private.format("zebra")})
+
+    result = repo.agent.check()
+    assert all(record.evidence for record in result.records)
+    assert "zebra" not in repr(result)

@@ -122,7 +122,7 @@ class Code:
         return Copies(self.tree)
 
     def _uses_the_same(self, anchor: Anchor) -> bool:
-        return anchor.fingerprint == FOLDER or anchor.uses == self.reach(parse_target(anchor.target)).digest
+        return anchor.fingerprint == FOLDER or self.reach(parse_target(anchor.target)).is_as(anchor.uses)
 
     def _pin(self, target: Target) -> Anchor:
         from holdfast.anchors.pinning import fingerprint
@@ -131,5 +131,5 @@ class Code:
         if (pinned := parse_fingerprint(taken)) and (file := self.tree.readable(target.path)):
             taken = str(self._copies.noted_in(pinned, target, file))
         commit = self._commit or self.tree.repository.head()
-        uses = None if taken == FOLDER else self.reach(target).digest
+        uses = None if taken == FOLDER else self.reach(target).stored
         return Anchor(str(target), commit and commit[:_COMMIT_DIGITS], taken, uses)

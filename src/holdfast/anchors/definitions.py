@@ -15,7 +15,8 @@ from holdfast.model.anchors import Target
 
 CALL = "("
 _MOST_REMEMBERED = 600
-# Here a name is often part of a token, as in `"$LIMIT/2"`.
+# Here a name is a bare word, or follows a `$` anywhere in a token, as in `"$LIMIT/2"`.
+_SHELL_NAME = r"(?:^|\$[({]*)(\w[\w-]*)"
 _NAMES_IN_WORDS = ("shell", "make")
 
 Reference = tuple[str | None, str, str | None]
@@ -96,7 +97,7 @@ def references(target: Target, file: File) -> list[Reference]:
     """The names that the code at a target refers to, less its own variables."""
     reading = read(target, file)
     if reading and file.language in _NAMES_IN_WORDS:
-        words = (word for token in reading.tokens for word in re.findall(r"\w[\w-]*", token))
+        words = (word for token in reading.tokens for word in re.findall(_SHELL_NAME, token))
         return [(None, word, None) for word in dict.fromkeys(words)]
     return list(dict.fromkeys(_references(reading))) if reading else []
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from holdfast.model.anchors import State
 from holdfast.model.text import counted
 
+WITHIN_FILE = "w"
+
 
 class Verdict(NamedTuple):
     """An anchor's state in its own file. If the code is `lost`, finding it in another file overrides this."""
@@ -46,6 +48,15 @@ class Reach(NamedTuple):
     """The digests of the files that were read to find them."""
     own: str
     """A hash of the code itself."""
+
+    @property
+    def stored(self) -> str:
+        """What an anchor stores: the digest, and a mark if no other file was consulted."""
+        return self.digest + WITHIN_FILE * (len(self.files) == 1)
+
+    def is_as(self, stored: str | None) -> bool:
+        """Whether what is used is what an anchor stored."""
+        return stored is not None and stored.removesuffix(WITHIN_FILE) == self.digest
 
 
 def growth(then: int, now: int) -> str:

@@ -94,7 +94,7 @@ class History:
             if state.state in ("fresh", "moved"):
                 place = parse_target(state.now or state.target)
                 code.tree.expect([*self._code.reach(now).files][:BATCH] if code.known_reach(place) is None else [])
-                if anchor.uses in (None, code.reach(place).digest):
+                if anchor.uses is None or code.reach(place).is_as(anchor.uses):
                     self._cache.put([commit, str(place)], *key)
                     return Base(commit, place, has_uses=True)
                 nearest = nearest or Base(commit, place, has_uses=False)

@@ -1,7 +1,8 @@
 """The steps of `check` and `confirm`: choosing records, and repairing or renewing their anchors."""
 
 from holdfast.anchors.current import OF_THIS_REPOSITORY, code_of
-from holdfast.model.anchors import STALE, AnchorState
+from holdfast.anchors.findings import WITHIN_FILE
+from holdfast.model.anchors import STALE, AnchorState, parse_target
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import wrong_status
 from holdfast.model.records import Anchor, Record
@@ -72,8 +73,9 @@ def _repairs(workspace: Workspace, record: Record, states: list[AnchorState]) ->
             try:
                 moved = code_of(workspace).fix(state)
                 # Following a move does not vouch for what the code uses, so a change there is still weighed.
-                is_vouched = is_unpinned or moved.uses == anchor.uses
-                repaired[anchor] = moved if is_vouched else moved.replace(commit=anchor.commit, uses=anchor.uses)
+                is_vouched = is_unpinned or code_of(workspace).reach(parse_target(moved.target)).is_as(anchor.uses)
+                uses = anchor.uses and anchor.uses.removesuffix(WITHIN_FILE)
+                repaired[anchor] = moved if is_vouched else moved.replace(commit=anchor.commit, uses=uses)
             except HoldfastError as error:
                 workspace.warn(error.code, f"{record.path}: {error.message}")
     return repaired

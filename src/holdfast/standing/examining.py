@@ -4,9 +4,13 @@ from functools import partial
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.current import code_of
+from holdfast.anchors.file import File
+from holdfast.anchors.file_types import language_of
 from holdfast.anchors.findings import Reach
 from holdfast.anchors.fingerprint import witness_in
 from holdfast.anchors.history import History, Shift, Watched
+from holdfast.formats.access import read_access
+from holdfast.formats.front_matter import read_front_matter
 from holdfast.model.anchors import AnchorState, Target, parse_target
 from holdfast.model.records import Anchor, Record
 from holdfast.model.standing import Evidence, Judgement
@@ -24,6 +28,7 @@ class Examiner:
         self._workspace = workspace
         self._cache = cache
         self._history = History(partial(code_of, workspace), at, cache)
+        self._tree = code_of(workspace, at).tree
         self._head = at or workspace.repository.head() or ""
         self._stems = Stems(workspace.caches.stemmer)
         self._notes: dict[str | None, list[Note]] = {}
@@ -35,16 +40,15 @@ class Examiner:
         if found is None:
             return None
         base, then, has_uses = found
-        watched = [] if anchor.uses == reach.digest else _used(code_of(self._workspace, base).reach(then), reach)
+        watched = [] if reach.is_as(anchor.uses) else _used(code_of(self._workspace, base).reach(then), reach)
         if state.state == "changed":
             watched.insert(0, Watched(tuple(dict.fromkeys((now, then))), 0))
         changes = self._history.shifts(base, watched) if watched else {}
         weighed = [self._weigh(record, commit, shifts) for commit, shifts in changes.items()]
         weighed.sort(key=lambda each: -each[0])
-        doubts = [line for weight, lines in weighed if weight >= weighing.DOUBT for line in lines]
-        if doubts:
-            return Judgement("doubted", doubts)
-        if not (has_uses or anchor.uses == reach.digest) or (state.state == "changed" and not weighed):
+        if doubts := [lines for weight, lines in weighed if weight >= weighing.DOUBT]:
+            return Judgement("doubted", doubts[0] + [lines[0] for lines in doubts[1:]])
+        if not (has_uses or reach.is_as(anchor.uses)) or (state.state == "changed" and not weighed):
             return None
         return Judgement("touched", weighed[0][1][:1]) if weighed else Judgement("unchanged")
 
@@ -82,18 +86,36 @@ class Examiner:
         key = ("points", record.title, record.body, commit or "", repr(shifts))
         if commit and (known := self._cache.get(*key)):
             return known[0], [Evidence(**line) for line in known[1]]
-        edits = [(shift, self._history.edit(shift)) for shift in shifts]
+        edits = [(shift, None if self._is_withheld(shift) else self._history.edit(shift)) for shift in shifts]
         claim = Claim(record.title, record.body, self._stems)
         weight, evidence = weighing.weigh(claim, commit, edits, self._notes_on(commit))
         if commit:
             self._cache.put([weight, [line.values() for line in evidence]], *key)
         return weight, evidence
 
+    def _is_withheld(self, shift: Shift) -> bool:
+        """Whether it is in a document that is, or was, for people only. Agents are shown the evidence."""
+        sides = [side for side in (shift.before, shift.after) if side and language_of(side.target.path) == "markdown"]
+        return any(_is_human_only(self._history.file(side)) or not self._may_quote(side.target.path) for side in sides)
+
+    def _may_quote(self, path: str) -> bool:
+        """False for a human-only document, and for the store, where a record's file may be named like a changelog."""
+        if path.startswith(self._workspace.settings.memory.dir.rstrip("/") + "/"):
+            return False
+        if language_of(path) != "markdown":
+            return True
+        return not _is_human_only(self._tree.readable(path))
+
     def _notes_on(self, commit: str | None) -> list[Note]:
         if commit not in self._notes:
-            self._notes[commit] = notes_on(self._workspace.repository, commit)
+            notes = notes_on(self._workspace.repository, commit)
+            self._notes[commit] = [note for note in notes if note.path is None or self._may_quote(note.path)]
             self._stems.of(note.text for note in self._notes[commit])  # One query stems them all.
         return self._notes[commit]
+
+
+def _is_human_only(file: File | None) -> bool:
+    return file is not None and read_access(read_front_matter(file.source.decode("utf-8", "replace")))[0] == "human"
 
 
 def _used(then: Reach, now: Reach) -> list[Watched]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.current import ELSEWHERE, code_of
+from holdfast.anchors.findings import WITHIN_FILE
 from holdfast.anchors.fingerprint import FOLDER, witness_in
 from holdfast.model.anchors import AnchorState, Freshness, Target, parse_target
 from holdfast.model.errors import HoldfastError
@@ -55,10 +56,14 @@ class Judge:
             return Judgement("doubted", [Evidence(kind, state.line(), path=place.path)])
         if anchor.fingerprint in (None, FOLDER):
             return UNCHANGED
+        is_same_file = self._is_same_file(anchor, place)
+        if is_same_file and (anchor.uses or "").endswith(WITHIN_FILE):
+            return UNCHANGED
         started = time.monotonic()
         try:
             judgement = self._of_code(record, anchor, state)
-            if judgement and judgement.standing != "doubted" and (nearby := self._of_file(record, anchor, place)):
+            is_open = judgement and judgement.standing != "doubted" and not (is_same_file or place.is_whole)
+            if judgement and is_open and (nearby := self._of_file(record, anchor, place)):
                 judgement = max(judgement, nearby, key=lambda each: BEST_TO_WORST.index(each.standing))
         except (HoldfastError, OSError) as error:
             judgement = _unexamined(state, error.message if isinstance(error, HoldfastError) else str(error))
@@ -72,7 +77,7 @@ class Judge:
         reach = code.known_reach(place) or (code.reach(place) if self._has_time(_LEAST_PATIENCE) else None)
         if reach is None:
             return None if is_same else _unexamined(state, _LATER)
-        if is_same and anchor.uses == reach.digest:
+        if is_same and reach.is_as(anchor.uses):
             return UNCHANGED
         key = ("code", record.title, record.body, repr(anchor), str(place), reach.own, reach.digest)
         if known := self._known(key):
@@ -88,13 +93,14 @@ class Judge:
 
     def _of_file(self, record: Record, anchor: Anchor, place: Target) -> Judgement | None:
         """The judgement by what was said of changes elsewhere in the anchor's file."""
-        file = code_of(self._workspace, self._at).tree.readable(place.path)
-        if place.is_whole or file is None or file.witness(anchor.target) == witness_in(anchor.fingerprint or ""):
-            return None
         key = ("file", record.title, record.body, repr(anchor), place.path)
         if (known := self._known(key)) or not self._has_time():
             return known
         return self._keep(self._examiner.examine_file(record, anchor, place), key, is_settled=False)
+
+    def _is_same_file(self, anchor: Anchor, place: Target) -> bool:
+        file = code_of(self._workspace, self._at).tree.readable(place.path)
+        return file is not None and file.witness(str(place)) == witness_in(anchor.fingerprint or "")
 
     def _known(self, key: tuple[str, ...]) -> Judgement | None:
         """A cached judgement. One that is not settled holds until HEAD moves, and only for a reader in a hurry."""

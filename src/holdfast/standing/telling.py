@@ -36,12 +36,13 @@ def of_edit(shift: Shift, edit: Edit | None, weight: Weight, commit: str | None,
     if shift.before is None or shift.after is None:
         kind, text = "code", f"`{name}` was {'added' if shift.after else 'removed'}"
     elif edit is None:
-        kind, text = "unexamined", f"`{name}`, which cannot be read as text, changed"
+        kind, text = "unexamined", f"`{name}`, which is not text or is for people only, changed"
     elif not edit.hunks:
         kind, text = "cosmetic", f"`{name}` changed only in annotations, comments, local names or order"
     else:
         pairs = (pair for hunk in edit.hunks for pair in _pairs(hunk))
-        old, new = max(pairs, key=lambda pair: (weight(_tokens(pair[0]) ^ _tokens(pair[1])), all(pair)))
+        changed = ((_tokens(old) ^ _tokens(new), old, new) for old, new in pairs)
+        _, old, new = max(changed, key=lambda each: (weight(each[0]), all(each), len(each[0])))
         kind, text = _of_lines(name, old, new)
     when = f"in {commit[:7]}" + (f", '{_prose(subject)}'" if subject else "") if commit else "in uncommitted work"
     return Evidence(kind, printable(f"{text} {when}"), commit, target.path)
