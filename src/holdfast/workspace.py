@@ -2,11 +2,11 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from holdfast.git.repository import Repository, author_in, discover
 from holdfast.index.caches import Caches
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[str, int, int], None]
 """Is told what is being done, how much of it is done, and how much there is."""
+_Value = TypeVar("_Value")
 
 
 class Workspace:
@@ -49,6 +50,14 @@ class Workspace:
         git_dir = self.found_repository.common_dir if self.found_repository else self.global_root / ".git"
         self.control = Control(git_dir, self.found_repository)
         self.cache_dir = git_dir / "holdfast" / "cache"
+        self._made: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, make: Callable[[], _Value]) -> _Value:
+        """A value that the parts of this call share. It is made at its first use."""
+        if key not in self._made:
+            self._made[key] = make()
+        value: _Value = self._made[key]
+        return value
 
     @property
     def repository(self) -> Repository:

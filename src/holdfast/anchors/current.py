@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from holdfast.model.anchors import AnchorState, Freshness, freshness_of
 from holdfast.model.records import Anchor, Record
@@ -13,17 +12,15 @@ if TYPE_CHECKING:
 
 OF_THIS_REPOSITORY = ("project", "local")
 ELSEWHERE = "it is about another repository"
-_OPEN: "WeakKeyDictionary[Workspace, dict[str | None, Code]]" = WeakKeyDictionary()
 
 
 def code_of(workspace: Workspace, at: str | None = None) -> "Code":
     """The code of the worktree, or of a resolved commit. There is one of each for a workspace."""
     from holdfast.anchors.code import Code
 
-    opened = _OPEN.setdefault(workspace, {})
-    if at not in opened:
-        opened[at] = Code(workspace.repository, workspace.cache_dir / "anchors", workspace.cwd, at)
-    return opened[at]
+    return workspace.once(
+        (Code, at), lambda: Code(workspace.repository, workspace.cache_dir / "anchors", workspace.cwd, at)
+    )
 
 
 def freshness(

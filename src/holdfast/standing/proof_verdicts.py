@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
-from weakref import WeakKeyDictionary
 from zlib import crc32
 
 from holdfast.anchors.cache import Cache
@@ -61,12 +60,9 @@ class Verdicts:
         self._cache.put(verdict.to_json(), self._root, record.id, record.proof or "")
 
 
-_OPEN: "WeakKeyDictionary[Workspace, Verdicts]" = WeakKeyDictionary()
-
-
 def verdicts_of(workspace: Workspace) -> Verdicts:
     """The verdicts. There is one such object for a workspace."""
-    return _OPEN.setdefault(workspace, Verdicts(workspace))
+    return workspace.once(Verdicts, lambda: Verdicts(workspace))
 
 
 def edits_since(workspace: Workspace, commit: str | None, at: str | None = None) -> Edits:
