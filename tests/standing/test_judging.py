@@ -344,3 +344,11 @@ def test_evidence_quotes_nothing_that_is_for_people_only(repo):
     result = repo.agent.check()
     assert all(record.evidence for record in result.records)
     assert "zebra" not in repr(result)
+
+
+def test_the_summary_names_the_body_however_small_its_edit(repo, record):
+    edit(repo, "app/retry.py", "timeout=5", "timeout=5, force=False")
+    assert repo.check().records[0].anchors[0].detail == "its signature differs"
+
+    edit(repo, "app/retry.py", "count < MAX", "count > MAX")
+    assert repo.check().records[0].anchors[0].detail == "its signature and body differ"

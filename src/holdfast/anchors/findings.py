@@ -5,6 +5,7 @@ from typing import NamedTuple
 from holdfast.model.anchors import State
 from holdfast.model.text import counted
 
+SIGNATURE_DIFFERS, BOTH_DIFFER = "its signature differs", "its signature and body differ"
 WITHIN_FILE = "w"
 
 

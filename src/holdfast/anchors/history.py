@@ -147,6 +147,18 @@ class History:
             self._ancestors[commit] = merge_base(self._tree.repository, commit, self._end or "HEAD") == commit
         return self._ancestors[commit]
 
+    def has_new_body(self, anchor: Anchor, now: Target) -> bool:
+        """Whether a symbol's body is known to differ from the pinned one."""
+        base = self.base(anchor, now)
+        if base is None:
+            return False
+        bodies = []
+        for tree, place in ((self._code_at(base.commit).tree, base.place), (self._tree, now)):
+            file = tree.readable(place.path)
+            found = file.outline.named(place.symbol or "", abbreviated=True) if file and file.outline else []
+            bodies.append(found[0].body if found else None)
+        return bodies[0] != bodies[1]
+
     def edit(self, shift: Shift) -> Edit | None:
         """The edit that a shift made, or None when the code cannot be read as text."""
         sides = shift.before, shift.after

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from holdfast.anchors import fingerprint as prints
 from holdfast.anchors.file import File
-from holdfast.anchors.findings import Excerpt, Match, Verdict, growth
+from holdfast.anchors.findings import BOTH_DIFFER, SIGNATURE_DIFFERS, Excerpt, Match, Verdict, growth
 from holdfast.anchors.fingerprint import DISTINCTIVE, TELLING, Fingerprint, code_hash, short_hash
 from holdfast.anchors.outline import Key, Outline, Symbol
 from holdfast.model.anchors import Target
@@ -113,7 +113,7 @@ def _difference(pinned: Fingerprint, symbol: Symbol) -> str:
     if _head_hash(symbol.head) == pinned.head:
         return "its body differs"
     is_alike = prints.sketch_of(symbol.body) == pinned.likeness
-    return "its signature differs" if is_alike else "its signature and body differ"
+    return SIGNATURE_DIFFERS if is_alike else BOTH_DIFFER
 
 
 def _rank(other: Key, key: Key, is_namesake: bool, is_same_file: bool) -> int:

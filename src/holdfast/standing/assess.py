@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from holdfast.anchors.current import freshness_of_all
-from holdfast.model.anchors import Freshness
 from holdfast.model.records import Record
 from holdfast.model.standing import Assessment, Judgement
 from holdfast.standing.judging import Judge
@@ -23,20 +22,14 @@ def assess(
     evidence says so.
     """
     found = freshness_of_all(workspace, records, at, patience)
-    judged = _by_code(workspace, records, found, at, patience)
+    judge = Judge(workspace, at, patience)
+    judged = [judge.judge(record, now) for record, now in zip(records, found, strict=True)]
+    found = [judge.in_full(record, now) for record, now in zip(records, found, strict=True)]
     judged = _by_proofs(workspace, records, judged, at, patience)
     return [
         Assessment(now, judgement.standing, judgement.evidence) if judgement else Assessment(now)
         for now, judgement in zip(found, judged, strict=True)
     ]
-
-
-def _by_code(
-    workspace: Workspace, records: Sequence[Record], found: list[Freshness], at: str | None, patience: float | None
-) -> list[Judgement | None]:
-    """What the changes to each record's code mean for its claim."""
-    judge = Judge(workspace, at, patience)
-    return [judge.judge(record, now) for record, now in zip(records, found, strict=True)]
 
 
 def _by_proofs(
@@ -52,7 +45,7 @@ def _by_proofs(
     from holdfast.standing.proof_verdicts import by_proof
 
     def weigh(record: Record) -> Judgement | None:
-        return _by_code(workspace, [record], freshness_of_all(workspace, [record], at, patience), at, patience)[0]
+        return Judge(workspace, at, patience).judge(record, freshness_of_all(workspace, [record], at, patience)[0])
 
     return [
         by_proof(workspace, record, judgement, at, weigh) if record.proof and record.scope != "attached" else judgement

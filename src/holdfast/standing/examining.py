@@ -27,7 +27,7 @@ class Examiner:
     def __init__(self, workspace: Workspace, at: str | None, cache: Cache) -> None:
         self._workspace = workspace
         self._cache = cache
-        self._history = History(partial(code_of, workspace), at, cache)
+        self.history = History(partial(code_of, workspace), at, cache)
         self._tree = code_of(workspace, at).tree
         self._head = at or workspace.repository.head() or ""
         self._stems = Stems(workspace.caches.stemmer)
@@ -36,14 +36,14 @@ class Examiner:
     def examine(self, record: Record, anchor: Anchor, state: AnchorState, reach: Reach) -> Judgement | None:
         """The judgement on the changes since an anchor was pinned, or None when the old code cannot be had."""
         now = parse_target(state.now or state.target)
-        found = self._history.base(anchor, now)
+        found = self.history.base(anchor, now)
         if found is None:
             return None
         base, then, has_uses = found
         watched = [] if reach.is_as(anchor.uses) else _used(code_of(self._workspace, base).reach(then), reach)
         if state.state == "changed":
             watched.insert(0, Watched(tuple(dict.fromkeys((now, then))), 0))
-        changes = self._history.shifts(base, watched) if watched else {}
+        changes = self.history.shifts(base, watched) if watched else {}
         weighed = [self._weigh(record, commit, shifts) for commit, shifts in changes.items()]
         weighed.sort(key=lambda each: -each[0])
         if doubts := [lines for weight, lines in weighed if weight >= weighing.DOUBT]:
@@ -60,11 +60,11 @@ class Examiner:
         key = ("remarks", record.title, record.body, repr(anchor), now.path)
         start, weight, lines = self._cache.get(*key) or (None, 0.0, [])
         evidence = [Evidence(**line) for line in lines]
-        if start is None or not self._history.follows(start):
-            base = self._history.base(anchor, now)
+        if start is None or not self.history.follows(start):
+            base = self.history.base(anchor, now)
             start, weight, evidence = base.commit if base else None, 0.0, []
         claim = Claim(record.title, record.body, self._stems)
-        for commit, shift in (self._history.of_file(start, now.path) if start else {}).items():
+        for commit, shift in (self.history.of_file(start, now.path) if start else {}).items():
             notes = self._notes_on(commit)
             said = weighing.points(weighing.signals(claim, commit, [], notes))
             note = weighing.nearest_note(claim, notes) if said >= max(weight, weighing.NOTICE) else None
@@ -76,17 +76,17 @@ class Examiner:
 
     def _is_new_code(self, anchor: Anchor, shift: Shift, *, closely: bool) -> bool:
         """Whether an edit is not the one that the record was written with; and, `closely`, is more than cosmetic."""
-        file = self._history.file(shift.after) if shift.after else None
+        file = self.history.file(shift.after) if shift.after else None
         if file is None or file.witness(anchor.target) == witness_in(anchor.fingerprint or ""):
             return False
-        edit = self._history.edit(shift) if closely else None
+        edit = self.history.edit(shift) if closely else None
         return edit is None or bool(edit.hunks)
 
     def _weigh(self, record: Record, commit: str | None, shifts: list[Shift]) -> tuple[float, list[Evidence]]:
         key = ("points", record.title, record.body, commit or "", repr(shifts))
         if commit and (known := self._cache.get(*key)):
             return known[0], [Evidence(**line) for line in known[1]]
-        edits = [(shift, None if self._is_withheld(shift) else self._history.edit(shift)) for shift in shifts]
+        edits = [(shift, None if self._is_withheld(shift) else self.history.edit(shift)) for shift in shifts]
         claim = Claim(record.title, record.body, self._stems)
         weight, evidence = weighing.weigh(claim, commit, edits, self._notes_on(commit))
         if commit:
@@ -96,7 +96,7 @@ class Examiner:
     def _is_withheld(self, shift: Shift) -> bool:
         """Whether it is in a document that is, or was, for people only. Agents are shown the evidence."""
         sides = [side for side in (shift.before, shift.after) if side and language_of(side.target.path) == "markdown"]
-        return any(_is_human_only(self._history.file(side)) or not self._may_quote(side.target.path) for side in sides)
+        return any(_is_human_only(self.history.file(side)) or not self._may_quote(side.target.path) for side in sides)
 
     def _may_quote(self, path: str) -> bool:
         """False for a human-only document, and for the store, where a record's file may be named like a changelog."""

@@ -1,14 +1,15 @@
 """Standing without a proof: what the changes to a record's code, and to what that code uses, mean for its claim."""
 
 import time
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.current import ELSEWHERE, code_of
-from holdfast.anchors.findings import WITHIN_FILE
+from holdfast.anchors.findings import BOTH_DIFFER, SIGNATURE_DIFFERS, WITHIN_FILE
 from holdfast.anchors.fingerprint import FOLDER, witness_in
-from holdfast.model.anchors import AnchorState, Freshness, Target, parse_target
+from holdfast.model.anchors import AnchorState, Freshness, Target, freshness_of, parse_target
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Anchor, Record
 from holdfast.model.standing import BEST_TO_WORST, Evidence, Judgement, worst_of
@@ -47,6 +48,21 @@ class Judge:
             return None
         telling = [line for one in each if one and one.standing == worst.standing for line in one.evidence]
         return Judgement(worst.standing, list(dict.fromkeys(telling))[:_MOST_EVIDENCE])
+
+    def in_full(self, record: Record, found: Freshness) -> Freshness:
+        """The freshness, saying also where a body changed along with its signature. A fingerprint can miss that."""
+        states = [
+            state.replace(detail=detail.replace(SIGNATURE_DIFFERS, BOTH_DIFFER))
+            if (detail := state.detail or "").startswith(SIGNATURE_DIFFERS) and self._has_new_body(anchor, state)
+            else state
+            for anchor, state in zip(record.anchors, found.anchors, strict=True)
+        ]
+        return found if states == found.anchors else freshness_of(states, record.id)
+
+    def _has_new_body(self, anchor: Anchor, state: AnchorState) -> bool:
+        with suppress(HoldfastError, OSError):
+            return self._has_time() and self._examiner.history.has_new_body(anchor, parse_target(state.target))
+        return False
 
     def _of_anchor(self, record: Record, anchor: Anchor, state: AnchorState) -> Judgement | None:
         """One anchor's bearing on a record. None when its code is as it was, and its uses could not be read in time."""
