@@ -1,6 +1,6 @@
 """Search a workspace, for `query`, `context pack`, `recall`, the proposal gate and the web page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from holdfast.git.status import differences
@@ -121,8 +121,40 @@ def _is_dirty(workspace: Workspace) -> bool:
         return False
 
 
-def find_among(workspace: Workspace, records: Iterable[Record], search: Search) -> list[Hit]:
-    """The best of some records, by keywords. The caller has chosen them for this actor, so none is hidden."""
+def find_among(
+    workspace: Workspace, records: Iterable[Record], search: Search, beside: Sequence[Hit] = ()
+) -> list[Hit]:
+    """The best of some records, by keywords. The caller has chosen them for this actor, so none is hidden.
+
+    A score is relative to the best match of its own search. `beside` are the index's hits for the same search: the
+    records are ranked again together with those passages, which puts their scores on that search's scale.
+    """
+    records = list(records)
+    hits = _ranked(workspace, records, search)
+    if not hits or not beside:
+        return hits
+    found = {hit.path for hit in hits}
+    rivals = [_as_record(hit, f"rival{place}") for place, hit in enumerate(beside)]
+    pool = [*(record for record in records if record.path in found), *rivals]
+    together = _ranked(workspace, pool, search.replace(top_k=len(pool), abstain=False))
+    best_rival = max((hit.score_final for hit in together if hit.path not in found), default=0)
+    if not best_rival:  # They were found by meaning alone.
+        return hits
+    scale = max(hit.score_final for hit in beside) / best_rival
+    return [_scaled(hit, scale) for hit in together if hit.path in found]
+
+
+def _as_record(hit: Hit, name: str) -> Record:
+    return Record(name, "fact", hit.title or hit.section_title, hit.text or "", path=f"{name}/{hit.path}")
+
+
+def _scaled(hit: Hit, scale: float) -> Hit:
+    scale = min(scale, 1 / (hit.score_final or 1))
+    why = hit.explain and hit.explain.replace(parts={name: part * scale for name, part in hit.explain.parts.items()})
+    return hit.replace(score_final=round(hit.score_final * scale, 6), explain=why)
+
+
+def _ranked(workspace: Workspace, records: list[Record], search: Search) -> list[Hit]:
     if not (by_path := {record.path: record for record in records}):
         return []
     from holdfast.formats.record_file import render_record

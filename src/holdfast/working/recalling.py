@@ -72,30 +72,31 @@ def goals_of(packet: Packet) -> list[str]:
     return [text for text in dict.fromkeys([packet.goal, packet.working_goal]) if text]
 
 
-def local_hits(workspace: Workspace, search: Search) -> list[Hit]:
-    """Every relevant local record."""
+def local_hits(workspace: Workspace, search: Search, beside: list[Hit]) -> list[Hit]:
+    """Every relevant local record, scored on the scale of the index's hits."""
     if not search.texts or not workspace.control.files("local"):  # Most clones have none: import nothing.
         return []
     from holdfast.working.from_records import local_records
 
     records = local_records(workspace)
-    return find_among(workspace, records, search.replace(top_k=len(records)))
+    return find_among(workspace, records, search.replace(top_k=len(records)), beside)
 
 
 def _with_hits(workspace: Workspace, packet: Packet, search: Search, *, ingest: bool) -> tuple[Packet, bool]:
-    hits = local_hits(workspace, search)
-    matched, abstained = len(hits), False
     try:
         found = find(workspace, search, ingest=ingest)
     except (HoldfastError, OSError) as error:
         cause = error if isinstance(error, HoldfastError) else io_error(error)
         if cause.code != "NOT_A_REPOSITORY":
             workspace.warn(cause.code, f"{cause.message}, so this packet has no search results; {cause.hint}")
+        hits = local_hits(workspace, search, [])
+        matched, abstained = len(hits), False
         packet = packet.replace(snapshot=described(workspace, None, None))
     else:
+        hits = local_hits(workspace, search, found.hits)
         workspace.warn_of(found.replace(abstained=False).notices())
         abstained = found.abstained and not hits and bool(found.documents or workspace.control.files("local"))
-        hits, matched = [*hits, *found.hits], matched + max(found.matched, len(found.hits))
+        hits, matched = [*hits, *found.hits], len(hits) + max(found.matched, len(found.hits))
         packet = packet.replace(
             snapshot=found.snapshot, snapshot_sha=found.snapshot.resolved_sha, retrieval_mode=found.retrieval_mode
         )

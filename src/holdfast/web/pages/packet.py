@@ -55,13 +55,13 @@ def _number(text: str) -> int | str:
 def _explained(workspace: Workspace, packet: Packet) -> tuple[list[Hit], list[Hit]]:
     """Scores for the packet's hits and the nearest left out, from a second search so as not to alter the packet."""
     search = Search(goals_of(packet), workspace.settings.memory.recall_hits, explain=True)
-    same = local_hits(workspace, search)
+    same: list[Hit] = []
     nearest: list[Hit] = []
     if search.texts and packet.snapshot_sha:
         with suppress(HoldfastError):  # The packet is still worth showing.
             same += find(workspace, search).hits
             nearest = find(workspace, search.replace(top_k=search.top_k + _NEAR_MISSES, abstain=False)).hits
-    reasons = {hit.citation: hit.explain for hit in same}
+    reasons = {hit.citation: hit.explain for hit in (*same, *local_hits(workspace, search, same))}
     served = {hit.citation for hit in packet.retrieved_hits}
     hits = [hit.replace(explain=reasons.get(hit.citation)) for hit in packet.retrieved_hits]
     return hits, [hit for hit in nearest if hit.citation not in served][:_NEAR_MISSES]

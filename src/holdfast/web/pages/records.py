@@ -70,10 +70,11 @@ def _found(workspace: Workspace, words: str, wanted: ListRecords) -> Iterator[Sh
     if is_id(words):
         yield from (masked(described(workspace, stored, record)) for record in stored.matching(words))
     unindexed = {record.path: record for record in _unindexed(workspace, wanted)}
-    hits = find_among(workspace, unindexed.values(), Search([words], _MOST_FOUND))
+    hits = []
     if wanted.scope != ["local"] and _UNREVIEWED.isdisjoint(wanted.status):
         filters = Filters([*wanted.kind], wanted.tag, [], [*wanted.scope], [*wanted.status], "record")
-        hits += find(workspace, Search([words], _MOST_FOUND, filters=filters), unborn=True).hits
+        hits = find(workspace, Search([words], _MOST_FOUND, filters=filters), unborn=True).hits
+    hits = [*find_among(workspace, unindexed.values(), Search([words], _MOST_FOUND), hits), *hits]
     for hit in sorted(hits, key=lambda hit: -hit.score_final)[:_MOST_FOUND]:
         with suppress(HoldfastError):  # Its file has gone since, or shares its id, which `audit` reports.
             yield unindexed.get(hit.path) or masked(described(workspace, stored, stored.get(hit.id or "")))
