@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.records.drafts import refused
-from tests.sync.team import GLOBAL
+from tests.sync.team import GLOBAL, warned
 
 
 def test_nothing_local_global_or_for_people_only_reaches_the_remote(team):
@@ -101,3 +101,28 @@ def test_the_two_scopes_never_share_a_remote(team, private):
             each.sync(remote=private.url, yes=True)
 
     assert private.refs() == [GLOBAL]
+
+
+def test_a_shared_candidate_that_becomes_human_only_is_so_for_teammates_without_its_new_text(team):
+    remote, ann, bob = team
+    name = ann.suggest("Jobs retry twice")
+    ann.sync(yes=True), bob.sync(yes=True)
+
+    assert warned(ann.edit(name, access="human", body="Walrus."), "ALREADY_SHARED")
+    assert (ann.sync().warnings, bob.sync().warnings) == ([], [])
+
+    assert bob.approve(name).records[0].access == "human"
+    assert bob.by_agent("query", "jobs retry", mode="keyword").hits == []
+    assert "Walrus" not in remote.every_object()
+
+
+def test_sync_warns_while_teammates_can_approve_a_candidate_that_is_local_here(team):
+    _, ann, _ = team
+    name = ann.suggest("Jobs retry twice")
+    ann.sync(yes=True)
+
+    ann.edit(name, scope="local")
+    assert name in warned(ann.sync(), "ALREADY_SHARED")[0]
+
+    ann.approve(name)
+    assert ann.sync().warnings == []

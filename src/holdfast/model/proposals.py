@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from holdfast.model.records import Record, Status
+from holdfast.model.records import Access, Record, Status
 from holdfast.model.shape import Shape, Verbatim
 
 Action = Literal["add", "replace", "archive", "confirm", "feedback", "core"]
@@ -42,7 +42,10 @@ class Proposal(Shape):
 
 
 class Review(Shape):
-    """One entry in the log of reviews. An edit carries the candidate as the reviewer left it."""
+    """One entry in the log of reviews. An edit carries the candidate as the reviewer left it.
+
+    When the edit makes it human-only, teammates are sent `access` in place of that.
+    """
 
     proposal: str
     decision: Decision
@@ -51,6 +54,7 @@ class Review(Shape):
     scope: str
     reason: str | None = None
     record: Record | None = None
+    access: Access | None = None
 
 
 class Candidate(Shape):
@@ -73,10 +77,12 @@ def reviewed(proposal: Proposal, reviews: list[Review]) -> Candidate:
     has been written; otherwise the first counts.
     """
     ordered = sorted(reviews, key=lambda review: (review.at, review.by))
-    edits = [review.record for review in ordered if review.decision == "edited" and review.record]
-    if edits and proposal.is_record:
-        action = "replace" if edits[-1].supersedes else "add"
-        proposal = proposal.replace(action=action, record=edits[-1].replace(id=proposal.id))
+    for edit in (review for review in ordered if review.decision == "edited"):
+        if edit.record and proposal.is_record:
+            action: Action = "replace" if edit.record.supersedes else "add"
+            proposal = proposal.replace(action=action, record=edit.record.replace(id=proposal.id))
+        if edit.access == "human":
+            proposal = proposal.replace(record=proposal.record.replace(access="human"))
     ranked = ("forgotten", "approved", "rejected")
     verdict = next((review for decision in ranked for review in ordered if review.decision == decision), None)
     return Candidate(proposal, verdict)

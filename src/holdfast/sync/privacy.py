@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from holdfast.model.access import is_private
+from holdfast.model.access import is_human_only, is_private
 from holdfast.model.proposals import Proposal, Review
 from holdfast.model.records import text_digest
 from holdfast.model.sessions import Session
@@ -38,6 +38,10 @@ class Privacy:
             reason = None if self.keeps(entry.proposal) else entry.reason
             return entry.replace(scope="project", reason=reason, record=None)
         candidate = self._inbox.candidate(entry.id if isinstance(entry, Proposal) else entry.proposal)
+        if candidate and isinstance(entry, Review) and is_human_only(candidate.proposal.record):
+            # Teammates who were sent it must keep it from their agents too. The edited text stays here.
+            narrows = is_human_only(entry.record or entry)
+            return entry.replace(scope="project", reason=None, record=None, access="human") if narrows else None
         if candidate is None or self.keeps(candidate.proposal.id):
             return None
         if is_for_the_team(entry):
@@ -52,7 +56,7 @@ class Privacy:
         candidate = self._inbox.candidate(entry.proposal)
         if candidate is None or is_for_the_team(candidate.proposal):
             return False
-        return entry.decision == "edited" or candidate.proposal.record.scope != "project"
+        return entry.record is not None or candidate.proposal.record.scope != "project"
 
     @cached_property
     def _personal(self) -> set[str]:

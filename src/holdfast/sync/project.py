@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from holdfast.git.mirror import Mirror
+from holdfast.model.access import is_human_only
 from holdfast.model.errors import HoldfastError
 from holdfast.model.proposals import Proposal, Review
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.sessions import Session
-from holdfast.records.candidates import inbox_of
+from holdfast.records.candidates import inbox_of, visible
 from holdfast.store.entries import ENTRY_BYTES, FOLDERS, Entry, Name, decode_entry, name_of
 from holdfast.store.inbox import INBOX, REVIEWS, encoded
 from holdfast.store.sessions import SESSIONS
@@ -78,6 +79,7 @@ class ProjectPlan(SyncPlan):
         # A verdict on what never left would only tell that something was here.
         shared = (proposed - private) | {name.id for name in remote.values() if name.folder != SESSIONS}
         self.withheld = len(private.intersection(inbox_of(self.workspace).pending_ids()))
+        self._warn_of_exposed(remote, privacy)
         self.sent = []
         changes: dict[str, bytes | None] = {}
         for path, name in unsent.items():
@@ -87,6 +89,17 @@ class ProjectPlan(SyncPlan):
                 changes[path] = encoded(entry)
                 self.sent.append(_passed(path, entry))
         return changes
+
+    def _warn_of_exposed(self, remote: dict[str, Name], privacy: Privacy) -> None:
+        """Warn of candidates that became private after they were shared, and that teammates' agents may yet get."""
+        inbox = inbox_of(self.workspace)
+        shared = {name.id for name in remote.values() if name.folder == INBOX}
+        waiting = map(inbox.candidate, sorted(shared.intersection(inbox.pending_ids())))
+        for proposal in (each.proposal for each in visible(self.workspace, waiting)):
+            if privacy.keeps(proposal.id) and not is_human_only(proposal.record):
+                advice = "approve or reject it and sync again, and it leaves their inboxes"
+                text = f"{proposal.id} is private here, but teammates can still approve it; {advice}"
+                self.workspace.warn("ALREADY_SHARED", text)
 
     def _read(self, path: str, name: Name) -> Entry | None:
         try:
