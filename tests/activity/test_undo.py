@@ -198,3 +198,15 @@ def test_undo_writes_through_no_link(repo, tmp_path):
         repo.undo()
 
     assert list(outside.iterdir()) == []
+
+
+def test_only_the_latest_changes_are_kept_and_an_older_wrap_can_still_be_undone(repo, monkeypatch):
+    monkeypatch.setattr("holdfast.store.journal.KEPT_CHANGES", 3)
+    first, wrap = added(repo, "First"), repo.wrap(goal="Auth", summary="Begun.")
+    later = [added(repo, f"Later {number}") for number in range(5)]
+
+    assert len(list((repo.root / ".git/holdfast/memory/changes").iterdir())) == 3
+    with refused("NOT_FOUND", "no longer kept"):
+        repo.undo(first.id)
+    assert repo.undo().undone.ids == [later[-1].id]
+    assert repo.undo(wrap.session_id).undone.action == "wrap"

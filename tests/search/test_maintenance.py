@@ -6,7 +6,7 @@ import pytest
 from holdfast.index.database import read_only
 from holdfast.model.records import Record
 from holdfast.search.finding import find_among
-from holdfast.search.maintenance import collect_garbage, index_status, purge_record
+from holdfast.search.maintenance import collect_garbage, index_status, purge_records
 from holdfast.search.requests import Search
 from tests.search.searching import INDEX, found, record
 
@@ -20,7 +20,7 @@ def test_a_purged_record_leaves_no_byte_of_any_version(repo):
             repo.ingest(mode="keyword")
         (repo.root / "docs/memory/facts/oops.md").unlink()
 
-        purge_record(repo.workspace(), "oops")
+        purge_records(repo.workspace(), ["oops"])
 
         assert found(repo, "herons") == ["fine"]
         stored = b"".join(file.read_bytes() for file in (repo.root / INDEX).parent.glob("index*")).lower()

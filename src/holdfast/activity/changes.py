@@ -38,7 +38,8 @@ class Changes:
     def can_undo(self, entry: Entry) -> bool:
         """Whether a change stands and its copy is kept. Its files may still have moved on."""
         is_kept = self._workspace.control.path(f"{CHANGES}/{entry.id}.json").exists()
-        return entry.action not in FINAL and is_kept and not self.undone_by(entry.id)
+        # A wrap is taken back by its session alone.
+        return entry.action not in FINAL and (is_kept or entry.action == "wrap") and not self.undone_by(entry.id)
 
     def saved(self, entry: Entry) -> Intent | None:
         """What a change did, if that is still known."""

@@ -83,10 +83,10 @@ class IndexFile(Shape):
 
         return self._using(work)
 
-    def purge(self, record: str, paths: Sequence[str]) -> None:
-        """Remove every version of a record, and the private copy of the index, which may hold it too."""
+    def purge(self, records: Sequence[str], paths: Sequence[str]) -> None:
+        """Remove every version of some records, and the private copy of the index, which may hold them too."""
         if os.path.isfile(self.path):
-            self._using(lambda index: pruning.purge(index, record, paths))
+            self._using(lambda index: pruning.purge(index, records, paths))
         with suppress(OSError):
             for file in side_files(database.private_file(self.cache_dir)):
                 file.unlink(missing_ok=True)

@@ -34,10 +34,10 @@ def collect(index: Index, roots: Iterable[bytes], commits: Iterable[str], model:
     _compact(index)
 
 
-def purge(index: Index, record: str, paths: Sequence[str]) -> None:
-    """Remove every version of a record, so that no byte of the file or of its log still has the text."""
+def purge(index: Index, records: Sequence[str], paths: Sequence[str]) -> None:
+    """Remove every version of some records, so that no byte of the file or of its log still has the text."""
     with transaction(index):
-        doomed = {row[0] for row in index.execute("SELECT id FROM documents WHERE record = ?", [record])}
+        doomed = {row[0] for row in select_in(index, "SELECT id FROM documents WHERE record IN", records)}
         doomed.update(row[0] for row in select_in(index, "SELECT id FROM documents WHERE path IN", paths))
         index.execute("DELETE FROM corpora")
         contents.remove(index, sorted(doomed))

@@ -1,4 +1,4 @@
-"""Delete records for good: from the store, the inbox, the index and `undo`. It says where git still has them."""
+"""Delete records for good: from the store, the inbox, the index and `undo`. It says where the text remains."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -10,9 +10,10 @@ from holdfast.model.shape import Doc
 from holdfast.ops.operation import PEOPLE_PRESENT, Effect, operation
 from holdfast.records.lookup import changing
 from holdfast.records.results import ShownRecord
-from holdfast.review.forgetting import erase, in_git_history, purge_caches
+from holdfast.review.forgetting import erase, follow_global_store, purge_caches
+from holdfast.review.remains import in_files, in_git
 from holdfast.store.sessions import session_file, session_files
-from holdfast.sync.remotes import accepted_remote
+from holdfast.sync.remotes import accepted_remote, discard_mirrors
 from holdfast.workspace import Workspace
 
 
@@ -41,11 +42,17 @@ def forget(workspace: Workspace, request: Forget) -> ForgetResult:
             hint = "add --yes to go on, or use `holdfast archive`, which can be undone."
             raise HoldfastError("INVALID_INPUT", "forget deletes for good, so it needs --yes", hint)
         change.undoable, proposed = False, lookup.inbox.ids
-        records = [erase(lookup, change, name) for name in names]
-    if not workspace.dry_run:
-        purge_caches(workspace, records)
-    remains = [line for record in records for line in in_git_history(workspace, record)]
+        records, forgotten = erase(lookup, change, names)
+    remains = [line for record in records for line in in_git(workspace, record)]
     remains += (line for each in records for line in _elsewhere(workspace, each, was_proposed=each.id in proposed))
+    if not workspace.dry_run:
+        purge_caches(workspace, forgotten)
+        if workspace.found_repository and proposed & forgotten.ids:
+            discard_mirrors(workspace, "project")
+        if any(record.scope == "global" for record in records):
+            discard_mirrors(workspace, "global")
+            follow_global_store(Workspace(workspace.global_root, workspace.actor))  # Its index for use outside a clone.
+        remains += in_files(workspace, forgotten)
     return ForgetResult([ShownRecord.of(record.replace(body="")) for record in records], remains, workspace.dry_run)
 
 
@@ -53,5 +60,10 @@ def _elsewhere(workspace: Workspace, record: Record, *, was_proposed: bool) -> I
     cited = {session_file(source.reference.removeprefix("session ")) for source in record.sources}
     for path in cited.intersection(session_files(workspace.control)):
         yield f"The wrap that {record.id} came from is kept: {workspace.shown(workspace.control.path(path))}"
+    mirror = "still has it, and the next `sync` fetches that history into its mirror here."
     if was_proposed and workspace.found_repository and accepted_remote(workspace):
-        yield f"If `sync` has shared {record.id} as a proposal, the git history of the sync remote still has it."
+        yield f"If `sync` has shared {record.id} as a proposal, the git history of the sync remote {mirror}"
+    if record.scope == "global":
+        if accepted_remote(workspace, "global"):
+            yield f"If `sync` has shared {record.id}, the git history of the global store's remote {mirror}"
+        yield f"Other clones on this machine drop their copies of {record.id} at their next Holdfast command."

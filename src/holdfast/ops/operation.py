@@ -9,6 +9,7 @@ from holdfast.model.actor import Actor
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.requests import Request, Result, WriteRequest
 from holdfast.model.secrets import masked
+from holdfast.store.forgotten import ForgottenGlobals
 from holdfast.workspace import Workspace
 
 
@@ -59,6 +60,7 @@ class Operation(Generic[_Request, _Result]):
         try:
             if not workspace.dry_run:
                 workspace.settle()
+                _follow_forgetting(workspace)
             result = self._function(workspace, request)
         except OSError as error:
             raise io_error(error) from error
@@ -72,6 +74,13 @@ class Operation(Generic[_Request, _Result]):
         if self.actors == PEOPLE_PRESENT and not actor.present:
             hint = "run it in a terminal. A person's own script may set HOLDFAST_ACTOR=human."
             raise HoldfastError("NOT_PERMITTED", f"{name} needs a person, and there is no terminal", hint)
+
+
+def _follow_forgetting(workspace: Workspace) -> None:
+    if ForgottenGlobals(workspace.global_root, workspace.cache_dir).waiting():
+        from holdfast.review.forgetting import follow_global_store
+
+        follow_global_store(workspace)
 
 
 def operation(

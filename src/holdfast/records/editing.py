@@ -61,4 +61,5 @@ def revise_candidate(lookup: Lookup, change: Change, candidate: Candidate, recor
     """Store a reviewer's edit of a candidate, which goes on waiting."""
     review = review_by(lookup.workspace, "edited", record).replace(record=record.replace(path=""))
     lookup.inbox.review(change, review)
+    change.replaces(f"{candidate.proposal.record.title}\n{candidate.proposal.record.body}".encode("utf-8", "replace"))
     return shown_candidate(lookup.workspace, lookup.inbox.candidate(record.id) or candidate)

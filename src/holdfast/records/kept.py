@@ -23,8 +23,10 @@ class KeptCopy(Shape):
 
 
 def keep_copy(change: "Change", record: Record, data: bytes) -> None:
-    """Keep a copy of a project record's file."""
-    _set(change, record.id, encoded(KeptCopy(record.path, decode(data))))
+    """Keep a copy of a project record's file, without any secret that was typed into it."""
+    from holdfast.model.secrets import mask_secrets
+
+    _set(change, record.id, encoded(KeptCopy(record.path, mask_secrets(decode(data)))))
 
 
 def refresh_copy(workspace: Workspace, change: "Change", record: Record, data: bytes) -> None:

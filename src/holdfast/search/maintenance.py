@@ -77,10 +77,10 @@ def collect_garbage(workspace: Workspace, dry_run: bool = False) -> dict[str, in
     return index.collect(roots, heads, model)
 
 
-def purge_record(workspace: Workspace, record_id: str, paths: Iterable[str] = ()) -> None:
-    """Remove a forgotten record's text from the index, with that of its earlier versions."""
+def purge_records(workspace: Workspace, ids: Iterable[str], paths: Iterable[str] = ()) -> None:
+    """Remove the text of forgotten records from the index, with that of their earlier versions."""
     index = index_file(workspace)
-    index.purge(record_id, list(paths))
+    index.purge(list(ids), list(paths))
     if os.path.isfile(index.path):
         refresh(workspace)
 

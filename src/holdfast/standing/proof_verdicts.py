@@ -65,6 +65,15 @@ def verdicts_of(workspace: Workspace) -> Verdicts:
     return workspace.once(Verdicts, lambda: Verdicts(workspace))
 
 
+def drop_verdicts(workspace: Workspace, records: list[Record]) -> None:
+    """Overwrite the verdicts of these records' proofs in every worktree, since each has its proof's output."""
+    cache = Cache(workspace.cache_dir / "proofs")
+    for root in workspace.found_repository.worktrees() if workspace.found_repository else ():
+        for key in {(str(root), record.id, record.proof) for record in records if record.proof}:
+            if cache.has(*key):
+                cache.put(None, *key)
+
+
 def edits_since(workspace: Workspace, commit: str | None, at: str | None = None) -> Edits:
     """How the worktree, or the commit `at`, differs from a commit."""
     repository = workspace.repository

@@ -34,6 +34,7 @@ class Change:
         self._before: dict[tuple[Place, str], bytes | None] = {}
         self._after: dict[tuple[Place, str], bytes | None] = {}
         self._ids: dict[str, None] = {}
+        self._replaced: list[bytes] = []
         self._afterwards: list[Callable[[], object]] = []
 
     @property
@@ -70,6 +71,20 @@ class Change:
     def about(self, *ids: str) -> None:
         """Name the records or sessions that the log should list for this change."""
         self._ids.update(dict.fromkeys(ids))
+
+    def replaces(self, text: bytes) -> None:
+        """Name a text that this change replaces without rewriting its file, as an edit of a candidate does."""
+        self._replaced.append(text)
+
+    def secrets(self) -> tuple[set[str], set[str]]:
+        """The secrets in the text that this change replaces, and those of them that it takes out."""
+        pages = [key for key in self.written() if key[1].lower().endswith(".md")]
+        if not (before := [*self._replaced, *filter(None, map(self._before.get, pages))]):
+            return set(), set()
+        from holdfast.store.removed_secrets import secrets_in
+
+        found = secrets_in(before)
+        return found, found and found - secrets_in(filter(None, map(self._after.get, pages)))
 
     def afterwards(self, step: Callable[[], object]) -> None:
         """Run a step once the files are written, still under the lock. It is for derived state, and may fail."""
@@ -117,7 +132,13 @@ def writing(control: Control, global_root: Path, entry: Entry, warn: Warn, *, dr
             control.refresh()
         change = Change(entry, control, roots, dry_run=False)
         yield change
+        secrets, removed = change.secrets()
+        change.undoable = change.undoable and not secrets  # `undo` would refuse to write a secret back.
         change.commit(journal)
+        if removed:
+            from holdfast.store.removed_secrets import clear_away
+
+            clear_away(removed, [control.home, global_folder(global_root)], warn)
         if change.pending and any(place == "control" for place, _ in change.written()):
             warn("PENDING_SAVE", f".git is read-only here, so this waits in {PENDING}/ until a command can move it")
 

@@ -26,6 +26,7 @@ INTENT = "intent.json"
 LOG = "log.jsonl"
 CHANGES = "changes"
 FORMAT = 1
+KEPT_CHANGES = 1000
 
 
 class Entry(Shape):
@@ -164,6 +165,7 @@ class Journal:
             durable.write(shared / INTENT, None)
         if intent.keep:
             durable.move(self._folder / INTENT, safe_path(self._folder, f"{CHANGES}/{intent.entry.id}.json"))
+            _drop_oldest(self._folder / CHANGES)
         else:
             durable.write(self._folder / INTENT, None)
 
@@ -214,15 +216,17 @@ def read_log(control: Control) -> list[Entry]:
 
 
 def read_change(control: Control, change_id: str) -> Intent | None:
-    """What a logged change did, unless `gc` or `forget` has removed the copy."""
+    """What a logged change did, if its copy is still kept."""
     data = control.read(f"{CHANGES}/{change_id}.json")
     return None if data is None else _decoded(data, f"change {change_id}")
 
 
-def changes_mentioning(control: Control, text: str) -> list[str]:
-    """The saved changes that hold a text, such as a record's id, as paths in the control plane."""
-    wanted = text.encode()
-    return [name for name in control.files(CHANGES) if wanted in (control.read(name) or b"")]
+def _drop_oldest(changes: Path) -> None:
+    """Keep the latest saved changes. The others go a batch at a time, so most writes only list the folder."""
+    with suppress(OSError):
+        if len(names := os.listdir(changes)) > KEPT_CHANGES + KEPT_CHANGES // 10:
+            oldest_first = sorted((changes / name for name in names), key=lambda path: path.stat().st_mtime_ns)
+            durable.write_all((path, None) for path in oldest_first[:-KEPT_CHANGES])
 
 
 def _is_logged(folder: Path, entry: Entry) -> bool:

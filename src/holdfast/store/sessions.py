@@ -1,5 +1,8 @@
 """Session files in the control plane."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 from holdfast.formats.payload import check_format, dump_json, load_json
 from holdfast.model.errors import HoldfastError, Warn
 from holdfast.model.limits import PAYLOAD_BYTES
@@ -22,6 +25,16 @@ def session_file(session_id: str) -> str:
 def session_files(control: Control) -> list[str]:
     """Every session's path in the control plane."""
     return [name for name in control.files(SESSIONS) if name.endswith(".json")]
+
+
+def sessions_mentioning(control: Control, texts: Iterable[str]) -> list[str]:
+    """The paths of the sessions whose files have any of these texts. None is parsed."""
+    wanted, found = [text.encode() for text in texts], []
+    for name in session_files(control):
+        with suppress(HoldfastError, OSError):
+            if any(map((control.read(name) or b"").__contains__, wanted)):
+                found.append(name)
+    return found
 
 
 def encode_session(session: Session) -> bytes:

@@ -110,11 +110,18 @@ class Trails:
         """Change another conversation's trail, which does not count as hearing from it."""
         self.update(trail.id, lambda now: change(now).replace(heard=trail.heard))
 
-    def drop_summaries(self) -> None:
-        """Delete the hosts' summaries, since any might quote a record."""
+    def drop_quotations(self, quotes: Callable[[str], bool]) -> None:
+        """Delete the notes that quote a record, and the hosts' summaries, since any might retell one."""
+
+        def cleaned(trail: Trail) -> Trail:
+            prompts, files = ([note for note in notes if not quotes(note)] for notes in (trail.prompts, trail.files))
+            command = "" if quotes(trail.failed_command) else trail.failed_command
+            return trail.replace(summary="", prompts=prompts, files=files, failed_command=command)
+
+        self.drop_expired()
         for trail in self.heard_within():
-            if trail.summary:
-                self.amend(trail, lambda now: now.replace(summary=""))
+            if cleaned(trail) != trail:
+                self.amend(trail, cleaned)
 
     def drop_expired(self) -> None:
         for path, heard in self._files():

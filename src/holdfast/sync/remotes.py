@@ -1,5 +1,6 @@
 """Which remote a sync uses, and whether a person has agreed to it."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -34,6 +35,18 @@ def sync_folder(workspace: Workspace, scope: SyncScope) -> Path:
     if scope == "project":
         return workspace.repository.common_dir / "holdfast" / "sync"
     return workspace.global_root / ".git" / "holdfast" / "global-sync"
+
+
+def discard_mirrors(workspace: Workspace, scope: SyncScope) -> None:
+    """Delete a scope's copies of its remotes' history. The next sync fetches what it needs."""
+    from holdfast.git.mirror import Mirror
+    from holdfast.store.locks import locked
+
+    folder = sync_folder(workspace, scope)
+    if mirrors := [Mirror(git_dir.parent.parent, git_dir.parent.name) for git_dir in folder.glob("*/*/.git")]:
+        with suppress(HoldfastError, OSError), locked(folder / "lock"):  # A sync that is running fetches it anyway.
+            for mirror in mirrors:
+                mirror.discard()
 
 
 def accepted_remote(workspace: Workspace, scope: SyncScope = "project") -> str | None:

@@ -1,12 +1,13 @@
 """Undoing a wrap. Sessions merge by union and are never deleted, so this adds one that cancels it."""
 
+import json
 from collections.abc import Sequence
 
 from holdfast.model.errors import HoldfastError
 from holdfast.model.sessions import Session, new_session_id
 from holdfast.model.threads import derive_threads, in_order, undone
 from holdfast.store.changes import Change
-from holdfast.store.sessions import encode_session, find_session, read_sessions, session_file
+from holdfast.store.sessions import encode_session, find_session, read_sessions, session_file, sessions_mentioning
 from holdfast.store.working import write_current
 from holdfast.workspace import Workspace
 
@@ -15,9 +16,12 @@ def undo_wraps(workspace: Workspace, change: Change, session_ids: Sequence[str])
     """Stage a cancelling session for each session that a change added. Cancelling an undo is a redo."""
     if not session_ids:
         return
-    sessions = in_order(read_sessions(workspace.control, workspace.warn))
-    by_id = {each.session_id: each for each in sessions}
-    targets = [by_id.get(name) or find_session(workspace.control, name, workspace.warn) for name in session_ids]
+    control, warn = workspace.control, workspace.warn
+    named = {each.session_id: each for each in read_sessions(control, warn, list(map(session_file, session_ids)))}
+    targets = [named.get(name) or find_session(control, name, warn) for name in session_ids]
+    touched = {target.thread for target in targets}
+    related = read_sessions(control, warn, sessions_mentioning(control, [json.dumps(name) for name in touched]))
+    sessions = in_order(list({each.session_id: each for each in (*related, *targets)}.values()))
     taken_back, added = undone(sessions), set(session_ids)
     if len(targets) == 1 and targets[0].session_id in taken_back:
         raise HoldfastError("CONFLICT", f"wrap {session_ids[0]} is already undone", "`holdfast log` shows by whom.")
@@ -34,7 +38,6 @@ def undo_wraps(workspace: Workspace, change: Change, session_ids: Sequence[str])
             heads[target.thread] = [undoing.session_id]
             sessions.append(undoing)
     root = change.path("control", session_file(session_ids[0])).parent.parent
-    touched = {target.thread for target in targets}
     states = derive_threads(each for each in sessions if each.thread in touched)
     change.afterwards(lambda: write_current(root, next(iter(states), None)))
 
