@@ -352,3 +352,18 @@ def test_the_summary_names_the_body_however_small_its_edit(repo, record):
 
     edit(repo, "app/retry.py", "count < MAX", "count > MAX")
     assert repo.check().records[0].anchors[0].detail == "its signature and body differ"
+
+
+def test_an_import_that_leads_elsewhere_is_a_change(repo, record):
+    edit(repo, "app/retry.py", "import MAX_ATTEMPTS", "import PORT as MAX_ATTEMPTS")
+
+    assert judged(repo) == ("doubted", ["`app/retry.py::deliver` no longer uses `app/limits.py::MAX_ATTEMPTS`"])
+
+
+def test_a_helper_that_is_no_longer_called_doubts_nothing(repo, record):
+    edit(repo, "app/retry.py", "sleep(pause(count))", "sleep(1)")
+    repo.commit(message="Wait one second between sends")
+    edit(repo, "app/retry.py", "2**attempt", "3**attempt")
+    repo.commit(message="Triple the unused pause")
+
+    assert judged(repo)[0] == "touched"

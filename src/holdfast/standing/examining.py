@@ -40,17 +40,18 @@ class Examiner:
         if found is None:
             return None
         base, then, has_uses = found
-        watched = [] if reach.is_as(anchor.uses) else _used(code_of(self._workspace, base).reach(then), reach)
+        used = reach if reach.is_as(anchor.uses) else code_of(self._workspace, base).reach(then)
+        watched = _used(used, reach)
         if state.state == "changed":
             watched.insert(0, Watched(tuple(dict.fromkeys((now, then))), 0))
         changes = self.history.shifts(base, watched) if watched else {}
-        weighed = [self._weigh(record, commit, shifts) for commit, shifts in changes.items()]
+        weighed = [self._weigh(record, commit, each) for commit, each in changes.items() if _is_in_use(each, reach)]
         weighed.sort(key=lambda each: -each[0])
         if doubts := [lines for weight, lines in weighed if weight >= weighing.DOUBT]:
             return Judgement("doubted", doubts[0] + [lines[0] for lines in doubts[1:]])
         if not (has_uses or reach.is_as(anchor.uses)) or (state.state == "changed" and not weighed):
             return None
-        return Judgement("touched", weighed[0][1][:1]) if weighed else Judgement("unchanged")
+        return Judgement("touched", weighed[0][1][:1]) if weighed else _redirected(used, reach, now)
 
     def examine_file(self, record: Record, anchor: Anchor, now: Target) -> Judgement:
         """The commit to the anchor's file whose notes are nearest the claim, though it may have left the anchor alone.
@@ -112,6 +113,23 @@ class Examiner:
             self._notes[commit] = [note for note in notes if note.path is None or self._may_quote(note.path)]
             self._stems.of(note.text for note in self._notes[commit])  # One query stems them all.
         return self._notes[commit]
+
+
+def _is_in_use(shifts: list[Shift], reach: Reach) -> bool:
+    """Whether a commit did more than edit helpers that the code has stopped using."""
+    return any(not shift.distance or not shift.after or str(shift.after.target) in reach.uses for shift in shifts)
+
+
+def _redirected(then: Reach, now: Reach, place: Target) -> Judgement:
+    """The judgement when no code was edited, but a name may lead elsewhere, as after a change to an import."""
+    kept = {hashed for _, hashed in now.uses.values()}
+    lost = sorted((distance, name) for name, (distance, hashed) in then.uses.items() if hashed not in kept)
+    if not lost:
+        return Judgement("unchanged")
+    distance, name = lost[0]
+    is_constant = distance == 1 and (parse_target(name).symbol or "").isupper()
+    line = Evidence("code", f"`{place}` no longer uses `{name}`", path=place.path)
+    return Judgement("doubted" if is_constant else "touched", [line])
 
 
 def _is_human_only(file: File | None) -> bool:
