@@ -51,6 +51,10 @@ class Symbol(ABC):
         """What stands outside the symbol's lines and is among its tokens."""
         return b""
 
+    def overloads(self) -> "list[Symbol]":
+        """Each of its definitions as a symbol of its own."""
+        return [self]
+
     def may_hold(self, word: bytes) -> bool:
         """False only when the word is plainly not among the tokens."""
         return True

@@ -22,7 +22,7 @@ _EVERYDAY = {
     "recall": "Resume: the goal, constraints and open loops, with what bears on them.",
     "wrap": "Save where the work stands, for the next session.",
     "query": "Search the documents and records.",
-    "why": "Show the records that govern a file or a symbol.",
+    "why": "Show the records and commits behind a file or a symbol.",
     "add": "Write a record.",
     "review": "Approve proposals and settle stale records. `ui` does it in a browser.",
     "supersede": "Replace a record that is no longer true.",

@@ -1,6 +1,6 @@
 """History in pages: commits with their messages, and the files that each changed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -36,7 +36,16 @@ class Change(NamedTuple):
 
 def log_page(repository: Repository, starts: Iterable[str], count: int) -> list[Logged]:
     """The newest commits among some commits and their ancestors."""
-    options = ("-z", "--no-notes", "--no-color", "--encoding=UTF-8", f"--max-count={count}", "--stdin")
+    return _logged(repository, starts, f"--max-count={count}")
+
+
+def log_commits(repository: Repository, shas: Sequence[str]) -> list[Logged]:
+    """Just these commits, in this order."""
+    return _logged(repository, shas, "--no-walk=unsorted") if shas else []
+
+
+def _logged(repository: Repository, starts: Iterable[str], extent: str) -> list[Logged]:
+    options = ("-z", "--no-notes", "--no-color", "--encoding=UTF-8", extent, "--stdin")
     output = repository.git(*_PLAIN, "log", _FORMAT, *options, stdin="".join(f"{sha}\n" for sha in starts).encode())
     words = iter(_fields(output))
     return [

@@ -52,7 +52,7 @@ class Disclosure:
         revert = self._history.commits([self._history.reverted_by.get(commit.id, 0)])
         return PastCommit(
             sha=commit.sha,
-            date=time.strftime("%Y-%m-%d", time.gmtime(commit.seconds)),
+            date=commit.date,
             subject=commit.subject,
             excerpt=one_line(commit.body, _LONGEST_EXCERPT),
             files=[path for path in self._files(commit) if self.may_name(path)][:_MOST_FILES],

@@ -30,7 +30,7 @@ def read_history(
 
     def noted(index: CommitIndex) -> _Answer:
         history = _opened(workspace, index, sha, seconds)
-        _note_missing_history(workspace, index)
+        note_missing_history(workspace, index)
         return work(history)
 
     try:
@@ -72,7 +72,8 @@ def _history(workspace: Workspace, index: CommitIndex, sha: str, marks: bytes, f
     return History(index, sha, marks, complete=shallow_commits(workspace.repository).issuperset(frontier))
 
 
-def _note_missing_history(workspace: Workspace, index: CommitIndex) -> None:
+def note_missing_history(workspace: Workspace, index: CommitIndex) -> None:
+    """Warn of a shallow or partial clone, the first time."""
     if shallow_commits(workspace.repository) and index.is_first_notice("shallow"):
         text = "this clone is shallow, so only the commits that it has are used; `git fetch --unshallow` gets the rest"
         workspace.warn("HISTORY_INCOMPLETE", text)

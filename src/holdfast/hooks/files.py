@@ -28,7 +28,12 @@ def about_files(workspace: Workspace, conversation: Conversation, event: Event) 
     from holdfast.hooks.anchored import about_anchored
     from holdfast.hooks.line_ranges import lines_read
 
-    return about_anchored(workspace, conversation, touches, lines_read(event.tool_input) if len(touches) == 1 else [])
+    said = about_anchored(workspace, conversation, touches, lines_read(event.tool_input) if len(touches) == 1 else [])
+    if edited := [path for path in touches if touches[path]]:
+        from holdfast.hooks.reverts import about_reverts
+
+        said = "\n\n".join(filter(None, [said, about_reverts(workspace, conversation, event, edited)]))
+    return said
 
 
 def new_files(workspace: Workspace, event: Event) -> list[str]:

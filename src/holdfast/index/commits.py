@@ -7,8 +7,9 @@ count is a separate matter: an `Ancestry`, kept for the last few commits that we
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing, suppress
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -80,6 +81,11 @@ class Commit(NamedTuple):
     body: str
 
     @property
+    def date(self) -> str:
+        """The day it was committed, in UTC."""
+        return time.strftime("%Y-%m-%d", time.gmtime(self.seconds))
+
+    @property
     def order(self) -> tuple[int, int]:
         """Sorts oldest first."""
         return self.seconds, self.rank
@@ -124,6 +130,13 @@ def using_existing_commits(cache: Path, work: Callable[["CommitIndex"], _Answer]
             index.execute("PRAGMA synchronous = NORMAL")
             return work(CommitIndex(index))
     return None
+
+
+@contextmanager
+def scratch_commits() -> Iterator["CommitIndex"]:
+    """An empty index in memory."""
+    with closing(database.in_memory(_SCHEMA)) as index:
+        yield CommitIndex(index)
 
 
 class CommitIndex:

@@ -103,8 +103,9 @@ TOOLS = (
     Tool(
         "why",
         "why",
-        "The records about a folder, file or file::symbol, and whether they still hold.",
+        "The records and commits that explain a folder, file or file::symbol.",
         required=("target",),
+        optional=("history",),
         synonyms={"path": "target"},
     ),
     Tool(

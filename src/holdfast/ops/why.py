@@ -1,8 +1,12 @@
-"""Show the records that apply to some code, or to a whole change, the most specific first."""
+"""Show the records that apply to some code or to a whole change, and the commits that explain the code."""
 
 from typing import Annotated
 
 from holdfast.anchors.current import code_of
+from holdfast.history.code_past import whole_history
+from holdfast.history.companions import missing_from
+from holdfast.history.explaining import explaining
+from holdfast.model.code_history import CodeCommit, MissingFile, explanation_text, history_text, missing_text
 from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.shape import Doc
@@ -12,7 +16,7 @@ from holdfast.ops.operation import Effect, operation
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.usage import note_served
 from holdfast.standing.assess import assess
-from holdfast.standing.governing import governing_change, governing_code
+from holdfast.standing.governing import Ranked, diff_of, governing_change, governing_code
 from holdfast.standing.report import CheckedRecord
 from holdfast.workspace import Workspace
 
@@ -25,6 +29,9 @@ class Why(Request):
         None
     )
     diff: Annotated[str | None, Doc("The work since this commit or branch, or the range A..B.")] = None
+    history: Annotated[bool, Doc("List every commit that changed this definition. FILE:LINE picks an overload.")] = (
+        False
+    )
 
 
 class GoverningRecord(CheckedRecord, kw_only=True):
@@ -35,11 +42,21 @@ class GoverningRecord(CheckedRecord, kw_only=True):
 
 
 class WhyResult(Result):
-    """The records, the most specific first."""
+    """The records, the most specific first, and what history says."""
 
     records: list[GoverningRecord]
+    commits: Annotated[list[CodeCommit], Doc("The few that explain the code; with `history`, all, newest first.")] = []
+    missing_files: Annotated[list[MissingFile], Doc("With `diff`: files that usually change with these.")] = []
+    history_complete: Annotated[bool | None, Doc("With `history`: false if this clone lacks the oldest part.")] = None
 
     def text(self) -> str:
+        if self.history_complete is None:
+            past = explanation_text(self.commits)
+        else:
+            past = history_text(self.commits, complete=self.history_complete)
+        return "\n\n".join(filter(None, [self._records_text(), past, missing_text(self.missing_files)]))
+
+    def _records_text(self) -> str:
         lines = []
         for record in self.records[:_LISTED]:
             labels = [record.kind, f"on `{one_line(record.via)}`", record.standing and WORDS[record.standing]]
@@ -57,15 +74,24 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
     if bool(request.target) == bool(request.diff):
         hint = "run `holdfast why PATH[::SYMBOL]` or `holdfast why --diff REF`."
         raise HoldfastError("INVALID_INPUT", "why takes either some code or a change", hint)
+    if request.history and not request.target:
+        hint = "run `holdfast why PATH::SYMBOL --history`."
+        raise HoldfastError("INVALID_INPUT", "--history follows one definition, not a change", hint)
     records = StoredRecords(workspace).about_code()
-    end = None
-    if request.target:
-        ranked = governing_code(workspace, records, code_of(workspace).locate(request.target, from_cwd_first=True))
-    else:
-        ranked, end = governing_change(workspace, records, request.diff or "")
+    if not request.target:
+        diff = diff_of(workspace, request.diff or "")
+        shown = _assessed(workspace, governing_change(workspace, records, diff), diff.end)
+        return WhyResult(shown, missing_files=missing_from(workspace, *diff))
+    target = code_of(workspace).locate(request.target, from_cwd_first=True)
+    commits, complete = whole_history(workspace, target) if request.history else (explaining(workspace, target), None)
+    shown = _assessed(workspace, governing_code(workspace, records, target), None)
+    return WhyResult(shown, commits, history_complete=complete)
+
+
+def _assessed(workspace: Workspace, ranked: Ranked, end: str | None) -> list[GoverningRecord]:
     ranked.sort(key=lambda entry: (entry[0], entry[3].state == "gone"))
     assessed = zip(ranked, assess(workspace, [record for _, _, record, _ in ranked], at=end), strict=True)
     shown = [GoverningRecord.of(each, now).replace(via=via, body=each.prose) for (_, via, each, _), now in assessed]
     shown.sort(key=lambda record: record.standing == "refuted")
     note_served(workspace, via="why", ids=[record.id for record in shown[:_LISTED]], found=bool(shown))
-    return WhyResult(shown)
+    return shown

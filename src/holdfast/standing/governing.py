@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from holdfast.anchors.current import code_of, freshness_of_all
 from holdfast.anchors.governing import Closeness, closeness, code_at
@@ -56,12 +57,25 @@ def _places(state: AnchorState) -> Iterable[Target]:
     return [parse_target(state.now)] + [was] * (was.lines is None)
 
 
-def governing_change(workspace: Workspace, records: list[Record], revisions: str) -> tuple[Ranked, str | None]:
-    """The records anchored to what changed since a revision, or in the range A..B, and the commit B."""
+class Diff(NamedTuple):
+    """The files that differ between the commit `base` and the commit `end`, or with None the worktree."""
+
+    base: str
+    end: str | None
+    changed: set[str]
+
+
+def diff_of(workspace: Workspace, revisions: str) -> Diff:
+    """The work since a revision, or in the range A..B."""
     start, dots, last = revisions.replace("...", "..").partition("..")
     end = workspace.repository.resolve(last or "HEAD") if dots else None
     base = start_of_change(workspace, start or "HEAD", end)
-    changed = changed_paths(workspace.repository, base, end)
+    return Diff(base, end, changed_paths(workspace.repository, base, end))
+
+
+def governing_change(workspace: Workspace, records: list[Record], diff: Diff) -> Ranked:
+    """The records anchored to what a change touched."""
+    base, end, changed = diff
     ranked: Ranked = []
     for record, found in zip(records, freshness_of_all(workspace, records, end), strict=True):
         ranks = [
@@ -70,7 +84,7 @@ def governing_change(workspace: Workspace, records: list[Record], revisions: str
             if (rank := _closeness_to_change(state, changed)) and _is_touched(workspace, anchor, state, base, end)
         ] + _applying(record, map(Target, changed))
         ranked += [(*min(ranks), record, found)] if ranks else []
-    return ranked, end
+    return ranked
 
 
 def _closeness_to_change(state: AnchorState, changed: set[str]) -> Closeness | None:

@@ -91,6 +91,8 @@ class Grammar:
     rules_since_v2: Mapping[str, Rule] = {}
     # Matches in any function that defines something, so that the rest need not be walked.
     nested: re.Pattern[bytes]
+    # The kind of node for the body of an anonymous class, which `nested` does not see into. Not walked in `v1`.
+    anonymous_body = ""
     # Kinds of node that hold no definition.
     barren: frozenset[str] = frozenset()
     # The kind of node for an import, where formatters sort them and their order means nothing.

@@ -30,6 +30,7 @@ class Java(Grammar):
     """All overloads of a method are one symbol."""
 
     nested = re.compile(rb"(?:class|new|record)\s")
+    anonymous_body = "class_body"
     imports = "import_declaration"
     definers = {
         **all_named("method_declaration constructor_declaration compact_constructor_declaration", "function"),

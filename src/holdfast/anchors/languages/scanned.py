@@ -27,6 +27,9 @@ class ScannedSymbol(Symbol):
         self._lines = lines
         self._written = written
 
+    def overloads(self) -> list[Symbol]:
+        return [ScannedSymbol([run], self._lines, self._written) for run in self._runs]
+
     @property
     def spans(self) -> list[Span]:
         return [(self._lines.number_of(run.start), self._lines.number_of(run.end - 1)) for run in self._runs]

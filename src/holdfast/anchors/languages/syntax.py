@@ -47,6 +47,12 @@ class SyntaxSymbol(Symbol):
         above = _comments_above(node) if self._placed else []
         return next((comment.start_byte for comment, _ in self._placed if comment in above), node.start_byte)
 
+    def overloads(self) -> list[Symbol]:
+        single = ([Definition(b"", "function", node)] for node in self._nodes)
+        return [
+            SyntaxSymbol(self.parts, self._grammar, self._source, one, self._version, self._placed) for one in single
+        ]
+
     def holds(self, place: int) -> bool:
         """Whether a byte of the file is part of this symbol."""
         return any(start <= place < end for start, end in self._ranges)
@@ -168,6 +174,7 @@ class SyntaxOutline(Outline):
     def _definitions(self) -> Iterator[tuple[Key, Definition]]:
         """Every definition with its full name. `local` is true inside a function or a value."""
         definers, barren = self._grammar.definers_by_id, self._grammar.barren_ids
+        members = self._grammar.anonymous_body
         stack: list[tuple[Node, Key, bool]] = [(self._root, (), False)]
         while stack:
             node, scope, local = stack.pop()
@@ -183,7 +190,9 @@ class SyntaxOutline(Outline):
                 if len(scope) >= _DEEPEST_NAME or (local and not self._may_define(node)):
                     continue
             for child in reversed(node.named_children):
-                if child.kind_id not in barren and child.named_child_count and (not local or self._may_define(child)):
+                if child.kind_id in barren or not child.named_child_count:
+                    continue
+                if not local or self._may_define(child) or (self.version > 1 and members in (node.type, child.type)):
                     stack.append((child, scope, local))
 
     def _full_name(self, scope: Key, definition: Definition) -> Key:
