@@ -9,6 +9,7 @@ from holdfast.index.index_file import keyword_support
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import counted
+from holdfast.onboarding.sites import exposures
 from holdfast.records.catalog import StoredRecords
 from holdfast.search.embeddings import embedder
 from holdfast.search.maintenance import index_status
@@ -86,6 +87,13 @@ def _records(workspace: Workspace) -> Iterator[Check]:
     yield from _listed("records", problems, "all readable", "mend the file in an editor.")
 
 
+def _docs_site(workspace: Workspace) -> Iterator[Check]:
+    """A team may mean to publish its records, so this is advice and no failure."""
+    for problem, remedy in exposures(workspace) if workspace.found_repository else ():
+        workspace.warn("STORE_PUBLISHED", problem)
+        yield Check("docs site", True, problem, f"unless you want that, {remedy}.")
+
+
 def _search(workspace: Workspace) -> Iterator[Check]:
     index = index_status(workspace, deep=True)
     hint = None if index.state == "ready" else "the next search builds it, and so does `holdfast ingest`."
@@ -114,6 +122,7 @@ _CHECKS: dict[str, Callable[[Workspace], Iterator[Check]]] = {
     "settings": _settings,
     "control plane": _control_plane,
     "records": _records,
+    "docs site": _docs_site,
     "search": _search,
     "hosts": _hosts,
 }

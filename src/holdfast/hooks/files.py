@@ -26,14 +26,22 @@ def about_files(workspace: Workspace, conversation: Conversation, event: Event) 
     if not touches or not workspace.settings.hooks.on_file:
         return ""
     from holdfast.hooks.anchored import about_anchored
+    from holdfast.hooks.documents import about_documents
+    from holdfast.hooks.framing import joined
     from holdfast.hooks.line_ranges import lines_read
 
-    said = about_anchored(workspace, conversation, touches, lines_read(event.tool_input) if len(touches) == 1 else [])
-    if edited := [path for path in touches if touches[path]]:
+    read = lines_read(event.tool_input) if len(touches) == 1 else []
+    sections = [
+        about_anchored(workspace, conversation, touches, read),
+        about_documents(workspace, conversation, touches),
+    ]
+    if edited := [path for path, is_edited in touches.items() if is_edited]:
+        from holdfast.hooks.renames import about_renames
         from holdfast.hooks.reverts import about_reverts
 
-        said = "\n\n".join(filter(None, [said, about_reverts(workspace, conversation, event, edited)]))
-    return said
+        sections.append(about_reverts(workspace, conversation, event, edited))
+        sections.append(about_renames(workspace, conversation, event.tool_input, edited))
+    return joined(sections)
 
 
 def new_files(workspace: Workspace, event: Event) -> list[str]:

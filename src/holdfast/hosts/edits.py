@@ -131,7 +131,7 @@ class Edits:
         path = self._workspace.shown(file.path)
         if file.after == file.before:
             return FileChange(path, "unchanged")
-        diff = _diff(path, file.before, file.after) if self._workspace.dry_run else None
+        diff = unified(path, file.before, file.after) if self._workspace.dry_run else None
         if file.before is None:
             return FileChange(path, "created", diff)
         return FileChange(path, "removed" if file.after is None else "changed", diff)
@@ -161,7 +161,8 @@ def real_path(site: Site, part: Part) -> Path:
     return path
 
 
-def _diff(path: str, before: str | None, after: str | None) -> str:
+def unified(path: str, before: str | None, after: str | None) -> str:
+    """The diff of a file, with its secrets masked. `None` is no file."""
     from difflib import unified_diff
 
     from holdfast.model.secrets import mask_secrets

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from holdfast.formats.access import WITHHELD_NOTE, may_restrict, read_access
 from holdfast.formats.core_file import may_be_restricted
 from holdfast.formats.document_matter import read_document_matter, stated_title, words_about
+from holdfast.formats.document_places import declared_record, files_named
 from holdfast.formats.document_status import DocumentStatus, read_status
 from holdfast.formats.front_matter import read_front_matter
 from holdfast.formats.markup import without_comments
@@ -138,6 +139,7 @@ def _described(text: str, path: str) -> Document:
     # A description mostly repeats the text, and would only dilute the title.
     said = set(terms(body)) if about else set()
     unsaid = [word for word in dict.fromkeys(" ".join(about).split()) if not said.issuperset(terms(word))]
+    declared = declared_record(matter, path)
     return Document(
         chunks=chunks,
         name="\n".join([name, title, *tags, *unsaid]),
@@ -146,6 +148,8 @@ def _described(text: str, path: str) -> Document:
         status=f"{found.status} by {found.successor}" if found.successor else found.status or "active",
         tags=tuple(tags),
         supersedes=found.supersedes,
+        anchors=tuple(declared.anchors if declared else ()),
+        applies=(*((declared and declared.applies) or ()), *files_named(matter, path)),
     )
 
 

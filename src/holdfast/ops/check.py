@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from holdfast.anchors.current import code_of
+from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Positional, WriteRequest
 from holdfast.model.shape import Between, Doc
 from holdfast.ops.operation import Effect, operation
@@ -14,7 +15,7 @@ from holdfast.workspace import Workspace
 
 
 class Check(WriteRequest):
-    ids: Annotated[list[str], Positional("ID"), Doc("Check only these records.")] = []
+    ids: Annotated[list[str], Positional("ID"), Doc("Check only these records, or with --docs these paths.")] = []
     since: Annotated[str | None, Doc("Only what the work since this commit or branch made stale or doubted.")] = None
     fix: Annotated[bool, Doc("Rewrite anchors whose code has moved. With --run, renew those of proven records.")] = (
         False
@@ -24,11 +25,14 @@ class Check(WriteRequest):
     fail_on: Annotated[Literal["doubted", "refuted"] | None, Doc("Exit with 1 at this standing or worse.")] = None
     run: Annotated[bool, Doc("Run the records' proofs, which are shell scripts. A candidate's needs its id.")] = False
     timeout: Annotated[float, Between(0.1, 86_400), Doc("The seconds that one proof may take.")] = 60
+    docs: Annotated[bool, Doc("Check the files, symbols and scripts that documents name, and not records.")] = False
 
 
 @operation(effect=Effect.WRITE, example="holdfast check --since main --fail-on doubted", formats=("github", "markdown"))
 def check(workspace: Workspace, request: Check) -> CheckResult:
     code_of(workspace)  # Outside a repository this refuses, also when there is no record to check.
+    if request.docs:
+        return _check_documents(workspace, request)
     records = records_to_check(workspace, request.ids, to_run=request.run)
     fixed: list[Fix] = []
     if request.run:
@@ -49,3 +53,18 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
     fixed += fix_moved(workspace, found) if request.fix else []
     shown = [CheckedRecord.of(record, now) for record, now in reported]
     return CheckResult(shown, len(records), fixed, base, request.strict, workspace.dry_run, stale, request.fail_on)
+
+
+def _check_documents(workspace: Workspace, request: Check) -> CheckResult:
+    from holdfast.standing.documents.references import check_documents, fix_references
+    from holdfast.standing.documents.report import DocumentsResult
+
+    if request.run or request.diff or request.fail_on:
+        hint = "use --strict to fail on a dead reference, and check records in a call of their own."
+        raise HoldfastError("INVALID_INPUT", "--run, --diff and --fail-on are for records, and not for --docs", hint)
+    is_first_commit = request.since == "HEAD" and workspace.repository.head() is None
+    base = start_of_change(workspace, request.since) if request.since and not is_first_commit else None
+    paths, dead = check_documents(workspace, request.ids, base)
+    dead = fix_references(workspace, dead) if request.fix else dead
+    left = sum(not each.fixed or workspace.dry_run for each in dead)
+    return DocumentsResult([], len(paths), [], base, request.strict, workspace.dry_run, left, None, dead)

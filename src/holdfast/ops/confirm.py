@@ -5,6 +5,7 @@ From an agent it is a proposal.
 
 from typing import Annotated
 
+from holdfast.model.records import Record
 from holdfast.model.requests import Positional, Result, WriteRequest
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.shape import Doc
@@ -13,12 +14,13 @@ from holdfast.records import intake
 from holdfast.records.lookup import Lookup
 from holdfast.standing.assess import assess
 from holdfast.standing.checking import renewed_anchors
+from holdfast.standing.documents.declared import confirm_document, declared_at, is_document
 from holdfast.standing.report import CheckedRecord
 from holdfast.workspace import Workspace
 
 
 class Confirm(WriteRequest):
-    ids: Annotated[list[str], Positional("ID"), Doc("The records.")]
+    ids: Annotated[list[str], Positional("ID"), Doc("The records, or the paths of documents with anchors.")]
     anchors: Annotated[list[str], Doc("Where the code is now. These take the place of anchors that are gone.")] = []
     drop_gone: Annotated[bool, Doc("Drop the anchors whose code is gone.")] = False
     reason: Annotated[str, Doc("Why it still holds, for the reviewer of an agent's proposal.")] = ""
@@ -46,12 +48,12 @@ def confirm(workspace: Workspace, request: Confirm) -> ConfirmResult:
     records, proposed = [], []
     with workspace.writing("confirm") as change:
         lookup = Lookup(workspace)
-        for name in lookup.distinct(request.ids):
-            record = lookup.record(name, "be confirmed")
-            lookup.records.refuse_attached(record)
+        for record in _named(workspace, lookup, request.ids):
             anchors = renewed_anchors(workspace, record, request.anchors, drop_gone=request.drop_gone)
             if anchors == record.anchors:
                 workspace.warn("NOTHING_TO_DO", f"{record.id} is fresh already")
+            elif is_document(record):
+                record = confirm_document(workspace, change, record, anchors)
             elif intake.needs_review(workspace, record.scope):
                 proposal = intake.propose_change(
                     workspace, change, "confirm", target=record, reason=request.reason, anchors=anchors
@@ -62,3 +64,12 @@ def confirm(workspace: Workspace, request: Confirm) -> ConfirmResult:
             records.append(record)
     shown = [CheckedRecord.of(record, now) for record, now in zip(records, assess(workspace, records), strict=True)]
     return ConfirmResult(shown, proposed, workspace.dry_run)
+
+
+def _named(workspace: Workspace, lookup: Lookup, names: list[str]) -> list[Record]:
+    documents = {name: found for name in names if (found := declared_at(workspace, name))}
+    others = [name for name in names if name not in documents]
+    records = [lookup.record(name, "be confirmed") for name in lookup.distinct(others)] if others or not names else []
+    for record in records:
+        lookup.records.refuse_attached(record)
+    return [*records, *{each.path: each for each in documents.values()}.values()]

@@ -16,6 +16,8 @@ from holdfast.ops.operation import Effect, operation
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.usage import note_served
 from holdfast.standing.assess import assess
+from holdfast.standing.documents.decisions import Decision, decisions_naming
+from holdfast.standing.documents.declared import declared_documents
 from holdfast.standing.governing import Ranked, diff_of, governing_change, governing_code
 from holdfast.standing.report import CheckedRecord
 from holdfast.workspace import Workspace
@@ -48,6 +50,7 @@ class WhyResult(Result):
     commits: Annotated[list[CodeCommit], Doc("The few that explain the code; with `history`, all, newest first.")] = []
     missing_files: Annotated[list[MissingFile], Doc("With `diff`: files that usually change with these.")] = []
     history_complete: Annotated[bool | None, Doc("With `history`: false if this clone lacks the oldest part.")] = None
+    adrs: Annotated[list[Decision], Doc("The current ADRs that name the file.")] = []
 
     def text(self) -> str:
         if self.history_complete is None:
@@ -66,7 +69,11 @@ class WhyResult(Result):
             lines += (f"  - {one_line(remark)}" for remark in remarks)
         if len(self.records) > _LISTED:
             lines.append(f"- and {counted(len(self.records) - _LISTED, 'more record')}, in `--format json`")
-        return "\n".join(lines) or "No record governs this code."
+        lines = lines or ["No record governs this code."]
+        if self.adrs:
+            named = (f"`{one_line(each.path)}` ({each.title})" for each in self.adrs[:_LISTED])
+            lines += ["", f"ADRs that name this file: {'; '.join(named)}"]
+        return "\n".join(lines)
 
 
 @operation(effect=Effect.READ, example="holdfast why src/auth.py::Session.refresh")
@@ -77,7 +84,7 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
     if request.history and not request.target:
         hint = "run `holdfast why PATH::SYMBOL --history`."
         raise HoldfastError("INVALID_INPUT", "--history follows one definition, not a change", hint)
-    records = StoredRecords(workspace).about_code()
+    records = StoredRecords(workspace).about_code() + declared_documents(workspace)
     if not request.target:
         diff = diff_of(workspace, request.diff or "")
         shown = _assessed(workspace, governing_change(workspace, records, diff), diff.end)
@@ -85,7 +92,7 @@ def why(workspace: Workspace, request: Why) -> WhyResult:
     target = code_of(workspace).locate(request.target, from_cwd_first=True)
     commits, complete = whole_history(workspace, target) if request.history else (explaining(workspace, target), None)
     shown = _assessed(workspace, governing_code(workspace, records, target), None)
-    return WhyResult(shown, commits, history_complete=complete)
+    return WhyResult(shown, commits, history_complete=complete, adrs=decisions_naming(workspace, target.path))
 
 
 def _assessed(workspace: Workspace, ranked: Ranked, end: str | None) -> list[GoverningRecord]:
@@ -93,5 +100,6 @@ def _assessed(workspace: Workspace, ranked: Ranked, end: str | None) -> list[Gov
     assessed = zip(ranked, assess(workspace, [record for _, _, record, _ in ranked], at=end), strict=True)
     shown = [GoverningRecord.of(each, now).replace(via=via, body=each.prose) for (_, via, each, _), now in assessed]
     shown.sort(key=lambda record: record.standing == "refuted")
-    note_served(workspace, via="why", ids=[record.id for record in shown[:_LISTED]], found=bool(shown))
+    ids = [record.id for record in shown[:_LISTED] if record.id != record.path]
+    note_served(workspace, via="why", ids=ids, found=bool(shown))
     return shown

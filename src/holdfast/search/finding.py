@@ -11,7 +11,7 @@ from holdfast.index.sqlite_snapshot import SqliteSnapshot, temporary_snapshot
 from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.hits import Filters, Hit, Snapshot
 from holdfast.model.records import Record
-from holdfast.search.hit_standing import record_behind, with_standing
+from holdfast.search.hit_standing import document_behind, record_behind, with_standing
 from holdfast.search.packages import current_package
 from holdfast.search.prefetch import looking_ahead, selection_of
 from holdfast.search.requests import Answer, Search
@@ -108,9 +108,10 @@ def _annotated(workspace: Workspace, sources: Sources, hit: Hit, entry: Entry) -
             hit = hit.replace(citation=f"{base.as_posix()}/{hit.citation}")
     elif sources.commit and not hit.uncommitted:
         hit = hit.replace(citation=f"{hit.citation}@{sources.commit[:7]}")
-    if not entry.record:
-        return hit
     at = None if sources.overlaid else sources.commit
+    if not entry.record:
+        declared = document_behind(workspace, entry, at)
+        return with_standing(workspace, hit, declared, at) if declared else hit
     return with_standing(workspace, hit, record_behind(workspace, entry, at), at)
 
 

@@ -4,9 +4,10 @@ from holdfast.index.contents import store_name
 from holdfast.index.snapshot import Entry
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hits import Hit
-from holdfast.model.limits import RECORD_BYTES
+from holdfast.model.limits import MIB, RECORD_BYTES
 from holdfast.model.records import Anchor, Record
 from holdfast.model.secrets import masked
+from holdfast.model.text import decode
 from holdfast.search.packages import package_of
 from holdfast.store.places import read_file, safe_path
 from holdfast.workspace import Workspace
@@ -37,7 +38,17 @@ def record_behind(workspace: Workspace, entry: Entry, at: str | None) -> Record 
     return record.replace(anchors=anchors)  # The index leaves out an anchor whose target holds a secret.
 
 
-def _file(workspace: Workspace, entry: Entry, at: str | None) -> bytes | None:
+def document_behind(workspace: Workspace, entry: Entry, at: str | None) -> Record | None:
+    """A document of the project's that declares anchors, as a record."""
+    if entry.store != "project" or not entry.pinned():
+        return None
+    from holdfast.formats.document_places import declared_record
+    from holdfast.formats.front_matter import read_front_matter
+
+    return declared_record(read_front_matter(decode(_file(workspace, entry, at, 2 * MIB) or b"")), entry.path)
+
+
+def _file(workspace: Workspace, entry: Entry, at: str | None, limit: int = 2 * RECORD_BYTES) -> bytes | None:
     if at:
         from holdfast.anchors.current import code_of
 
@@ -45,6 +56,6 @@ def _file(workspace: Workspace, entry: Entry, at: str | None) -> bytes | None:
         return file.source if file else None
     base = next((store.base for store in workspace.stores() if store_name(store) == entry.store), None)
     try:
-        return read_file(safe_path(base, entry.path), 2 * RECORD_BYTES) if base else None
+        return read_file(safe_path(base, entry.path), limit) if base else None
     except (HoldfastError, OSError):
         return None

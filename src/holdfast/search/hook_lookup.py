@@ -66,6 +66,24 @@ def records_at(workspace: Workspace, path: str) -> list[Record]:
     return _look_up(workspace, look)
 
 
+def documents_at(workspace: Workspace, path: str) -> list[tuple[str, bool]] | None:
+    """The current documents that declare or name a path, each with whether it has anchors. None with no snapshot."""
+
+    def look(index: SnapshotIndex, since: int) -> list[tuple[str, bool]] | None:
+        corpus = index.corpus
+        near = [place for place in index.anchored_near(path) if place >= corpus.records]
+        if near:
+            retired = {place for place, mark in corpus.marks.items() if mark.status != "partly superseded"}
+            hidden = Searcher(index, is_agent=True).hidden() | retired
+            near = [place for place in near if place not in hidden][:_MOST_NEAR]
+        ours = (entry for entry in index.entries(near) if entry.store == "project")
+        covering = (entry for entry in ours if any(parse_target(place).covers(path) for place in entry.places()))
+        return [(entry.path, bool(entry.pinned())) for entry in islice(covering, _MOST_ANCHORED)] if since else None
+
+    found = in_last_snapshot(workspace.cache_dir, workspace.repository.root, workspace.caches, look)
+    return None if isinstance(found, Notice) else found
+
+
 def records_anchored_in(workspace: Workspace, paths: list[str], nearness: Callable[[str], int | None]) -> list[Record]:
     """The records with a place in these files to which `nearness` gives a number, the lowest first."""
 

@@ -11,6 +11,7 @@ from holdfast.records.candidates import record_of
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.lookup import Lookup
 from holdfast.standing.assess import assess
+from holdfast.standing.documents.declared import declared_at, declared_documents, is_document, save_anchors
 from holdfast.standing.report import Fix
 from holdfast.workspace import Workspace
 
@@ -21,10 +22,11 @@ def records_to_check(workspace: Workspace, ids: list[str], *, to_run: bool = Fal
     A reviewer may also name a candidate, to see its diff. An agent may name an agent's, to run its proof.
     """
     if not ids:
-        return StoredRecords(workspace).select(anchored=True)
-    named = (
-        each if isinstance(each, Record) else record_of(workspace, each) for each in map(Lookup(workspace).find, ids)
-    )
+        documents = [each for each in declared_documents(workspace) if each.anchors]
+        return StoredRecords(workspace).select(anchored=True) + documents
+    lookup = Lookup(workspace)
+    found = (declared_at(workspace, name) or lookup.find(name) for name in ids)
+    named = (each if isinstance(each, Record) else record_of(workspace, each) for each in found)
     records = list({record.path: record for record in named}.values())
     tried = [each for each in records if to_run and each.proof and (each.proposed_by or "").startswith("agent")]
     unreviewed = next(
@@ -55,11 +57,15 @@ def fix_moved(workspace: Workspace, found: list[tuple[Record, Assessment]]) -> l
     if repairs:
         with workspace.writing("check") as change:
             stored = StoredRecords(workspace)
-            for record in stored.select(statuses=(), scopes=OF_THIS_REPOSITORY, anchored=True, expired=True):
+            records = stored.select(statuses=(), scopes=OF_THIS_REPOSITORY, anchored=True, expired=True)
+            for record in records + [record for record, _ in found if is_document(record)]:
                 repaired = repairs.get(record.path, {})
                 if mended := [anchor for anchor in record.anchors if anchor in repaired]:
                     anchors = dict.fromkeys(repaired.get(anchor, anchor) for anchor in record.anchors)
-                    stored.save(change, record.replace(anchors=list(anchors)))
+                    if is_document(record):
+                        save_anchors(workspace, change, record, list(anchors))
+                    else:
+                        stored.save(change, record.replace(anchors=list(anchors)))
                     fixes += [Fix(record.id, anchor.target, repaired[anchor].target) for anchor in mended]
     return fixes
 

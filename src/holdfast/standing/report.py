@@ -20,6 +20,8 @@ from holdfast.model.standing import (
     is_at_least,
 )
 from holdfast.model.text import counted, one_line
+from holdfast.standing.documents.findings import DeadReference
+from holdfast.standing.escaping import annotation_data, annotation_property, table_cell
 
 _BY_FRESHNESS = ("fresh", "moved", "unknown", "changed", "gone", "unanchored")
 # A comment on GitHub holds 65,536 characters.
@@ -81,6 +83,7 @@ class CheckResult(Result):
     dry_run: bool
     stale: Annotated[int, Doc("How many are stale, or with `since` how many the change made stale.")] = 0
     fail_on: Standing | None = None
+    documents: Annotated[list[DeadReference] | None, Doc("With `docs`, the dead references.")] = None
 
     def failure(self) -> HoldfastError | None:
         if failing := sum(map(self._reaches_the_limit, self.records)):
@@ -164,10 +167,11 @@ class CheckResult(Result):
         else:
             path = record.path
         title = f"Holdfast: {one_line(record.title, 200)}"
-        where = f"file={_property(path)},line={(anchor and anchor.first_line) or 1},title={_property(title)}"
+        first_line = (anchor and anchor.first_line) or 1
+        where = f"file={annotation_property(path)},line={first_line},title={annotation_property(title)}"
         said = "; ".join([*([anchor.line()] if anchor else []), *record.reasons()])
         verdict = f" is {record.standing}" if record.standing else ""
-        return f"::{level} {where}::{_data(f'{said}. Record {record.id}{verdict}: {record.path}')}"
+        return f"::{level} {where}::{annotation_data(f'{said}. Record {record.id}{verdict}: {record.path}')}"
 
 
 def _tally(values: list[str | None], order: tuple[str, ...]) -> str:
@@ -183,11 +187,11 @@ def _findings(record: CheckedRecord) -> list[AnchorState | None]:
 def _row(record: CheckedRecord, anchor: AnchorState | None) -> str:
     own = None if anchor is None else f"now at {anchor.now}" if anchor.now else anchor.detail
     cells = [
-        f"{_cell(record.title)} ({_cell(record.id)})",
+        f"{table_cell(record.title)} ({table_cell(record.id)})",
         record.standing or "",
-        _cell(anchor.target if anchor else ", ".join(each.target for each in record.anchors)),
+        table_cell(anchor.target if anchor else ", ".join(each.target for each in record.anchors)),
         anchor.state if anchor else record.freshness,
-        "; ".join(map(_cell, filter(None, [own, *record.reasons()[:_MOST_REASONS_IN_A_ROW]]))),
+        "; ".join(map(table_cell, filter(None, [own, *record.reasons()[:_MOST_REASONS_IN_A_ROW]]))),
     ]
     return f"| {' | '.join(cells)} |"
 
@@ -211,17 +215,3 @@ def _fenced(anchor: Evidence) -> list[str]:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", shown))])
     block = [fence + ("diff" if anchor.diff else ""), *shown.split("\n"), fence]
     return [*lead, *(f"    {line}" for line in block)]
-
-
-def _data(text: str) -> str:
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-
-
-def _property(text: str) -> str:
-    return _data(text).replace(":", "%3A").replace(",", "%2C")
-
-
-def _cell(text: str) -> str:
-    """Text escaped for a Markdown table, so that it makes no markup, link or mention."""
-    escaped = re.sub(r"[\\`*\[\]|~!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text, 200))
-    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace("@", "@&#8203;")

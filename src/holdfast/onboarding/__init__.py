@@ -1,0 +1,1 @@
+"""The first run in a repository: what it already has, and what a team needs."""
