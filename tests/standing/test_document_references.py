@@ -135,6 +135,15 @@ def test_a_symbol_that_is_given_with_its_file_is_followed_to_another(repo):
     assert repo.read("AGENTS.md") == "See `src/tokens.py::refresh_token`.\n"
 
 
+def test_a_cursor_rules_link_is_from_the_root(repo):
+    repo.commit({".cursor/rules/a.mdc": "See [auth](mdc:src/auth.py).\n", "src/auth.py": AUTH})
+    repo.git("mv", "src", "lib")
+
+    repo.check(docs=True, fix=True)
+
+    assert repo.read(".cursor/rules/a.mdc") == "See [auth](mdc:lib/auth.py).\n"
+
+
 def test_a_file_moved_without_git_is_followed(repo):
     repo.commit({"AGENTS.md": "See `src/auth.py`.\n", "src/auth.py": AUTH})
     (repo.root / "src/auth.py").rename(repo.root / "src/login.py")

@@ -72,7 +72,10 @@ def is_distinctive(word: str) -> bool:
 def _in_prose(line: str, number: int) -> Iterator[Mention]:
     rest = re.sub(_SPAN, " ", line) if "`" in line else line
     for link in re.finditer(_LINK, rest) if "]" in rest or "=" in rest else ():
-        if ":" not in (address := link[link.lastindex or 1]) and not address.startswith("//"):
+        address = link[link.lastindex or 1]
+        if address.startswith("mdc:") and address.count(":") == 1:  # Cursor's rules link from the root.
+            yield Mention("link", number, address[4:], "/" + _unescaped(address[4:]).lstrip("/"))
+        elif ":" not in address and not address.startswith("//"):
             yield Mention("link", number, address, _unescaped(address))
     if "`" in line:
         # A link's label says nothing that its address does not, and may be about another repository.

@@ -65,9 +65,7 @@ class Survey(Shape):
 def survey(workspace: Workspace) -> Survey:
     """Look around. It writes nothing but caches."""
     adrs, retired = count_decisions(workspace, code_of(workspace).tree.paths)
-    workspace.progress("Checking documents", 0, 1)
     dead = sorted(check_documents(workspace).dead, key=lambda each: not is_instruction_file(each.path))
-    workspace.progress("Checking documents", 1, 1)
     tools: list[str] = [name for name in importable(workspace) if name not in _SEARCHED_IN_PLACE]
     return Survey(adrs, retired, dead, tools, *_hosts(workspace))
 

@@ -18,7 +18,7 @@ _OF_THE_PAST = (
     r"|previous(?:ly)?|no longer|used to|was|were|gone|instead of|migrat\w+|(?:do not|don't|never) (?:use|re-?\w+)"
     r"|there is no|not exist)\b"
 )
-_OF_AN_EXAMPLE = r"(?i)\b(?:e\.g\b|for example|for instance|such as|example:|your\b|upstream\b)"
+_OF_AN_EXAMPLE = r"(?i)\b(?:e\.g\b|for instance|such as|(?:example|like|your|upstream)\b)"
 _OF_MAKING = (
     r"(?i)\b(?:creat(?:e|es|ed|ing)|generat(?:es|ed)|writ(?:es|ten) to|saved?|outputs?|mkdir|touch)\b|\s(?:>>?|-o)\s"
     r"|\b(?:cp|mv|ln)(?: +-\S+)* +[^-\s]\S* +$"

@@ -103,7 +103,7 @@ def _may_be_made_at_run_time(past: Past, lost: _Lost) -> bool:
     if lost.mention.kind == "link":
         return False
     is_data = lost.place in past.removed and language_of(lost.place) in (None, "keys")
-    return not lost.is_whole or lost.place.startswith(".") or (is_data and not _destination(past, lost.place)[1])
+    return not lost.is_whole or lost.place.startswith(".") or is_data
 
 
 def _finding(past: Past, lost: _Lost) -> DeadReference:
@@ -150,7 +150,7 @@ def _respelled(lost: _Lost, now: str) -> str:
     """The new path, written from the same folder and in the same style as the old one."""
     mention, folder = lost.mention, lost.place.removesuffix(_name(lost.mention))
     if mention.name.startswith("/"):
-        new = f"/{now}"
+        new = "/" * mention.text.startswith("/") + now
     elif mention.kind == "link" or mention.name.startswith("../"):
         new = posixpath.relpath(f"/{now}", posixpath.dirname(f"/{lost.document.path}"))
     else:
