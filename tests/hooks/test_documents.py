@@ -35,6 +35,12 @@ def test_removing_a_generated_folder_or_an_unnamed_symbol_is_not_mentioned(chat,
     assert replace(chat, "src/auth.py", "def sign_out", "def leave") == ""
 
 
+def test_removing_a_call_of_a_named_symbol_is_not_mentioned(repo, chat, guide):
+    repo.commit({"src/app.py": "print(refresh_token())\n"})
+
+    assert replace(chat, "src/app.py", "refresh_token", "sign_out") == ""
+
+
 def test_a_file_brings_its_current_adrs_once(repo, chat):
     adr = "---\nstatus: {}\n---\n# {}\n\nIt is in `src/auth.py`.\n"
     adrs = {

@@ -38,6 +38,14 @@ def has_path(repository: Repository, commit: str, path: str) -> bool:
     return bool(repository.git("--literal-pathspecs", "ls-tree", "-z", commit, "--", path))
 
 
+def committed_file(repository: Repository, path: str) -> bytes:
+    """A file's content at HEAD, or nothing."""
+    try:
+        return repository.git("cat-file", "blob", f"HEAD:{path}")
+    except GitError:
+        return b""
+
+
 def ignored(repository: Repository, paths: Iterable[str]) -> set[str]:
     """Those of the paths that an ignore rule matches. A folder's ends with a slash."""
     asked = "".join(f"{path}\0" for path in paths).encode("utf-8", "surrogateescape")

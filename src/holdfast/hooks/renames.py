@@ -22,7 +22,8 @@ _RULE_FOLDERS = (".claude/rules", ".cursor/rules", ".github/instructions", ".cli
 _OLD_KEYS = ("old_string", "oldString", "old_str", "old_text", "oldText")
 _PATCH_KEYS = ("command", "cmd", "input", "patch", "patchText")
 _DEFINED = (
-    r"\b(?:def|class|function|func|fn|fun|type|struct|enum|trait|interface|const|let|var) +(?:\([^()\n]*\) *)?(\w+)"
+    r"\b(?:def|class|function|func|fn|fun|type|struct|enum|trait|interface) +(?:\([^()\n]*\) *)?(\w+)"
+    r"|^(?:(?:export|pub) +)?(?:const|let|var) +(\w+)"
     r'|^(\w[\w-]*) *[:=]|^\s*"([\w:.-]+)" *:'
 )
 _MANIFEST_OF = {"package.json": ("npm", "pnpm", "yarn", "bun"), "makefile": ("make",), "justfile": ("just",)}
@@ -74,8 +75,11 @@ def _replaced_names(arguments: dict[str, Any]) -> Iterator[str]:
         yield from re.findall(r"\bs[/|](?:\\[b<]|def |class )?(\w+)(?:\\[b>])?[/|]", script) if " -" in script else ()
     for text in replaced:
         if isinstance(text, str):
-            found = re.finditer(_DEFINED, text[:MIB], re.MULTILINE)
-            yield from [text] if text.isidentifier() else (each[each.lastindex or 1] for each in found)
+            yield from [text] if text.isidentifier() else _defined_in(text)
+
+
+def _defined_in(text: str) -> list[str]:
+    return [each[each.lastindex or 1] for each in re.finditer(_DEFINED, text[:MIB], re.MULTILINE)]
 
 
 def _instruction_files(workspace: Workspace, edited: list[str]) -> list[str]:
@@ -121,8 +125,17 @@ def _left_behind(
             path = lost.get(mention.name, "")
             if mention.within in _MANIFEST_OF.get(path.rpartition("/")[2].lower(), ()):
                 yield mention, f"which is no longer in {path}"
-        elif word := next((word for word in re.findall(r"\w+", mention.name) if word in lost), None):
-            yield mention, f"and `{word}` is no longer in {lost[word]}"
+        else:
+            for word in filter(lost.__contains__, re.findall(r"\w+", mention.name)):
+                if word in _defined_in(_committed_text(workspace, lost[word])):
+                    yield mention, f"and `{word}` is no longer in {lost[word]}"
+
+
+def _committed_text(workspace: Workspace, path: str) -> str:
+    """A file as HEAD has it, which tells a lost definition from a lost use."""
+    from holdfast.git.removals import committed_file
+
+    return decode(committed_file(workspace.repository, path))
 
 
 def _is_committed(workspace: Workspace, path: str) -> bool:

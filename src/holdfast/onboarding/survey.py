@@ -9,10 +9,10 @@ from holdfast.hosts.site import Site
 from holdfast.interop.detection import importable
 from holdfast.model.documents import is_instruction_file
 from holdfast.model.errors import HoldfastError
+from holdfast.model.references import DeadReference
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import counted, one_line
 from holdfast.standing.documents.decisions import count_decisions
-from holdfast.standing.documents.findings import DeadReference
 from holdfast.standing.documents.references import check_documents
 from holdfast.workspace import Workspace
 

@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from holdfast.model.anchors import STALE, AnchorState, Evidence, FreshnessState, parse_target
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Record
+from holdfast.model.references import DeadReference
 from holdfast.model.requests import Result
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.shape import Doc, Shape
@@ -20,7 +21,6 @@ from holdfast.model.standing import (
     is_at_least,
 )
 from holdfast.model.text import counted, one_line
-from holdfast.standing.documents.findings import DeadReference
 from holdfast.standing.escaping import annotation_data, annotation_property, table_cell
 
 _BY_FRESHNESS = ("fresh", "moved", "unknown", "changed", "gone", "unanchored")

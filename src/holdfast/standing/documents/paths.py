@@ -10,9 +10,10 @@ from holdfast.anchors.file_types import language_of
 from holdfast.formats.mentions import Mention, places_of
 from holdfast.git import removals
 from holdfast.model.errors import HoldfastError
+from holdfast.model.references import DeadReference
 from holdfast.standing.documents.code_words import absent_from_code
 from holdfast.standing.documents.document import Document
-from holdfast.standing.documents.findings import DeadReference, dead
+from holdfast.standing.documents.findings import dead
 from holdfast.standing.documents.past import Past
 
 _MOST_RENAMES = 20

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from holdfast.anchors.current import code_of
 from holdfast.git.removals import commits_after
+from holdfast.model.references import DeadReference
 from holdfast.model.text import decode, lossless_codec
 from holdfast.standing.documents.choosing import documents_to_check
 from holdfast.standing.documents.document import Document
-from holdfast.standing.documents.findings import DeadReference
 from holdfast.standing.documents.past import Past
 from holdfast.standing.documents.paths import dead_paths
 from holdfast.standing.documents.scripts import dead_scripts

@@ -1,8 +1,8 @@
 """What `check --docs` found, for a terminal, for GitHub's annotations and for a pull request."""
 
 from holdfast.model.errors import HoldfastError
+from holdfast.model.references import DeadReference
 from holdfast.model.text import counted, one_line
-from holdfast.standing.documents.findings import DeadReference
 from holdfast.standing.escaping import annotation_data, annotation_property, table_cell
 from holdfast.standing.report import CheckResult
 

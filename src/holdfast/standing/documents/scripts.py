@@ -8,9 +8,10 @@ from holdfast.formats.mentions import Mention
 from holdfast.formats.project_scripts import is_manifest, may_run, scripts_in
 from holdfast.git import changes, objects
 from holdfast.model.limits import MIB
+from holdfast.model.references import DeadReference
 from holdfast.model.text import decode
 from holdfast.standing.documents.document import Document
-from holdfast.standing.documents.findings import DeadReference, dead
+from holdfast.standing.documents.findings import dead
 from holdfast.standing.documents.past import Past
 
 _Removal = tuple[str | None, dict[str, str], dict[str, str]]

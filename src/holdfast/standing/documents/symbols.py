@@ -12,9 +12,10 @@ from holdfast.git import removals
 from holdfast.git.code import changed_paths
 from holdfast.model.anchors import Target, parse_target
 from holdfast.model.errors import HoldfastError
+from holdfast.model.references import DeadReference
 from holdfast.standing.documents.code_words import absent_from_code, is_code
 from holdfast.standing.documents.document import Document
-from holdfast.standing.documents.findings import DeadReference, dead
+from holdfast.standing.documents.findings import dead
 from holdfast.standing.documents.past import Past
 
 _MOST_FILES = 40
