@@ -4,8 +4,8 @@
 
 The code is Python's standard library. Every record is anchored to one of its functions, and made of sentences from
 its docstrings. One in ten also has triggers, quotes an error and applies to a folder. There is also core memory, a
-thread, an inbox and a settings file. Each figure is the least of several interleaved runs of the whole process. WORK
-keeps the repository for the next run.
+thread, an inbox and a settings file. Each figure is the least of several interleaved runs of the whole process, and
+each round starts with no conversations. WORK keeps the repository for the next run, which saves pinning the anchors.
 """
 
 import argparse
@@ -27,11 +27,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import holdfast
-from benchmarks.sets import commit, print_row
+from benchmarks.sets import commit, git, print_row
+from holdfast.formats.record_file import read_record
 
 PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "holdfast"
 LEFT_OUT = {"site-packages", "test", "tests", "idle_test", "lib2to3"}
 SETTINGS = ".holdfast/config.toml"
+BUILT = ".git/built"
 TARGET, TARGET_BEFORE = 6, 4
 COMMANDS = (
     "twine upload", "npm publish", "cargo publish", "git push --force", "terraform apply", "kubectl delete",
@@ -86,8 +88,18 @@ def build(root: Path, count: int) -> None:
     agent.propose([draft(count + number) for number in range(5)])
     for _ in range(20):
         agent.wrap(goal=sentences[0], summary=chance.choice(sentences), next_actions=chance.sample(sentences, 3))
+    (root / BUILT).touch()
+
+
+def prepare(root: Path, count: int) -> None:
+    """The repository as it was built, with its index up to date. A run may have been ended at any point."""
+    if not (root / BUILT).exists():
+        if root.exists():
+            shutil.rmtree(root)
+        build(root, count)
+    git(root, "checkout", "--", ".")
     time.sleep(2.1)  # No cache trusts a file that was written a moment ago.
-    person.ingest(mode="keyword")
+    holdfast.open(root).ingest(mode="keyword")
 
 
 def timed(root: Path, command: list[str], stdin: bytes = b"") -> tuple[Timing, str]:
@@ -124,8 +136,22 @@ class Conversation:
         return self.send("PostToolUseFailure", expected, tool_name="Bash", tool_input={"command": "make"}, error=error)
 
 
+def read_settings(root: Path) -> None:
+    """Settings are parsed once after they change, which is rare. No case should pay for the benchmark's changes."""
+    time.sleep(0.1)
+    Conversation(root).before("true")
+
+
+def one_round(root: Path, tasks: dict[str, Callable[[Conversation], Timing]]) -> dict[str, Timing]:
+    for folder in ("trails", "cache/conversations"):
+        shutil.rmtree(root / ".git/holdfast" / folder, ignore_errors=True)
+    read_settings(root)
+    return {name: task(Conversation(root)) for name, task in tasks.items()}
+
+
 def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
-    records = holdfast.open(root, actor="human").list().records
+    files = sorted(root.glob("docs/memory/facts/*-*.md"))
+    records = [read_record(file.read_bytes(), f"facts/{file.name}").record for file in files]
     targets = {record.id: record.anchors[0].target for record in records}
     paths = {id: target.partition("::")[0] for id, target in targets.items()}
     record = sorted(records, key=lambda record: (root / paths[record.id]).stat().st_size)[len(records) // 2]
@@ -161,8 +187,12 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
         return with_file(path, edited, lambda: conversation.touch("Edit", path, "may be stale"))
 
     def stop_reminding(conversation: Conversation) -> Timing:
+        def stop() -> Timing:
+            read_settings(root)
+            return conversation.send("Stop", "nothing was")
+
         conversation.send("SessionStart", "Goal:")
-        return with_file(SETTINGS, "[hooks]\nremind_to_wrap = true\n", lambda: conversation.send("Stop", "nothing was"))
+        return with_file(SETTINGS, "[hooks]\nremind_to_wrap = true\n", stop)
 
     name = re.split("[.:]", targets[record.id])[-1]
     line = source[: source.index(f"def {name}(")].count("\n") + 1
@@ -210,11 +240,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HOLDFAST_HOME"] = os.path.join(scratch, "home")
         root = (arguments.work or Path(scratch)).resolve() / f"hooks-{arguments.records}"
-        if not root.exists():
-            build(root, arguments.records)
-        holdfast.open(root).ingest(mode="keyword")
+        prepare(root, arguments.records)
         tasks = {"bare": lambda _: timed(root, [sys.executable, "-c", "pass"])[0]} | cases(root)
-        rounds = [{name: task(Conversation(root)) for name, task in tasks.items()} for _ in range(arguments.rounds)]
+        rounds = [one_round(root, tasks) for _ in range(arguments.rounds)]
         small, large = output_cost(root, 1), output_cost(root, 50)
     least = {name: [min(each[name][kind] for each in rounds) for kind in (0, 1)] for name in tasks}
     bare = least.pop("bare")
