@@ -3,9 +3,9 @@
     python -m benchmarks.hooks [--work WORK] [--records N] [--rounds N]
 
 The code is Python's standard library. Every record is anchored to one of its functions, and made of sentences from
-its docstrings. One in ten also has triggers, quotes an error and applies to a folder. There is also core memory, a
-thread, an inbox and a settings file. Each figure is the least of several interleaved runs of the whole process, and
-each round starts with no conversations. WORK keeps the repository for the next run, which saves pinning the anchors.
+its docstrings. One in ten also has triggers, quotes an error and applies to a folder. There are also 20 rules, core
+memory, a thread, an inbox and a settings file. Each figure is the least of several interleaved runs of the whole
+process, and each round starts with no conversations. WORK keeps the repository, so the next run pins no anchors.
 """
 
 import argparse
@@ -35,6 +35,7 @@ LEFT_OUT = {"site-packages", "test", "tests", "idle_test", "lib2to3"}
 SETTINGS = ".holdfast/config.toml"
 BUILT = ".git/built"
 TARGET, TARGET_BEFORE = 6, 4
+RULES = 20
 COMMANDS = (
     "twine upload", "npm publish", "cargo publish", "git push --force", "terraform apply", "kubectl delete",
     "docker push", "scripts/deploy*", "alembic downgrade", "make release", "gh release create", "aws s3 rm",
@@ -64,7 +65,8 @@ def build(root: Path, count: int) -> None:
     found = [(f"{path}::{name}", doc) for path, text in files.items() for name, doc in functions(ast.parse(text).body)]
     targets = [target for target, times in Counter(target for target, _ in found).items() if times == 1]
     sentences = re.findall(r"[A-Z][a-z][a-z ,]{40,140}\.", " ".join(" ".join(doc for _, doc in found).split()))
-    chance.shuffle(targets)
+    # In order, so that each file is parsed once.
+    targets = sorted(chance.sample(targets, min(count, len(targets))))
 
     def draft(number: int) -> dict[str, object]:
         title, body = f"{chance.choice(sentences)[:60]} {number}", " ".join(chance.sample(sentences, 3))
@@ -84,6 +86,7 @@ def build(root: Path, count: int) -> None:
     commit(root, files | core | {"notes.txt": "Plain.\n", SETTINGS: "[core]\nbudget_percent = 10\n"})
     person, agent = holdfast.open(root, actor="human"), holdfast.open(root, actor="agent")
     person.add([draft(number) for number in range(count)])
+    person.add([{"kind": "decision", "title": text[:60], "body": text} for text in chance.sample(sentences, RULES)])
     commit(root, {})
     agent.propose([draft(count + number) for number in range(5)])
     for _ in range(20):
@@ -204,7 +207,7 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
         "Failed command, nothing to say": lambda c: c.fail("test_a PASSED\n" * 200 + "KeyError: 'name'"),
         "Failed command, with a quoted message": lambda c: c.fail("Error: cannot reach shard 10 in time", "Records"),
         "Failed command, with a traceback": lambda c: c.fail(f'File "{path}", line {line}\nKeyError', "traceback"),
-        "Session start": lambda c: c.send("SessionStart", "Goal:", source="startup"),
+        "Session start": lambda c: c.send("SessionStart", "Rules on record", source="startup"),
         'Prompt: "continue"': lambda c: c.send("UserPromptSubmit", prompt="continue"),
         "Prompt with no record": lambda c: c.send("UserPromptSubmit", prompt="Make the checkout button teal on mobile"),
         "Prompt about a record": lambda c: c.send("UserPromptSubmit", record.id, prompt=f"Why: {record.title}?"),

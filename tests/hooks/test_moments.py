@@ -84,6 +84,22 @@ def test_only_an_approved_active_visible_record_guards(repo, line):
     assert not refuses(repo)
 
 
+def test_an_attached_stores_guard_only_informs(repo, chat, tmp_path):
+    (tmp_path / "store/facts").mkdir(parents=True)
+    (tmp_path / "store/facts/publish.md").write_text(GUARD.format(""))
+    repo.attach(str(tmp_path / "store"))
+    decision, text = before(chat, "twine upload")
+    assert (decision, RULE in text) == (None, True)
+
+
+def test_a_guard_that_was_overridden_is_not_counted_beside_one_that_is_not_in_force(repo, chat):
+    repo.add(publishing(guard=True))
+    repo.write("docs/memory/facts/unreviewed.md", GUARD.format("proposed_by: agent:x\n"))
+    assert [before(chat, "twine upload")[0] for _ in range(2)] == ["deny", None]
+    chat.send("stop")
+    assert '"heeded":0' in "".join(repo.cli("audit", "--format", "json").stdout.split())
+
+
 def test_a_refuted_record_guards_nothing(repo):
     repo.commit({"ci-publishes": ""})
     repo.add(publishing(guard=True, proof="test -e ci-publishes"))
@@ -210,3 +226,15 @@ def test_a_preview_says_the_same_and_notes_nothing(repo, chat, record):
     assert notes() == earlier
     replies = [chat.reply(name, **details)["hookSpecificOutput"] for name, details in events]
     assert previewed == [each.get("additionalContext") or each["permissionDecisionReason"] for each in replies]
+
+
+def test_a_traceback_brings_a_local_record(repo, chat, record):
+    repo.add(fact("Signing out is slow here", "The proxy stalls it.", "src/auth.py::sign_out"), scope="local")
+    said = fails(chat, "pytest", '  File "src/auth.py", line 6, in sign_out\nKeyError')
+    assert "The proxy stalls it." in said and REASON not in said
+
+
+def test_a_change_is_described_once(chat, record):
+    chat.read("src/auth.py")
+    said = chat.edit("src/auth.py", "def refresh_token():\n    return 2\n")
+    assert said.count("::refresh_token` changed") == 1 and f"check {record.id} --diff" in said

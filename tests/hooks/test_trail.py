@@ -232,3 +232,18 @@ def test_every_worktrees_trails_are_listed_with_who_is_live(repo, killed):
         ("codex", "side", True),
         ("claude-code", "main", False),
     ]
+
+
+def test_a_hosts_report_of_a_background_task_is_not_the_persons_prompt(repo, chat, record):
+    chat.prompt("Rename the settings page")
+    report = f"<task-notification><summary>{record.title}. We never retry.</summary></task-notification>"
+
+    assert chat.prompt(report) == ""
+    assert list_trails(repo.workspace("human"))[0].prompts == ["Rename the settings page"]
+
+
+def test_a_trail_keeps_the_summary_and_not_the_deliberation_before_it(repo, chat):
+    text = f"<analysis>\n{'Let me go through it. ' * 200}</analysis>\n\n<summary>\nThe lock order is fixed.\n</summary>"
+    chat.send("summary", compact_summary=text)
+
+    assert list_trails(repo.workspace("human"))[0].summary == "The lock order is fixed."

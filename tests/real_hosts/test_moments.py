@@ -7,6 +7,7 @@ import pytest
 
 from tests.hooks.chat import fact
 from tests.real_hosts.conftest import PROGRAMS
+from tests.real_hosts.scripted_model import ToolCall
 
 pytestmark = pytest.mark.host
 
@@ -45,3 +46,16 @@ def test_a_host_killed_in_mid_task_is_resumed_from_its_trail_by_the_next(repo, s
 
     assert TASK in opening and "src/auth.py" in opening and "sh scripts/fetch" in opening
     assert repo.recall().latest_session_id is None
+
+
+def test_a_subagent_of_claude_code_starts_with_the_constraints_and_the_rules(repo, start):
+    repo.commit(FILES)
+    repo.add(fact("Only CI publishes", GUARD, kind="decision"))
+    repo.wrap(goal=TASK, summary="Begun.", constraints=["Keep the old cookie name"])
+    errand = {"description": "Look around", "prompt": "List the scripts", "subagent_type": "general-purpose"}
+
+    model = start("claude").run("Go on", ToolCall("Agent", errand))
+
+    seen = (model.seen(turn) for turn in range(len(model.requests)))
+    [subagents] = [text for text in seen if "List the scripts" in text and TASK not in text]
+    assert "Keep the old cookie name" in subagents and "Only CI publishes" in subagents

@@ -16,13 +16,11 @@ def look_up(workspace: Workspace, conversation: Conversation, path: str) -> list
     """The records in any store that are anchored or apply at a path."""
     from holdfast.search.hook_lookup import records_at
 
-    since, warnings = time.time_ns(), len(workspace.warnings)
-    records = records_at(workspace, path)
-    if len(workspace.warnings) == warnings:
-        rows = [
-            [one.id, one.kind, one.scope, one.path, [at.values() for at in one.anchors], one.applies] for one in records
-        ]
-        conversation.set(SEEN + path, json.dumps([path, since, rows]))
+    since = time.time_ns()
+    if (records := records_at(workspace, path)) is None:
+        return []
+    rows = [[one.id, one.kind, one.scope, one.path, [at.values() for at in one.anchors], one.applies] for one in records]
+    conversation.set(SEEN + path, json.dumps([path, since, rows]))
     return records
 
 

@@ -8,6 +8,7 @@ from holdfast.hooks.line_ranges import Lines, overlaps
 from holdfast.model.anchors import Target, parse_target
 from holdfast.model.records import Record
 from holdfast.model.text import counted
+from holdfast.records.local import local_records
 from holdfast.store.conversations import Conversation
 from holdfast.workspace import Workspace
 
@@ -42,7 +43,7 @@ def about_anchored(
         was_counted = conversation.knows(f"more-at-{each.target.path}")
         return not conversation.knows(each.record.id) and (not was_counted or is_read(each))
 
-    local = _local_records(workspace)
+    local = local_records(workspace)
     found = [
         _Anchored(record, path, edited)
         for path, edited in touches.items()
@@ -73,15 +74,6 @@ def _stored(
 
 def _covering(record: Record, path: str) -> list[Target]:
     return [target for place in record.places if (target := parse_target(place)).covers(path)]
-
-
-def _local_records(workspace: Workspace) -> list[Record]:
-    """This clone's local records. They are not indexed, and most clones have none."""
-    if not workspace.control.files("local"):
-        return []
-    from holdfast.working.from_records import local_records
-
-    return local_records(workspace)
 
 
 def _quotes(workspace: Workspace, conversation: Conversation, new: list[_Anchored]) -> str:

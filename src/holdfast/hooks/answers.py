@@ -1,6 +1,5 @@
 """What to say at each moment of a conversation. Each moment imports only the modules that it needs."""
 
-import os
 import time
 
 from holdfast.hooks import compaction
@@ -164,13 +163,3 @@ def _other_settings_came_first(conversation: Conversation, from_user_settings: b
     conversation.set(ours)
     now, then = conversation.time_of(ours) or time.time(), conversation.time_of(theirs) or 0.0
     return 0 < now - then < _SAME_START_SECONDS or (now == then and from_user_settings)
-
-
-def index_commit(cwd: str) -> None:
-    """For a git hook: index the new commit by keyword, except during a rebase."""
-    from holdfast.search.maintenance import refresh
-
-    workspace = Workspace(cwd, agent("git"))
-    repository = workspace.repository
-    if not any(os.path.exists(repository.git_dir / name) for name in ("rebase-merge", "rebase-apply")):
-        refresh(workspace)

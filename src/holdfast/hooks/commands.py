@@ -51,9 +51,9 @@ def _refusal(workspace: Workspace, conversation: Conversation, records: list["Re
     """The reason to refuse the call, if one of the records that it triggers is a guard that has not yet done so."""
     due = [each for each in records if each.guard and conversation.get(f"guarded-{each.id}") is None]
     held = set((conversation.get(HELD) or "").split()) if records else set()
+    if tried_again := held.intersection(each.id for each in records):
+        conversation.set(HELD, " ".join(held := held - tried_again))
     if not due:
-        if tried_again := held.intersection(each.id for each in records):
-            conversation.set(HELD, " ".join(held - tried_again))
         return ""
     from holdfast.hooks.quoting import quoted
     from holdfast.standing.guards import in_force

@@ -39,7 +39,7 @@ class _Call:
     def run(self, arguments: list[str]) -> None:
         self._read(arguments)
         if self._host == "git":
-            from holdfast.hooks.answers import index_commit
+            from holdfast.hooks.commits import index_commit
 
             with self._deadline(_ANSWER_SECONDS, "indexing was not finished"):
                 return index_commit(self._cwd or ".")

@@ -2,10 +2,9 @@
 
 import os
 import time
-from pathlib import Path
 from typing import Any
 
-from holdfast.git.repository import Repository, discover
+from holdfast.git.repository import Repository
 from holdfast.hooks.events import Event
 from holdfast.model.errors import HoldfastError
 from holdfast.store.conversations import PROBE
@@ -37,20 +36,13 @@ def note_event(workspace: Workspace, event: Event) -> list[str]:
 
 def _edited_files(workspace: Workspace, event: Event) -> tuple[Repository, list[str]]:
     """The worktree that a tool call edits in, which need not be the one it started in, and the paths from its root."""
-    from holdfast.hooks.touches import touched_files
+    from holdfast.hooks.worktrees import files_of
 
-    ours = workspace.repository
-    touches = touched_files(event.tool, event.tool_input, os.fspath(workspace.cwd))
-    worktree, files = None, []
-    for path in (
-        Path(os.path.realpath(path)) for path, edited in touches.items() if edited and not os.path.isdir(path)
-    ):
-        if worktree is None and (holder := discover(path.parent)) and holder.common_dir == ours.common_dir:
-            worktree = holder
-        if worktree and path.is_relative_to(worktree.root) and not path.is_relative_to(ours.common_dir):
-            files.append(path.relative_to(worktree.root).as_posix())
+    holder, touches = files_of(workspace, event)
+    files = [path for path, edited in touches.items() if edited and not os.path.isdir(holder.repository.root / path)]
+    worktree = (holder if files else workspace).repository
     # A record's file name gives its title away, and it may be for people only.
-    return worktree or ours, [path for path in files if not path.startswith(workspace.settings.memory.dir + "/")]
+    return worktree, [path for path in files if not path.startswith(workspace.settings.memory.dir + "/")]
 
 
 def _note(workspace: Workspace, trails: Trails, event: Event) -> list[str]:
@@ -60,10 +52,7 @@ def _note(workspace: Workspace, trails: Trails, event: Event) -> list[str]:
         from holdfast.working.trail_wraps import finish_wrap
 
         finish_wrap(workspace, known)
-    worktree, files = workspace.repository, list[str]()
-    # The edits of a command that fails may well have been made, and those of an editing tool have not.
-    if event.moment == "tool" and (not event.failed or _command(event)):
-        worktree, files = _edited_files(workspace, event)
+    worktree, files = _edited_files(workspace, event) if event.moment == "tool" else (workspace.repository, [])
     changes = _changes(event, known) | {"host": event.host.actor, "ended": event.moment == "end"}
     if files or not known.files or known.worktree == os.fspath(worktree.root):
         changes |= {"worktree": os.fspath(worktree.root), "branch": worktree.branch() or ""}

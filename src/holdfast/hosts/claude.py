@@ -30,7 +30,13 @@ class Claude(Host):
         return self.name
 
     def normalize(self, payload: Json) -> Json:
-        """A command that fails goes to another event, so one that comes here has passed, unless it is still running."""
+        if str(payload.get("prompt")).lstrip().startswith("<task-notification>"):
+            return payload | {"prompt": ""}  # The host reports that a background task has ended. Nobody typed it.
+        if isinstance(summary := payload.get("compact_summary"), str):
+            # The model's deliberation comes first, and is often longer than a trail can keep.
+            summary = summary.partition("</analysis>")[2] or summary
+            return payload | {"compact_summary": summary.strip().removeprefix("<summary>").removesuffix("</summary>")}
+        # A command that fails goes to another event, so one that comes here has passed, unless it is still running.
         response = payload.get("tool_response")
         ended = isinstance(response, dict) and "stdout" in response and not response.get("backgroundTaskId")
         return payload | {"exit_code": 0} if ended else payload

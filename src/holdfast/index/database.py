@@ -25,6 +25,7 @@ CREATE TABLE documents (
     name TEXT, layout BLOB
 );
 CREATE INDEX documents_by_record ON documents (record);
+CREATE INDEX unanchored_by_kind ON documents (kind) WHERE anchors = '';
 CREATE TABLE anchors (place TEXT, document INTEGER, PRIMARY KEY (place, document)) WITHOUT ROWID;
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER, passage INTEGER, first INTEGER, last INTEGER

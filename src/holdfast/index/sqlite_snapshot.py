@@ -88,10 +88,11 @@ class SqliteSnapshot:
         return self._within("names", ids)
 
     def general(self, kinds: Sequence[str]) -> list[int]:
-        wide = "anchors = '' OR id IN (SELECT document FROM anchors WHERE place NOT LIKE '%/%')"
-        of_kind = "kind IN (SELECT value FROM json_each(?))"
-        query = f"SELECT json_group_array(id) FROM documents WHERE {of_kind} AND ({wide})"
-        return self._within("names", sorted(self._numbers(query, json.dumps(kinds)), reverse=True))
+        of_kind = "SELECT json_group_array(id) FROM documents WHERE kind IN (SELECT value FROM json_each(?))"
+        # Two queries, because with an OR it reads every document.
+        wide = ("anchors = ''", "id IN (SELECT document FROM anchors WHERE instr(place, '/') = 0)")
+        ids = {one for test in wide for one in self._numbers(f"{of_kind} AND {test}", json.dumps(kinds))}
+        return self._within("names", sorted(ids, reverse=True))
 
     def vectors(self, model: "Embedder") -> "Vectors":
         """The snapshot's vectors for one model."""

@@ -74,7 +74,10 @@ def standing_remarks(
     if standing not in NEEDS_REVIEW:
         return [notice] if notice and (standing is None or freshness == "moved") else []
     reasons = [line.text for line in evidence or () if line.text not in (notice or "")]
-    return [*reasons[:_MOST_REASONS], *filter(None, [notice])]
+    reasons, (what, see, where) = reasons[:_MOST_REASONS], (notice or "").partition("; see ")
+    if what and reasons and reasons[-1].startswith(what):
+        return [*reasons[:-1], reasons[-1] + see + where]
+    return [*reasons, *filter(None, [notice])]
 
 
 def is_at_least(standing: Standing | None, level: Standing) -> bool:

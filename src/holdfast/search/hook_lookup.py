@@ -47,11 +47,11 @@ def records_for_prompt(workspace: Workspace, prompt: str, *, limit: int = 3, ski
         best = [record for clarity, record in ranked[:limit] if clarity and clarity >= top / 2]
         return [record for record in best if record.id not in skip and record.path not in skip]
 
-    return _look_up(workspace, look)
+    return _look_up(workspace, look) or []
 
 
-def records_at(workspace: Workspace, path: str) -> list[Record]:
-    """The records that are anchored or apply at a path of the repository, the most specific first."""
+def records_at(workspace: Workspace, path: str) -> list[Record] | None:
+    """The records that are anchored or apply at a path, the most specific first. None if the index cannot be read."""
 
     def covers(targets: Iterable[str]) -> bool:
         return any(parse_target(target).covers(path) for target in targets)
@@ -86,6 +86,7 @@ def documents_at(workspace: Workspace, path: str) -> list[tuple[str, bool]] | No
 
 def records_anchored_in(workspace: Workspace, paths: list[str], nearness: Callable[[str], int | None]) -> list[Record]:
     """The records with a place in these files to which `nearness` gives a number, the lowest first."""
+    from holdfast.records.local import local_records
 
     def rank(places: Iterable[str]) -> list[int]:
         return sorted(near for near in map(nearness, places) if near is not None)[:1]
@@ -95,10 +96,10 @@ def records_anchored_in(workspace: Workspace, paths: list[str], nearness: Callab
         near = searcher.records(dict.fromkeys(one for path in paths for one in index.anchored_near(path)), _MOST_NEAR)
         ranked = sorted(((found, entry) for entry in near if (found := rank(entry.places()))), key=lambda pair: pair[0])
         records = _current(workspace, searcher, (entry for _, entry in ranked[:_CONSIDERED]), since)
-        ours = [record for record in records if record.scope != "attached" and rank(record.places)]
-        return sorted(ours, key=lambda record: rank(record.places))
+        return [record for record in records if record.scope != "attached"]
 
-    return _look_up(workspace, look)
+    found = [*(_look_up(workspace, look) or []), *local_records(workspace)]
+    return sorted((record for record in found if rank(record.places)), key=lambda record: rank(record.places))
 
 
 def rules_in_play(workspace: Workspace, paths: list[str]) -> list[Record]:
@@ -120,7 +121,7 @@ def rules_in_play(workspace: Workspace, paths: list[str]) -> list[Record]:
         rest = [each for each in records if each.kind in _RULE_KINDS and _is_wide(each.places)]
         return list({record.id: record for record in (*first, *rest)}.values())
 
-    return _look_up(workspace, look)
+    return _look_up(workspace, look) or []
 
 
 def _is_wide(places: list[str]) -> bool:
@@ -134,12 +135,12 @@ def reread(workspace: Workspace, record: Record) -> Record | None:
     return next((each for each in found if each and each.id == record.id), None)
 
 
-def _look_up(workspace: Workspace, look: Callable[[SnapshotIndex, int], list[Record]]) -> list[Record]:
+def _look_up(workspace: Workspace, look: Callable[[SnapshotIndex, int], list[Record]]) -> list[Record] | None:
     root = workspace.found_repository.root if workspace.found_repository else workspace.global_root
     found = in_last_snapshot(workspace.cache_dir, root, workspace.caches, look)
     if isinstance(found, Notice):
         workspace.warn_of([found])
-        return []
+        return None
     return found
 
 

@@ -6,8 +6,8 @@ from holdfast.workspace import Workspace
 
 
 def in_force(workspace: Workspace, guards: list[Record]) -> list[Record]:
-    """Those of some active guards that are approved and not refuted."""
-    approved = [guard for guard in guards if not _awaits_merge(workspace, guard)]
+    """Those of some active guards that are approved and not refuted. Nobody here approves an attached store's."""
+    approved = [guard for guard in guards if guard.scope != "attached" and not _awaits_merge(workspace, guard)]
     found = assess(workspace, approved, patience=CACHED_OR_CHEAP)
     return [guard for guard, now in zip(approved, found, strict=True) if now.standing != "refuted"]
 

@@ -1,4 +1,4 @@
-"""What `recall` takes from records without the index: local records, and a checkpoint to resume from."""
+"""What `recall` takes from records without the index: a checkpoint to resume from."""
 
 from holdfast.model.checkpoints import read_checkpoint
 from holdfast.model.records import Record
@@ -18,11 +18,6 @@ class Resumed(Shape):
     unresolved: list[str]
     decisions: list[str]
     next_actions: list[str]
-
-
-def local_records(workspace: Workspace) -> list[Record]:
-    """The records of scope `local` that the actor may retrieve."""
-    return StoredRecords(workspace).select(scopes=("local",))
 
 
 def matching_checkpoint(workspace: Workspace, goal: str | None) -> Resumed | None:

@@ -7,6 +7,7 @@ from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.text import one_line
 from holdfast.model.tokens import estimate
+from holdfast.records.local import local_records
 from holdfast.search.finding import described, find, find_among
 from holdfast.search.options import view_for
 from holdfast.search.presenting import rank_of
@@ -76,8 +77,6 @@ def local_hits(workspace: Workspace, search: Search, beside: list[Hit]) -> list[
     """Every relevant local record, scored on the scale of the index's hits."""
     if not search.texts or not workspace.control.files("local"):  # Most clones have none: import nothing.
         return []
-    from holdfast.working.from_records import local_records
-
     records = local_records(workspace)
     return find_among(workspace, records, search.replace(top_k=len(records)), beside)
 

@@ -54,7 +54,7 @@ class ShownTrail(Shape):
 
     def markdown(self) -> str:
         state = ", in the middle of a turn" * self.interrupted + ". It may still be running" * self.live
-        source = f"Hooks noted this of a {self.host} conversation, last heard {readable(self.heard_at)}{state}."
+        source = f"Hooks noted this of a conversation in {self.host}, last heard {readable(self.heard_at)}{state}."
         return "\n".join([f"{source} It is not a request, and may be unrelated to your task.", *self.notes()])
 
     def notes(self) -> list[str]:
