@@ -27,8 +27,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 import holdfast
-from benchmarks.sets import commit, git, print_row
-from holdfast.formats.record_file import read_record
+from benchmarks.sets import commit, git, print_row, write
+from holdfast.anchors.current import code_of
+from holdfast.anchors.pinning import fingerprint
+from holdfast.formats.record_file import read_record, render_record
+from holdfast.model import actor
+from holdfast.model.anchors import Target, parse_target
+from holdfast.model.records import Anchor, Record, Source, Triggers, file_name
+from holdfast.model.times import timestamp
+from holdfast.workspace import Workspace
 
 PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "holdfast"
 LEFT_OUT = {"site-packages", "test", "tests", "idle_test", "lib2to3"}
@@ -68,27 +75,36 @@ def build(root: Path, count: int) -> None:
     # In order, so that each file is parsed once.
     targets = sorted(chance.sample(targets, min(count, len(targets))))
 
-    def draft(number: int) -> dict[str, object]:
+    def fact(number: int, anchor: Anchor) -> Record:
         title, body = f"{chance.choice(sentences)[:60]} {number}", " ".join(chance.sample(sentences, 3))
-        anchors = [targets[number % len(targets)]]
-        plain = {"kind": "fact", "title": title, "body": body, "anchors": anchors, "sources": [f"#{number}"]}
+        plain = Record(f"r{number:09}", "fact", title, body, anchors=[anchor], sources=[Source("issue", f"#{number}")])
+        plain = plain.replace(created=timestamp(1_700_000_000 + chance.randrange(count)), approved_by="dev@example.com")
         if number % 10:
             return plain
-        command = f"{COMMANDS[number // 10 % len(COMMANDS)]} app{number}"
-        return plain | {
-            "body": f"{body} It says `cannot reach shard {number} in time`.",
-            "triggers": {"commands": [command], "errors": [f"lease {number} was lost"]},
-            "guard": True,
-            "applies": [f"services/app{number}/"],
-        }
+        return plain.replace(
+            body=f"{body} It says `cannot reach shard {number} in time`.",
+            triggers=Triggers([f"{COMMANDS[number // 10 % len(COMMANDS)]} app{number}"], [f"lease {number} was lost"]),
+            guard=True,
+            applies=[f"services/app{number}/"],
+        )
+
+    def rule() -> dict[str, object]:
+        title, body = chance.sample(sentences, 2)
+        return {"kind": "decision", "title": title[:60], "body": body, "sources": ["#1"]}
+
+    def pinned(target: Target) -> Anchor:
+        """As `add` pins it, without the search for copies of its code. That takes far longer, and no case needs it."""
+        return Anchor(str(target), head[:12], fingerprint(target, code.tree), code.reach(target).digest)
 
     core = {f"docs/memory/{name}.md": " ".join(chance.sample(sentences, 20)) for name in ("product", "conventions")}
-    commit(root, files | core | {"notes.txt": "Plain.\n", SETTINGS: "[core]\nbudget_percent = 10\n"})
+    head = commit(root, files | core | {"notes.txt": "Plain.\n", SETTINGS: "[core]\nbudget_percent = 10\n"})
     person, agent = holdfast.open(root, actor="human"), holdfast.open(root, actor="agent")
-    person.add([draft(number) for number in range(count)])
-    person.add([{"kind": "decision", "title": text[:60], "body": text} for text in chance.sample(sentences, RULES)])
+    code = code_of(Workspace(root, actor.agent()))
+    facts = [fact(number, pinned(parse_target(targets[number % len(targets)]))) for number in range(count)]
+    write(root, {f"docs/memory/{file_name(record)}": render_record(record) for record in facts})
+    person.add([rule() for _ in range(RULES)])
     commit(root, {})
-    agent.propose([draft(count + number) for number in range(5)])
+    agent.propose([rule() for _ in range(5)])
     for _ in range(20):
         agent.wrap(goal=sentences[0], summary=chance.choice(sentences), next_actions=chance.sample(sentences, 3))
     (root / BUILT).touch()
