@@ -19,7 +19,9 @@ def look_up(workspace: Workspace, conversation: Conversation, path: str) -> list
     since = time.time_ns()
     if (records := records_at(workspace, path)) is None:
         return []
-    rows = [[one.id, one.kind, one.scope, one.path, [at.values() for at in one.anchors], one.applies] for one in records]
+    rows = [
+        [one.id, one.kind, one.scope, one.path, [at.values() for at in one.anchors], one.applies] for one in records
+    ]
     conversation.set(SEEN + path, json.dumps([path, since, rows]))
     return records
 
