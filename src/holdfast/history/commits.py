@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from holdfast.index.commits import Commit, CommitIndex, Touch
 
 # The kinds of commit: an ordinary one, a merge that describes its branch, and one that carries no weight.
 CHANGE, MERGE, NOISE = "change", "merge", "noise"
+_THIN = 100
 
 
 class Revert(NamedTuple):
@@ -33,6 +35,20 @@ class History:
 
     def __contains__(self, id: int) -> bool:
         return id < len(self.marks) and self.marks[id] > 0
+
+    @cached_property
+    def weighty(self) -> int:
+        """How many of the commits carry weight."""
+        return len(self.marks) - self.marks.count(0) - self.marks.count(1)
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether there are so few that a word's rarity says little, and that the log is soon read."""
+        return self.weighty < _THIN
+
+    def latest(self, count: int) -> list[int]:
+        """The row ids of the newest ordinary commits."""
+        return list(islice(filter(self.__contains__, self.index.newest(CHANGE)), count))
 
     def commits(self, ids: Iterable[int]) -> list[Commit]:
         """The ancestors with these row ids, newest first."""

@@ -40,9 +40,9 @@ def read_history(
         return None
 
 
-def peek_history(workspace: Workspace, work: Callable[[History], _Answer]) -> _Answer | None:
+def peek_history(workspace: Workspace, work: Callable[[History], _Answer], *, at: str | None = None) -> _Answer | None:
     """The same for a hook. It makes no index and waits for no lock, and runs git only if HEAD is new to the index."""
-    if not (sha := _start(workspace, None)):
+    if not (sha := _start(workspace, at)):
         return None
 
     def opened(index: CommitIndex) -> _Answer:
@@ -53,6 +53,11 @@ def peek_history(workspace: Workspace, work: Callable[[History], _Answer]) -> _A
         return using_existing_commits(workspace.cache_dir, opened)
     except GitError:
         return None
+
+
+def index_history(workspace: Workspace, at: str | None = None, seconds: float | None = None) -> bool:
+    """Index new commits, for about that long or else all of them, and say whether some are left."""
+    return bool(read_history(workspace, lambda history: not history.complete, at=at, seconds=seconds))
 
 
 def _start(workspace: Workspace, at: str | None) -> str | None:

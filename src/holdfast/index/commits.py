@@ -187,6 +187,16 @@ class CommitIndex:
         query = "SELECT id, sha, seconds, rank, kind, subject, body FROM commits JOIN messages USING (id) WHERE id IN"
         return {row[0]: Commit(*row) for row in select_in(self._index, query, list(ids))}
 
+    def dates(self, ids: Iterable[int]) -> dict[int, tuple[int, str]]:
+        """The time and the commit id of each row id."""
+        rows = select_in(self._index, "SELECT id, seconds, sha FROM commits WHERE id IN", list(ids))
+        return {id: (seconds, sha) for id, seconds, sha in rows}
+
+    def newest(self, kind: str) -> list[int]:
+        """The row ids of all commits of one kind, newest first."""
+        query = "SELECT id FROM commits WHERE kind = ? ORDER BY seconds DESC, rank DESC"
+        return [id for (id,) in self._index.execute(query, [kind])]
+
     def named(self, sha: str, subject: str) -> list[int]:
         """The commits whose id starts with `sha`, or else those with this subject. Either may be empty."""
         if sha:
@@ -219,10 +229,10 @@ class CommitIndex:
         query = "SELECT seconds, rank, id, kind, path, status, source FROM changes JOIN commits USING (id) WHERE"
         return list(map(Touch._make, select_in(self._index, f"{query} {column} IN", values)))
 
-    def occurrences(self, stem: str) -> list[int]:
-        """A commit's row id for each time that its message has the stem."""
-        query = "SELECT json_group_array(doc) FROM words_places WHERE term = ?"
-        found: list[int] = json.loads(self._index.execute(query, [stem]).fetchone()[0])
+    def occurrences(self, stem: str, *, below: int) -> list[int]:
+        """A commit's row id for each time that its message has the stem. Another process may be adding higher ids."""
+        query = "SELECT json_group_array(doc) FROM words_places WHERE term = ? AND doc < ?"
+        found: list[int] = json.loads(self._index.execute(query, [stem, below]).fetchone()[0])
         return found
 
     def tips(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""What the server does between calls: it keeps the index and the vectors up to date, and watches its host."""
+"""What the server does between calls: it keeps the indexes and the vectors up to date, and watches its host."""
 
 import logging
 import os
@@ -51,6 +51,7 @@ class Upkeep:
                 logging.getLogger(__name__).debug("upkeep failed", exc_info=True)
 
     def _catch_up(self, *, reindex: bool) -> None:
+        from holdfast.history.reading import index_history
         from holdfast.search.maintenance import fetch_model, finish_vectors, refresh
 
         self._idle.wait()
@@ -59,6 +60,8 @@ class Upkeep:
         if fetch_model(self._new_workspace()):
             while self._idle.wait() and finish_vectors(self._new_workspace(), _STEP_SECONDS):
                 pass
+        while self._idle.wait() and index_history(self._new_workspace(), seconds=_STEP_SECONDS):
+            pass
 
 
 def when_orphaned(then: Callable[[], object]) -> None:

@@ -88,7 +88,7 @@ TOOLS = (
     Tool(
         "search",
         "query",
-        "Search records and docs for one exact topic. No hits means nothing is relevant.",
+        "Search records, docs and commits for one exact topic. Empty means nothing is relevant.",
         required=("query",),
         optional=("topK", "kinds", "tags", "view"),
     ),

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from holdfast.model.commits import LikelyFile, PastCommit, history_markdown
 from holdfast.model.hits import Hit, RetrievalMode, Snapshot, with_whole_records
 from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.shape import Between, Doc
@@ -9,7 +10,7 @@ from holdfast.model.tokens import estimate
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.usage import note_served
 from holdfast.search.options import Abstain, At, MayIngest, ModeChoice, ViewChoice, shown_query, view_for
-from holdfast.search.packing import context_text, most_hits, pack
+from holdfast.search.packing import context_text, most_hits, pack, pack_history
 from holdfast.search.prefetch import looking_ahead
 from holdfast.workspace import Workspace
 
@@ -34,26 +35,33 @@ class ContextPackResult(Result):
     selected_hits: int
     omitted: Annotated[int, Doc("How many relevant hits did not fit.")]
     hits: list[Hit]
+    commits: Annotated[list[PastCommit], Doc("Past commits that match closely, as far as the hits leave room.")] = []
+    likely_files: Annotated[list[LikelyFile], Doc("Where such work was done before, best first.")] = []
 
     def text(self) -> str:
-        return context_text(self.goal, self.hits, self.omitted, self.budget)
+        history = history_markdown(self.commits, self.likely_files)
+        return context_text(self.goal, self.hits, self.omitted, self.budget, history)
 
 
 @operation(effect=Effect.READ, example='holdfast context pack "add refresh tokens" --budget 800')
 def context_pack(workspace: Workspace, request: ContextPack) -> ContextPackResult:
     budget, goal = request.budget, shown_query(request.goal)
     with looking_ahead(workspace):
+        from holdfast.history.searching import precedents
         from holdfast.search.finding import find
         from holdfast.search.requests import Search
 
         search = Search([request.goal], most_hits(budget), request.mode, request.abstain)
         found = find(workspace, search, at=request.at, ingest=request.ingest)
-    workspace.warn_of(found.notices())
+    at = found.snapshot.resolved_sha
+    past = precedents(workspace, request.goal, at, abstain=request.abstain, ingest=request.ingest)
+    workspace.warn_of(found.replace(abstained=found.abstained and not past.commits).notices())
     offered = [hit.viewed(view_for(workspace, request.view)) for hit in found.hits]
     hits = pack(offered, budget, lambda chosen, _: context_text(goal, chosen, found.matched - len(chosen)))
     omitted = found.matched - len(hits)
     if request.view is None:
         hits = with_whole_records(hits, found.hits, budget - estimate(context_text(goal, hits, omitted)))
+    commits, files = pack_history(*past, budget - estimate(context_text(goal, hits, omitted)))
     note_served(workspace, via="context pack", ids=[hit.id for hit in hits], query=request.goal, found=bool(offered))
     return ContextPackResult(
         goal=goal,
@@ -61,8 +69,10 @@ def context_pack(workspace: Workspace, request: ContextPack) -> ContextPackResul
         snapshot=found.snapshot,
         retrieval_mode=found.retrieval_mode,
         budget=budget,
-        used_tokens=estimate(context_text(goal, hits, omitted, budget)),
+        used_tokens=estimate(context_text(goal, hits, omitted, budget, history_markdown(commits, files))),
         selected_hits=len(hits),
         omitted=omitted,
         hits=hits,
+        commits=commits,
+        likely_files=files,
     )

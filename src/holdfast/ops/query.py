@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from holdfast.model.commits import PastCommit, history_markdown
 from holdfast.model.hits import Filters, Hit, RetrievalMode, Snapshot, hits_markdown
 from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.shape import Between, Doc
@@ -53,23 +54,30 @@ class QueryResult(Result):
     snapshot: Snapshot
     retrieval_mode: RetrievalMode
     hits: list[Hit]
+    commits: Annotated[list[PastCommit], Doc("Past commits that match closely. A filter leaves them out.")] = []
 
     def text(self) -> str:
         source = f"{self.retrieval_mode} search" + (f" at {self.snapshot_sha[:7]}" if self.snapshot_sha else "")
-        return f"# {one_line(self.query, 120)}\n\n{hits_markdown(self.hits) or 'No hits.'}\n\n_{source}_"
+        parts = [hits_markdown(self.hits) or "No hits.", history_markdown(self.commits, [])]
+        return "\n\n".join(filter(None, [f"# {one_line(self.query, 120)}", *parts, f"_{source}_"]))
 
 
 @operation(effect=Effect.READ, example='holdfast query "token refresh" --kind decision')
 def query(workspace: Workspace, request: Query) -> QueryResult:
     with looking_ahead(workspace):
+        from holdfast.history.searching import precedents
         from holdfast.search.finding import find
         from holdfast.search.requests import Search
 
         filters = Filters(request.kinds, request.tags, request.paths, list(request.scopes), list(request.statuses))
         search = Search([request.query], request.top_k, request.mode, request.abstain, filters, request.explain)
         found = find(workspace, search, at=request.at, ingest=request.ingest)
-    workspace.warn_of(found.notices())
+    snapshot = found.snapshot
+    at = snapshot.resolved_sha if filters == Filters() else None
+    past = precedents(workspace, request.query, at, abstain=request.abstain, ingest=request.ingest, files=False)
+    workspace.warn_of(found.replace(abstained=found.abstained and not past.commits).notices())
     note_served(workspace, via="query", ids=[hit.id for hit in found.hits], query=request.query, found=bool(found.hits))
     hits = [hit.viewed(view_for(workspace, request.view)) for hit in found.hits]
-    snapshot = found.snapshot
-    return QueryResult(shown_query(request.query), snapshot.resolved_sha, snapshot, found.retrieval_mode, hits)
+    return QueryResult(
+        shown_query(request.query), snapshot.resolved_sha, snapshot, found.retrieval_mode, hits, past.commits
+    )

@@ -78,21 +78,31 @@ class EvalResult(Result):
         return HoldfastError("CHECK_FAILED", " and ".join(self.shortfalls), hint) if self.shortfalls else None
 
 
-class _Trial:
+class Trial(Shape):
     """One query, as a user would get it answered."""
 
-    def __init__(self, workspace: Workspace, case: Case, k: int, at: str | None, mode: RetrievalMode) -> None:
-        self.case = case
-        started = time.perf_counter()
-        depth = 2 * max(k, DEPTH)  # A document may take two places.
-        hits = find(workspace, Search([case.query], depth, mode), at=at).hits
-        self.milliseconds = 1000 * (time.perf_counter() - started)
-        self.tokens = estimate(hits_markdown([hit.viewed("default") for hit in hits[:k]]))
-        self.ranking = list(dict.fromkeys(hit.id if hit.id in case.relevant else hit.path for hit in hits))
-        self.rank = rank_of(self.ranking, case.relevant)
+    case: Case
+    ranking: list[str]
+    answered: bool
+    tokens: int
+    milliseconds: float
+
+    @property
+    def rank(self) -> int | None:
+        return rank_of(self.ranking, self.case.relevant)
 
     def miss(self) -> Miss:
         return Miss(shown_query(self.case.query), self.case.relevant, self.rank, self.ranking[:3])
+
+
+def _trial(workspace: Workspace, case: Case, k: int, at: str | None, mode: RetrievalMode) -> Trial:
+    started = time.perf_counter()
+    depth = 2 * max(k, DEPTH)  # A document may take two places.
+    hits = find(workspace, Search([case.query], depth, mode), at=at).hits
+    milliseconds = 1000 * (time.perf_counter() - started)
+    ranking = list(dict.fromkeys(hit.id if hit.id in case.relevant else hit.path for hit in hits))
+    tokens = estimate(hits_markdown([hit.viewed("default") for hit in hits[:k]]))
+    return Trial(case, ranking, bool(hits), tokens, milliseconds)
 
 
 def evaluate(
@@ -111,8 +121,15 @@ def evaluate(
     _warn_of_unknown(workspace, cases, at)
     trials = []
     for case in cases:
-        trials.append(_Trial(workspace, case, k, at, first.retrieval_mode))
+        trials.append(_trial(workspace, case, k, at, first.retrieval_mode))
         workspace.progress("Searching", len(trials), len(cases))
+    return scored(trials, k, min_recall, min_mrr, first.snapshot.resolved_sha, first.retrieval_mode)
+
+
+def scored(
+    trials: list[Trial], k: int, min_recall: float | None, min_mrr: float | None, sha: str | None, mode: RetrievalMode
+) -> EvalResult:
+    """The measures of some trials."""
     on_topic = [trial for trial in trials if trial.case.relevant]
     off_topic = [trial for trial in trials if not trial.case.relevant]
     recalled = mean([recall(trial.ranking[:k], trial.case.relevant) for trial in on_topic])
@@ -121,19 +138,19 @@ def evaluate(
     bars = {f"recall@{k}": (recalled or 0, min_recall), f"MRR@{DEPTH}": (mrr or 0, min_mrr)}
     times = [trial.milliseconds for trial in trials]
     return EvalResult(
-        queries=len(cases),
+        queries=len(trials),
         k=k,
         recall=recalled,
         mrr=mrr,
-        abstention=mean([not trial.ranking for trial in trials]) or 0.0,
-        answered=mean([bool(trial.ranking) for trial in on_topic]),
-        off_topic_answered=mean([bool(trial.ranking) for trial in off_topic]),
+        abstention=mean([not trial.answered for trial in trials]) or 0.0,
+        answered=mean([trial.answered for trial in on_topic]),
+        off_topic_answered=mean([trial.answered for trial in off_topic]),
         tokens=round(mean([trial.tokens for trial in trials]) or 0),
         latency_ms={"p50": round(percentile(times, 0.5), 1), "p95": round(percentile(times, 0.95), 1)},
         misses=[trial.miss() for trial in [*missed, *(trial for trial in off_topic if trial.ranking)][:_MISSES_SHOWN]],
         shortfalls=[f"{name} is {got:.3f}, below {bar:g}" for name, (got, bar) in bars.items() if bar and got < bar],
-        snapshot_sha=first.snapshot.resolved_sha,
-        retrieval_mode=first.retrieval_mode,
+        snapshot_sha=sha,
+        retrieval_mode=mode,
     )
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Annotated
 
 from holdfast.git.repository import discover
+from holdfast.history.reading import index_history
 from holdfast.index.index_file import IndexStatus
 from holdfast.index.sources import Sources
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
@@ -133,6 +134,8 @@ def ingest_commit(workspace: Workspace, at: str | None, mode: Mode, *, dry_run: 
         )
 
     result = read_snapshot(workspace, work, at=at, dry_run=dry_run)
+    if result.snapshot_sha and not dry_run:
+        index_history(workspace, result.snapshot_sha)
     if at is None and not dry_run:
         prepare_triggers(workspace)
     return result

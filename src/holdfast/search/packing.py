@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from holdfast.model.commits import LikelyFile, PastCommit, history_markdown, showing
 from holdfast.model.hits import Hit, hits_markdown
 from holdfast.model.text import one_line
 from holdfast.model.tokens import estimate
@@ -35,9 +36,19 @@ def pack(hits: list[Hit], budget: int, render: Callable[[list[Hit], int], str]) 
     return chosen
 
 
-def context_text(goal: str, hits: list[Hit], omitted: int, budget: int | None = None) -> str:
+def pack_history(
+    commits: list[PastCommit], files: list[LikelyFile], room: int
+) -> tuple[list[PastCommit], list[LikelyFile]]:
+    """The commits that fit the room that the hits have left, and the files, of which those that fit are shown."""
+    commits, shown = commits.copy(), [file for file in files if file.shown]
+    while (shown or commits) and estimate("\n\n" + history_markdown(commits, shown)) > room:
+        (shown or commits).pop()
+    return commits, showing(files, shown)
+
+
+def context_text(goal: str, hits: list[Hit], omitted: int, budget: int | None = None, history: str = "") -> str:
     """A context pack as text. A budget too small for the heading drops the heading, and then the count."""
-    body = hits_markdown(hits) or ("" if omitted else "Nothing is relevant.")
+    body = "\n\n".join(filter(None, [hits_markdown(hits), history])) or ("" if omitted else "Nothing is relevant.")
     parts = [f"# Context: {one_line(goal, 60)}", body, f"_{omitted:,} omitted_" if omitted else ""]
     texts = ("\n\n".join(filter(None, parts[first:])) for first in range(len(parts) + 1))
     return next(text for text in texts if budget is None or estimate(text) <= budget)

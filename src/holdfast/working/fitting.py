@@ -1,13 +1,15 @@
-"""Cut a packet to its budget: constraints first, then the rest of the working state, then hits."""
+"""Cut a packet to its budget: constraints first, then the rest of the working state, then hits, then history."""
 
 from typing import Any
 
+from holdfast.model.commits import showing
 from holdfast.model.tokens import clipped, estimate
 from holdfast.working.packet import SECTIONS, Packet, omitted_line
 
 _WORKING_STATE = ("constraints", "open_loops", "next_actions", "related_decisions")
 # When not all fit, the latest are the likeliest to matter.
 _LATEST_FIRST = ("related_decisions",)
+_FOUND = ("retrieved_hits", "commits", "likely_files")
 _SHORTEST_SUMMARY = 12
 
 
@@ -19,7 +21,7 @@ def fitted(packet: Packet) -> Packet:
     omitted, cut = packet.omitted, set[str]()
     for name, (title, _) in SECTIONS.items():
         items = packet.section(name)
-        starved = "constraints" in cut or (name == "retrieved_hits" and not cut.isdisjoint(_WORKING_STATE))
+        starved = "constraints" in cut or (name in _FOUND and not cut.isdisjoint(_WORKING_STATE))
         heading = estimate(f"## {title}\n\n")
         offered = _shortened(items, room - heading, packet) if name == "summary" else items
         if name == "trail":  # Notes that nobody reviewed get at most half of what is left.
@@ -30,6 +32,8 @@ def fitted(packet: Packet) -> Packet:
             cut.add(name)
             omitted += max(len(items) - len(chosen), 1)
             kept[name] = chosen if isinstance(getattr(packet, name), list) else next(iter(chosen), None)
+    if "likely_files" in kept:  # The list stays whole. Only the text is short of room.
+        kept["likely_files"] = showing(packet.likely_files, kept["likely_files"])
     packet = packet.replace(**kept, omitted=omitted)
     return packet.replace(used_tokens=estimate(packet.text()))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
+from holdfast.model.commits import COMMITS_HEADING, FILES_HEADING, LikelyFile, PastCommit
 from holdfast.model.hits import Hit, RetrievalMode, Snapshot
 from holdfast.model.requests import Result
 from holdfast.model.sessions import OpenLoop
@@ -125,6 +126,8 @@ class Packet(Result):
     trail: Annotated[ShownTrail | None, Doc("Unreviewed notes on a conversation that has not wrapped.")] = None
     other_trails: Annotated[list[ShownTrail], Doc("The same of other conversations on this branch.")] = []
     unwrapped: Annotated[Unwrapped | None, Doc("Given when this branch has no wrap to resume.")] = None
+    commits: Annotated[list[PastCommit], Doc("Past commits that match the goal closely.")] = []
+    likely_files: Annotated[list[LikelyFile], Doc("Where such work was done before, best first.")] = []
 
     def text(self) -> str:
         parts = [self.heading()]
@@ -174,6 +177,8 @@ class Packet(Result):
         value = getattr(self, name)
         if name == "related_decisions":
             return [decision for decision in value if decision.path is None]
+        if name == "likely_files":
+            return [file for file in value if file.shown]
         if name == "since_wrap":
             return [value] if value and (value.commit_count or value.file_count) else []
         return value if isinstance(value, list) else [value] if value else []
@@ -244,4 +249,6 @@ SECTIONS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "other_trails": ("Other trails (unreviewed notes)", ShownTrail.line),
     "other_work": ("Other unfinished work", _other),
     "retrieved_hits": ("Related", Hit.markdown),
+    "commits": (COMMITS_HEADING, PastCommit.markdown),
+    "likely_files": (FILES_HEADING, LikelyFile.markdown),
 }

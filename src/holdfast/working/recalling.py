@@ -1,6 +1,7 @@
 """Put a packet together: the thread or a checkpoint, what changed since, and the hits for its goal."""
 
 from holdfast.git.status import beside
+from holdfast.history.searching import precedents
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.hits import Hit, Mode, View, with_whole_records
 from holdfast.model.secrets import mask_secrets
@@ -45,6 +46,11 @@ def recalled(
     search = Search(texts, workspace.settings.memory.recall_hits, mode, abstain and bool(texts))
     with beside(lambda: with_surroundings(workspace, bare, resumed)) as surroundings:
         packet, abstained = _with_hits(workspace, packet, search, ingest=ingest)
+        past = precedents(workspace, packet.goal, packet.snapshot_sha, abstain=abstain, ingest=ingest)
+        packet, abstained = (
+            packet.replace(commits=past.commits, likely_files=past.files),
+            abstained and not past.commits,
+        )
         around = surroundings()
     omitted = packet.omitted + around.omitted - bare.omitted
     packet = packet.replace(
