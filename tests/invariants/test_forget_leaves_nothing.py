@@ -111,11 +111,13 @@ def test_a_wrap_keeps_its_other_candidates(repo):
     assert repo.recall(mode="keyword").goal == "Plan"
 
 
-def test_another_clone_drops_a_forgotten_global_record_at_its_next_command(repo, home, tmp_path):
+@pytest.mark.parametrize("last_scope", ["global", "local"])
+def test_another_clone_drops_a_forgotten_global_record_at_its_next_command(repo, home, tmp_path, last_scope):
     other, outside = repo.clone("other"), Repo(tmp_path)
     name = by_wrap(other, "global")
     for reader in (other, outside):
         assert reader.query("layoffs", mode="keyword").hits
+    repo.edit(name, scope=last_scope)
 
     repo.forget(name, yes=True)
     other.agent.threads()

@@ -49,7 +49,7 @@ def forget(workspace: Workspace, request: Forget) -> ForgetResult:
         purge_caches(workspace, forgotten)
         if workspace.found_repository and proposed & forgotten.ids:
             discard_mirrors(workspace, "project")
-        if any(record.scope == "global" for record in records):
+        if forgotten.global_ids():
             discard_mirrors(workspace, "global")
             follow_global_store(Workspace(workspace.global_root, workspace.actor))  # Its index for use outside a clone.
         remains += in_files(workspace, forgotten)

@@ -40,7 +40,7 @@ def erase(lookup: Lookup, change: Change, names: list[str]) -> tuple[list[Record
             lookup.records.delete(change, found)
         records.append(found if isinstance(found, Record) else record_of(workspace, found))
     forgotten = _erase_copies(lookup, change, {record.id for record in records}, records)
-    if ids := [record.id for record in records if record.scope == "global"]:
+    if ids := forgotten.global_ids():
         change.afterwards(lambda: ForgottenGlobals(workspace.global_root, workspace.cache_dir).add(ids))
     return records, forgotten
 
@@ -130,8 +130,9 @@ def _as_saved(marks: Iterable[str]) -> Iterator[bytes]:
 def _records_in(workspace: Workspace, change_id: str) -> Iterator[Record]:
     intent = read_change(workspace.control, change_id)
     for edit in intent.edits if intent else ():
+        scope = "local" if edit.place == "control" else edit.place
         for data in map(as_bytes, (edit.before, edit.after) if edit.path.endswith(".md") else ()):
-            if data and (record := read_record(data, edit.path).record):
+            if data and (record := read_record(data, edit.path, scope).record):
                 yield record
 
 

@@ -23,6 +23,10 @@ class Forgotten(Shape):
     records: list[Record]
     versions: list[Record]
 
+    def global_ids(self) -> list[str]:
+        """Those that were in the global store, where any clone may have read them, even if they moved since."""
+        return sorted({record.id for record in self.versions if record.scope == "global"})
+
     def texts(self) -> set[str]:
         """What a copy is known by: a title, a file's name, or one of the longer lines."""
         texts = {f"-{name}.md" for name in self.ids}
