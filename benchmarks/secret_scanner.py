@@ -17,6 +17,7 @@ from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.secrets import MASK, find_secrets, mask_secrets
 from holdfast.model.text import decode
 from tests.model.made_secrets import ISSUED, PLACED
+from tests.model.secret_forms import filled, forms
 
 
 def documents(folder: Path) -> Iterator[tuple[str, str]]:
@@ -59,18 +60,29 @@ def report_catches(draws: int) -> None:
         "Credentials in URLs, headers and assignments": PLACED,
     }
     print("\n| Generated secrets | Forms | Caught | Worst form |\n|---|---|---|---|")
-    for title, forms in groups.items():
+    for title, group in groups.items():
         caught = {
             name: sum(bool(refusal(place.format(make(random)))) for _ in range(draws)) / draws
-            for name, (place, make) in forms.items()
+            for name, (place, make) in group.items()
         }
         worst = min(caught, key=lambda name: caught[name])
-        print(f"| {title} | {len(forms)} | {sum(caught.values()) / len(forms):.2%} | {worst}: {caught[worst]:.1%} |")
+        print(f"| {title} | {len(group)} | {sum(caught.values()) / len(group):.2%} | {worst}: {caught[worst]:.1%} |")
+
+
+def report_awkward_forms(draws: int) -> None:
+    print("\n| Awkward forms | Secrets caught | Harmless lines refused |\n|---|---|---|")
+    for half in ("development", "held_out"):
+        shares: dict[bool, list[float]] = {True: [], False: []}
+        for form, is_secret in forms(half):
+            random = Random(form)
+            shares[is_secret].append(sum(bool(refusal(filled(form, random))) for _ in range(draws)) / draws)
+        print(f"| {half} | " + " | ".join(f"{sum(each):.1f} of {len(each)}" for each in shares.values()) + " |")
 
 
 def report_growth() -> None:
     print("\n| One line of | CPU-seconds at 1.5 MB | Against a tenth of it |\n|---|---|---|")
-    for unit in ("a", "ghp_", "password=", "token: a ", "://a:b", "eyJ", "mysql ", "-----BEGIN PRIVATE KEY----- "):
+    units = ("a", "ghp_", "password=", "token: a ", "://a:b", "eyJ", "mysql ", "-----BEGIN PRIVATE KEY----- ")
+    for unit in (*units, "key value1234 ", "cookie: ", "docker login ", "key_"):
         seconds = []
         for size in (150_000, 1_500_000):
             line = unit * (size // len(unit)) + " @"
@@ -88,6 +100,7 @@ def main() -> None:
     arguments = parser.parse_args()
     report_refusals(arguments.folders, show=arguments.show)
     report_catches(arguments.draws)
+    report_awkward_forms(arguments.draws)
     report_growth()
 
 

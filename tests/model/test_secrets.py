@@ -10,6 +10,8 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.secrets import find_secrets, mask_secrets
 from tests.model.made_secrets import ALNUM, HEX, ISSUED, PLACED, drawn, github_token, private_key
+from tests.model.secret_forms import filled, forms
+from tests.records.drafts import added, refused
 
 COMMIT = drawn(Random(1), 40, HEX)
 UUID = "-".join(drawn(Random(length), length, HEX) for length in (8, 4, 4, 4, 12))
@@ -164,3 +166,91 @@ def test_clean_text_compiles_no_pattern():
 )
 def test_a_command_that_names_no_password_passes(text):
     assert find_secrets(text) == []
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "DB_PASSWORD_REPLICA=«a20»",
+        "API_KEY_TEST=«a32»",
+        "STRIPE_SECRET_KEY_EU_2: «h32»",
+        "aws configure set aws_secret_access_key «b40»",
+        "postgres://app:«a10»/«a10»@db.internal:5432/x",
+        "CREATE USER app WITH PASSWORD '«word»';",
+        "ALTER USER app IDENTIFIED BY '«word»';",
+        "ENV API_TOKEN «a32»",
+        "docker login -u ci -p «word»",
+        "redis-cli -h cache -a «a24»",
+        "mongosh -u app -p «word»",
+        "echo «word» | docker login -u ci --password-stdin",
+        'os.getenv("DB_PASSWORD", "«a18»")',
+        "- name: API_TOKEN\n  value: «a24»",
+        "| Admin password | «pass» |",
+        "use «a32» as the API key",
+        "Cookie: theme=dark; sessionid=«l32»",
+        "client-key-data: LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQo«b120»",
+        "gh" + "p\\_«a36»",
+        "github" + "\\_pat\\_«a22»\\_«a59»",
+    ],
+)
+def test_a_secret_is_masked_however_it_is_given(form):
+    text = filled(form, Random(form))
+    tail = form.rpartition("»")[2]
+
+    assert text.removesuffix(tail)[-8:] not in mask_secrets(text)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "uses: docker://alpine:3.19.1@sha256:«h64»",
+        "Reset password: PROJ-1234",
+        "password: PBKDF2-HMAC-SHA256",
+        "password: v2.14.1-beta3",
+        "secret: k8s-prod-db-2024",
+        "git config user.signingkey=«H16»",
+        "SSH_KEY=id_ed25519_work2024",
+        "S3_KEY=uploads/2024/01/«h32»",
+        "design token: color.blue.500-a11y",
+        "API_KEY_ID=«a24»",
+        "The token is in request req_«a24»",
+        "The token belongs to client id «a24»",
+        "from keys import MLKEM768X25519PrivateKey",
+        "http://localhost:8080/«a12»/me@example.org",
+        *(form for form, is_secret in forms("development") if not is_secret),
+    ],
+)
+def test_what_only_resembles_a_secret_passes(form):
+    assert find_secrets(filled(form, Random(form))) == []
+
+
+def test_the_mark_allows_only_the_value_before_it_on_its_line():
+    first, second, third = map(github_token, range(3))
+
+    masked = mask_secrets(f"{first}\n{second} or {third} <!-- holdfast:allow -->")
+
+    assert masked == f"[REDACTED]\n[REDACTED] or {third} <!-- holdfast:allow -->"
+    assert find_secrets(f"{private_key(Random(1))} holdfast:allow") == []
+
+
+def test_a_person_passes_a_false_refusal_and_agents_read_it_unmasked(repo):
+    line = "The tutorial's login is password: Tutorial4711"
+    with refused("SECRET_DETECTED", "holdfast:allow"):
+        added(repo, body=line)
+
+    record = added(repo, body=f"{line} holdfast:allow")
+
+    assert line in repo.agent.show(record.id).record.body
+    assert line in repo.agent.query("tutorial login", mode="keyword", view="full").hits[0].text
+    assert "SECRET" not in [finding.code for finding in repo.audit().findings]
+
+
+def test_an_agent_cannot_allow_a_value_and_is_told_how_to_reword_each(repo):
+    wrap = {"goal": "Deploy", "summary": "Set password: Tutorial4711", "nextActions": [f"Revoke {github_token()}"]}
+    with refused("SECRET_DETECTED"):
+        repo.agent.wrap(goal="Deploy", summary=f"{wrap['summary']} holdfast:allow")
+    pointers = ('12 characters after "password:" in summary', '40 characters after "Revoke" in nextActions[0]')
+    with refused("SECRET_DETECTED", *pointers, "first four characters"):
+        repo.agent.wrap(**wrap)
+
+    assert repo.agent.wrap(goal="Deploy", summary="Set password: Tuto...", nextActions=["Revoke ghp_..."]).session_id

@@ -40,6 +40,24 @@ _GRANTS_ACCESS = (
     r"(?:api|access|auth|secret|private|account|signing|encryption|master|license|client|app|subscription|admin|bot"
     r"|refresh|bearer|deploy|github|gh|npm|service|service_role|consumer)[ _.-]?$"
 )
+# The end of a name whose value says something about a secret, as in `PASSWORD_FILE` and `token_id`.
+_DESCRIBES = (
+    r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|credentials?)(?:[_-][a-z0-9]+)*[_-](?:file|path|dir|name|ids?|ref"
+    r"|ur[il]|arn|hash\w*|digest|sha\d*|fingerprint|type|kind|format|alg\w*|header|prefix|field|label|version|policy"
+    r"|regex|pattern|salt|endpoint|address|pub|public)(?![a-z])"
+)
+_TECHNICAL = (
+    r"^[A-Z]{2,10}-\d+(?:-\d+)?$|^[v^~]?\d+\.\d+\.\d+|^\d{4}-\d\d-\d\d|^[A-Z][a-z]+\d+(?:Array|String|Bytes|Buffer)$"
+    r"|^(?i:(?:pbkdf2|hmac|sha|aes|gcm|cbc|rsa|oaep|scram|md5|argon2|[bs]crypt|ecdsa|ed25519|chacha|poly|with|id|[her]s"
+    r"|\d|[/_+-])+)$"
+)
+_NAMED_THING = r"^[a-z]{2,8}\d*[_-]|Key$|PublicKey|PrivateKey|Token|Secret|Password"
+_FILE_PATH = r"^[a-z][a-z_-]{2,}/(?:[a-z0-9_-]+/|[\w-]+\.[a-z0-9]{2,7}$)"
+# What stands before a random text that is no secret: `commit`, `client id:`, `sha256:`, a public key's type.
+_IDENTIFIES = (
+    r"(?i)(?:(?<![a-z])(?:ids?|sha\d*|md5|hash|digest|checksum|commit|revision|etag|nonce|salt|ssh-\w+|base64|data)"
+    r"|(?-i:[a-z]I[dD])|fingerprint|thumbprint|pub(?:lic|lishable)?(?:[ _-]?key)?|site[ _-]?key|cursor)(?: is)?\W{0,6}$"
+)
 _PUBLIC = (
     r"(?:pub|public|publishable|publickey|site|cache|idempotency|gpg|pgp|host|primary|foreign|partition|sort|object|page"
     r"|next|continuation|sync|cancel|csrf|xsrf|request|websocket)[ _.-]?$"
@@ -77,6 +95,7 @@ def is_random(text: str, _name: int, start: int, end: int) -> bool:
         and not _is_wordy(value)
         and not _stands_in(value)
         and not _has(_NAME_OR_DATE, value)
+        and not _is_name(value)
     )
 
 
@@ -92,13 +111,28 @@ def is_login(text: str, _name: int, start: int, end: int) -> bool:
     is_short = len(value) - 2 * value.count("%") < _SHORTEST_LOGIN
     is_port = _has(r"^\d{1,5}[?#,:]", value)
     is_illustration = _has(_RESERVED_HOST, text[end : end + 100]) and _has("^[a-z_-]+$", value)
-    return not (value == user or is_short or is_port or is_illustration) and _is_chosen(value)
+    is_image = text.startswith("@sha256:", end)
+    return not (value == user or is_short or is_port or is_illustration or is_image) and _is_chosen(value)
+
+
+def is_login_with_slash(text: str, name: int, start: int, end: int) -> bool:
+    """Whether what has a slash after `user:` is a password, and not a port and a path."""
+    value = text[start:end]
+    return "/" in value and not _has(r"^\d{1,5}/", value) and not _is_wordy(value) and is_login(text, name, start, end)
+
+
+def is_encoded_key(text: str, _name: int, start: int, _end: int) -> bool:
+    """The value is a private key's file in Base64, and not a certificate's."""
+    from binascii import a2b_base64
+
+    return b"PRIVATE KEY" in a2b_base64(text[start : start + 64].replace("=", "A"))
 
 
 def is_typed(text: str, _name: int, start: int, end: int) -> bool:
     """Whether a command's password argument is a real password, and not a word of the sentence around it."""
     value = _value(text, start, end)
-    return _has("[A-Za-z]", value) and _has(r"\d|[a-z][A-Z]", value) and _is_chosen(value)
+    is_word = not _has(r"\d|[a-z][A-Z]", value) or _has(_TECHNICAL, value)
+    return _has("[A-Za-z]", value) and not is_word and _is_chosen(value)
 
 
 def is_encoded_login(text: str, _name: int, start: int, end: int) -> bool:
@@ -117,6 +151,8 @@ def is_password(text: str, name: int, start: int, end: int) -> bool:
     value, form = _value(text, start, end), _form(text, name, start, end)
     if len(value) < _SHORTEST_PASSWORD or not _is_chosen(value) or _is_code(value, form):
         return False
+    if _has(_TECHNICAL, value) or _is_about_a_secret(text, name, start):
+        return False
     if not _is_wordy(value) and is_random(text, name, start, end):
         return form != "mention"
     if form == "mention" or _has(_ABOUT_PASSWORDS, value) or not value.isascii():
@@ -131,13 +167,16 @@ def is_named_secret(text: str, name: int, start: int, end: int) -> bool:
     """Like `is_password`, but plain words are allowed: they usually name a secret that is kept elsewhere."""
     value = _value(text, start, end)
     is_name = _has(r"^[\w./:-]+$", value) and _is_wordy(value, share=0.6) and _has(r"[_./:-]|^\D+$", value)
-    return not is_name and is_password(text, name, start, end)
+    return not (is_name or _is_name(value)) and is_password(text, name, start, end)
 
 
 def is_named_token(text: str, name: int, start: int, end: int) -> bool:
     """Whether the value is random. One that could be a hash or an id counts only if its name implies access."""
     before, value = _before(text, name), _value(text, start, end)
     if _form(text, name, start, end) == "mention" or _has(_PUBLIC, before.lower()):
+        return False
+    is_key_id = _has(r"(?i)sign(?:ing)?[ _.-]?$", before) and _has("^(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})$", value)
+    if is_key_id or _is_about_a_secret(text, name, start):
         return False
     if _is_identifier(value) and not _has(_GRANTS_ACCESS, before.lower()):
         return text[name].isupper() and before.endswith("_") and is_random(text, name, start, end)
@@ -149,6 +188,62 @@ def is_named_key(text: str, name: int, start: int, end: int) -> bool:
     before = _before(text, name)
     is_variable = text.startswith("KEY", name) and before.endswith("_")
     return (is_variable or _has(_GRANTS_ACCESS, before.lower())) and is_named_token(text, name, start, end)
+
+
+def is_password_nearby(text: str, name: int, start: int, end: int) -> bool:
+    """Whether a value near a word such as "password" can be little else: generated, or with every kind of character."""
+    value = _value(text, start, end).removesuffix("**")
+    has_all_kinds = all(_has(kind, value) for kind in (r"[A-Za-z0-9][!#$%&*+?@^]\d*[!?]*$", "[a-z]", "[A-Z]", r"\d"))
+    is_chosen = has_all_kinds and _has(r"^[\w!#$%&*+?@^-]{8,40}$", value) and not _has(r"%[0-9A-F]{2}|#\d{3}", value)
+    return (is_chosen or _is_generated(value, 14)) and _stands_alone(text, name, start, end)
+
+
+def is_key_nearby(text: str, name: int, start: int, end: int) -> bool:
+    """Whether a value near "secret", "token" or "key" is generated. Hex counts only after a name for access."""
+    value, before = _value(text, start, end), _before(text, name).lower()
+    grants_access = _has(_GRANTS_ACCESS, before) or text[name] in "sS"
+    is_plain_key = text[name] in "kK" and not grants_access
+    if _has(_PUBLIC, before) or (is_plain_key and not _has("^(?:KEY.{0,12}|key=)$", text[name:start])):
+        return False
+    is_hex = _has("^(?:0x)?(?:[0-9a-f]{32}|[0-9a-f]{48}|[0-9a-f]{64})$", value)
+    is_given = grants_access and name < start and _has(r"^[A-Za-z_]+(?: is)?\W{1,6}$", text[name:start])
+    return (_is_generated(value, 20) or (is_hex and is_given)) and _stands_alone(text, name, start, end)
+
+
+def _is_generated(value: str, shortest: int) -> bool:
+    """Whether the value mixes cases as no name does. One with a prefix, such as `req_`, is an object's id."""
+    if len(value) < shortest or not _has(r"^[\w+/~-]+$", value) or _has(_NAMED_THING, value):
+        return False
+    changes = len(compiled(r"[a-z](?=[A-Z0-9])|[A-Z](?=[A-Z]?\d|[A-Z][a-z])|\d(?=[A-Za-z])").findall(value))
+    is_mixed = _has("[a-z]", value) and _has("[A-Z]", value) and changes >= len(value) / 5
+    return is_mixed and not _is_wordy(value, share=0.7 if _has(r"\d", value) else 0.5) and not _is_name(value)
+
+
+def _stands_alone(text: str, name: int, start: int, end: int) -> bool:
+    """Whether nothing around a value explains it: it is no placeholder, id or part of an address."""
+    before = text[max(0, start - 40) : start]
+    between = text[min(name, end) : max(name, start)]
+    return (
+        _is_chosen(_value(text, start, end))
+        and not _has(_IDENTIFIES, before)
+        and not _is_about_a_secret(text, name, start)
+        and not _has(r"[a-z][.!?]\s+[A-Z]" if name < start else r"\n|[.!?]\s", between)
+        and not (_has(r"[?&]\w+=$", before) and not _has(r"(?i)(?:key|token|secret|pw|password)=$", before))
+    )
+
+
+def _is_about_a_secret(text: str, name: int, start: int) -> bool:
+    """Whether the name is that of a secret's file, id or hash, or is itself a part of an ARN."""
+    is_described = compiled(_DESCRIBES).match(text[name : min(start, name + 80)].lower()) is not None
+    return is_described or _has(r"arn:[\w:-]*$", text[max(0, name - 80) : name])
+
+
+def _is_name(value: str) -> bool:
+    """Whether the value is words and numbers with separators, such as `k8s-prod-db-2024`, or a file's path."""
+    pieces = compiled(r"[_./:-]").split(value)
+    are_words = all(_has(r"^(?:[A-Z]?[a-z]+|[A-Z]+)?\d*[a-z]?$", piece) for piece in pieces)
+    has_a_word = any(_could_be_spoken(word.lower()) for word in compiled("[A-Za-z]{4,}").findall(value))
+    return (len(pieces) > 2 and are_words and has_a_word) or _has(_FILE_PATH, value) or _has(_TECHNICAL, value)
 
 
 def _has(pattern: str, text: str) -> bool:

@@ -7,6 +7,9 @@ from holdfast.model.secret_rules import RULES, Rule
 from holdfast.model.shape import Shape
 
 MASK = "[REDACTED]"
+ALLOW = "holdfast:allow"
+"""After a value on its line, this says that the value is no secret."""
+_ALLOWED_WITHIN = 200
 _SHORTEST_TEXT = 12  # `pwd=` and a password.
 
 
@@ -30,7 +33,16 @@ def find_secrets(text: str, rules: Sequence[Rule] = RULES) -> list[Secret]:
         line += text.count("\n", counted_to, start)
         counted_to = start
         found.append(Secret(kind, line, start, end))
-    return found
+    if ALLOW not in text:
+        return found
+    limits = [*(secret.start for secret in found[1:]), len(text)]
+    return [secret for secret, limit in zip(found, limits, strict=False) if not _is_allowed(text, secret.end, limit)]
+
+
+def _is_allowed(text: str, end: int, limit: int) -> bool:
+    """Whether the mark follows a value on its line, or on a private key's last line, before any other secret."""
+    line, _, rest = text[end : min(limit, end + _ALLOWED_WITHIN)].partition("\n")
+    return ALLOW in line or ("----END" in (last := rest.partition("\n")[0]) and ALLOW in last)
 
 
 def mask_secrets(text: str, rules: Sequence[Rule] = RULES) -> str:

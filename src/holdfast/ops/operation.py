@@ -8,6 +8,7 @@ from typing import Generic, Literal, TypeVar, cast
 from holdfast.model.actor import Actor
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.requests import Request, Result, WriteRequest
+from holdfast.model.secret_check import refuse_allowed_secrets
 from holdfast.model.secrets import masked
 from holdfast.store.forgotten import ForgottenGlobals
 from holdfast.workspace import Workspace
@@ -56,6 +57,8 @@ class Operation(Generic[_Request, _Result]):
     def __call__(self, workspace: Workspace, request: _Request) -> _Result:
         """Run it for an actor who may. The result has its secrets masked, and carries the warnings."""
         self._admit(workspace.actor)
+        if workspace.actor.is_agent and self.effect is Effect.WRITE:
+            refuse_allowed_secrets(request)
         workspace.dry_run = workspace.dry_run or (isinstance(request, WriteRequest) and request.dry_run)
         try:
             if not workspace.dry_run:
