@@ -30,6 +30,11 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def home(request, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
+    isolate(monkeypatch, home, model=bool(request.node.get_closest_marker("model")))
+    return home
+
+
+def isolate(monkeypatch, home, *, model=False):
     (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n")
     for name in list(os.environ):
         if name.startswith(("GIT_", "HOLDFAST_", "XDG_")) and name != "HOLDFAST_TEST_ALL":
@@ -37,10 +42,9 @@ def home(request, tmp_path_factory, monkeypatch):
     for name in (*HOST_MARKERS, "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     variables = {"HOME": home, "USERPROFILE": home, "HOLDFAST_HOME": home / "holdfast", "GIT_CONFIG_NOSYSTEM": 1}
-    variables |= MODEL_CACHE if request.node.get_closest_marker("model") else {"HF_HUB_OFFLINE": 1}
+    variables |= MODEL_CACHE if model else {"HF_HUB_OFFLINE": 1}
     for name, value in variables.items():
         monkeypatch.setenv(name, str(value))
-    return home
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Annotated
 
-from holdfast.git.command import git
+from holdfast.git.command import git, outdated_git
+from holdfast.git.repository import discover
 from holdfast.index.index_file import keyword_support
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.shape import Doc, Shape
@@ -13,10 +14,13 @@ from holdfast.onboarding.sites import exposures
 from holdfast.records.catalog import StoredRecords
 from holdfast.search.embeddings import embedder
 from holdfast.search.maintenance import index_status
+from holdfast.store.checkout import warn_if_ignored
 from holdfast.store.control import PENDING, untracked_pending
 from holdfast.store.sessions import read_sessions
 from holdfast.store.settings import load_settings
 from holdfast.workspace import Workspace
+
+_UNFINISHED = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
 
 
 class Check(Shape):
@@ -45,6 +49,8 @@ def run_checks(workspace: Workspace) -> list[Check]:
 
 
 def _git(workspace: Workspace) -> Iterator[Check]:
+    if outdated := outdated_git():
+        raise outdated
     yield Check("git", True, git(workspace.cwd, "--version").decode("utf-8", "replace").strip())
     if workspace.found_repository is None:
         yield Check("repository", True, "none here", "only the global store works outside a git repository.")
@@ -52,6 +58,34 @@ def _git(workspace: Workspace) -> Iterator[Check]:
     workspace.repository.git("rev-parse", "--git-dir")
     hint = None if workspace.repository.head() else "commit once: search needs a commit."
     yield Check("repository", True, str(workspace.repository.root), hint)
+
+
+def _checkout(workspace: Workspace) -> Iterator[Check]:
+    """Each way in which this checkout can give another answer than a plain clone."""
+    repository = workspace.found_repository
+    if repository is None:
+        return
+    if repository.is_shallow:
+        yield Check("checkout", True, "a shallow clone: old changes cannot be weighed", "run `git fetch --unshallow`.")
+    if repository.is_partial:
+        detail = "a partial clone: what git has not fetched is left out, with a warning"
+        yield Check("checkout", True, detail, "`git log --patch -- PATH` fetches a file's history.")
+    for marker, name in _UNFINISHED.items():
+        if (repository.git_dir / marker).exists():
+            yield Check("checkout", True, f"a {name} is under way: a file with conflict markers is left out")
+    if workspace.store_fault:
+        return
+    store = workspace.project_store()
+    holder = discover(store.root)
+    if store.copies:
+        detail = f"a sparse checkout: {store.folder} is read from git, and its files cannot be changed"
+        yield Check("checkout", True, detail, f"run `git sparse-checkout add {store.folder}`.")
+    if holder and holder.root != repository.root:
+        detail = f"{workspace.shown(holder.root)} is a submodule or another repository: --at does not see its records"
+        yield Check("checkout", True, detail, "commit and push records there.")
+    ignored: list[str] = []
+    warn_if_ignored(repository, store.folder, lambda _, text: ignored.append(text))
+    yield from (Check("checkout", True, text, "remove the rule, unless that is what you want.") for text in ignored)
 
 
 def _sqlite(workspace: Workspace) -> Iterator[Check]:
@@ -62,8 +96,8 @@ def _sqlite(workspace: Workspace) -> Iterator[Check]:
 
 def _settings(workspace: Workspace) -> Iterator[Check]:
     problems: list[str] = []
-    _, origins = load_settings(workspace.found_repository, workspace.global_root, lambda _, text: problems.append(text))
-    yield from _listed("settings", problems, f"{len(origins)} set", "correct the file; meanwhile defaults stand in.")
+    loaded = load_settings(workspace.found_repository, workspace.global_root, lambda _, text: problems.append(text))
+    yield from _listed("settings", problems, f"{len(loaded.origins)} set", "correct the file.")
 
 
 def _control_plane(workspace: Workspace) -> Iterator[Check]:
@@ -81,8 +115,8 @@ def _control_plane(workspace: Workspace) -> Iterator[Check]:
 
 
 def _records(workspace: Workspace) -> Iterator[Check]:
-    if workspace.found_repository:
-        workspace.project_store()
+    if workspace.store_fault:
+        raise workspace.store_fault
     problems = [str(problem) for problem in StoredRecords(workspace).problems()]
     yield from _listed("records", problems, "all readable", "mend the file in an editor.")
 
@@ -118,6 +152,7 @@ def _listed(name: str, problems: list[str], otherwise: str, hint: str) -> list[C
 
 _CHECKS: dict[str, Callable[[Workspace], Iterator[Check]]] = {
     "git": _git,
+    "checkout": _checkout,
     "sqlite": _sqlite,
     "settings": _settings,
     "control plane": _control_plane,

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from holdfast.model.settings import Settings
     from holdfast.store.attached_stores import AttachedStores
     from holdfast.store.changes import Change
-    from holdfast.store.settings import Layer
+    from holdfast.store.checkout import Copies
+    from holdfast.store.settings import Layer, Loaded
 
 Progress = Callable[[str, int, int], None]
 """Is told what is being done, how much of it is done, and how much there is."""
@@ -71,15 +72,15 @@ class Workspace:
     @property
     def settings(self) -> "Settings":
         """The settings in force."""
-        return self._settings[0]
+        return self._settings.settings
 
     @property
     def setting_origins(self) -> dict[str, "Layer"]:
         """The layer that set each setting, by dotted name. A project's word is not the user's."""
-        return self._settings[1]
+        return self._settings.origins
 
     @cached_property
-    def _settings(self) -> tuple["Settings", dict[str, "Layer"]]:
+    def _settings(self) -> "Loaded":
         from holdfast.store.settings import load_settings
 
         return load_settings(self.found_repository, self.global_root, self.warn, self.cache_dir)
@@ -103,10 +104,52 @@ class Workspace:
         for notice in notices:
             self.warn(notice.code, notice.text)
 
+    def warn_of_missing_history(self) -> None:
+        """After something was not found in git's history: name the cause, if this clone has only part of it."""
+        repository = self.found_repository
+        if repository and repository.is_shallow:
+            self.warn("HISTORY_INCOMPLETE", "this shallow clone lacks older commits; `git fetch --unshallow` gets them")
+        elif repository and repository.is_partial:
+            text = "this partial clone lacks older versions of files; `git log --patch -- PATH` gets a file's"
+            self.warn("HISTORY_INCOMPLETE", text)
+
     def project_store(self) -> Store:
-        """The team's store. Refused when its folder is a link."""
-        safe_path(self.repository.root, self.settings.memory.dir)
-        return Store("project", self.repository.root, self.settings.memory.dir)
+        """The team's store. Refused when its folder is a link, or the setting that names it cannot be read."""
+        root = self.repository.root
+        if self.store_folder is None:
+            message = "the project's records are not read or written, because the setting memory.dir cannot be read"
+            raise HoldfastError("STORE_UNAVAILABLE", message, "mend the settings file that `holdfast doctor` names.")
+        safe_path(root, self.store_folder)
+        return Store("project", root, self.store_folder, copies=self._copies.base if self._copies else None)
+
+    @property
+    def store_folder(self) -> str | None:
+        """Where the team's store is, unless the settings that say so cannot be read."""
+        return self.settings.memory.dir if self._settings.store_is_known else None
+
+    @cached_property
+    def store_fault(self) -> HoldfastError | None:
+        """Why some or all of the project's records cannot be seen, if that is so."""
+        if self.found_repository is None:
+            return None
+        try:
+            folder = self.project_store().folder
+        except HoldfastError as error:
+            return error
+        if self.repository.modules_around(folder):
+            from holdfast.store.checkout import absent_module
+
+            if absent := absent_module(self.repository, folder):
+                return absent
+        return self._copies.fault if self._copies else None
+
+    @cached_property
+    def _copies(self) -> "Copies | None":
+        if not self.repository.may_be_sparse:
+            return None
+        from holdfast.store.checkout import sparse_copies
+
+        return sparse_copies(self.repository, "store", self.settings.memory.dir)
 
     def global_store(self) -> Store:
         """The store that follows this person."""
@@ -116,10 +159,12 @@ class Workspace:
         """Every store that a reader sees. A store's folder need not exist yet."""
         found = []
         if self.found_repository:
-            try:
+            with suppress(HoldfastError):
                 found.append(self.project_store())
-            except HoldfastError as error:
-                self.warn("FILE_SKIPPED", error.message)
+        if (fault := self.store_fault) and fault.code == "STORE_UNAVAILABLE":
+            self.warn(fault.code, f"{fault.message}; {fault.hint}")
+        elif fault:
+            self.warn("FILE_SKIPPED", fault.message)
         return [*found, self.global_store(), *self._attached_stores]
 
     @cached_property

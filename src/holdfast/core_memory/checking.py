@@ -38,6 +38,9 @@ class CoreFinding(Shape):
 
 def findings_in(workspace: Workspace, store: Store) -> Iterator[CoreFinding]:
     """Every fault of one store."""
+    if store.copies:
+        workspace.warn("SPARSE_CHECKOUT", f"{store.folder} is not checked, because this sparse checkout leaves it out")
+        return
     names = markdown_in(store.root)
     indexed = {name.rpartition("/")[0] for name in names if is_index(name)}
     command = f"run `holdfast core index{' --scope global' * (store.scope == 'global')}`."

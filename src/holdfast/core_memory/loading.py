@@ -31,7 +31,7 @@ def chosen_stores(workspace: Workspace, scope: str | None, root: str | None) -> 
         folder = existing_folder(workspace.cwd / root)
         return [Store("attached", folder, label=folder.name)]
     if scope == "project":
-        return [workspace.project_store()]
+        workspace.project_store()  # It says why, when there is none.
     return [store for store in core_stores(workspace) if scope in (None, store.scope)]
 
 
@@ -49,7 +49,7 @@ def core_folders(workspace: Workspace, stores: Iterable[Store] | None = None) ->
         Folder(workspace.shown(store.root / name), store.scope)
         for store in (core_stores(workspace) if stores is None else stores)
         for name in _root_of(workspace, store).folders
-        if holds_markdown(store.root / name)
+        if any(holds_markdown(root / name) for root in store.roots)
     ]
 
 
@@ -97,7 +97,8 @@ def _files_of(workspace: Workspace, store: Store, staged: Staged) -> Iterable[Co
         file = store.root / name
         path = workspace.shown(file)
         try:
-            text = own[name] if name in own else read_text(file)
+            source = store.file(f"{store.folder}/{name}") if store.copies else file
+            text = own[name] if name in own else read_text(source)
         except HoldfastError as error:
             workspace.warn("FILE_SKIPPED", f"{path} is left out: {error.message}")
             continue
@@ -110,7 +111,8 @@ def _files_of(workspace: Workspace, store: Store, staged: Staged) -> Iterable[Co
 
 def _root_of(workspace: Workspace, store: Store) -> Contents:
     try:
-        return contents_of(store.root)
+        found = [contents_of(root).values().values() for root in store.roots]
+        return Contents(*(sorted({name for names in kind for name in names}) for kind in zip(*found, strict=True)))
     except OSError as error:
         workspace.warn("FILE_SKIPPED", f"{workspace.shown(store.root)} cannot be read: {error.strerror}")
         return Contents([], [], [])

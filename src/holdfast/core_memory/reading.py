@@ -40,7 +40,7 @@ class CoreReadResult(Result):
 def read_folder(workspace: Workspace, store: Store, name: str) -> CoreReadResult | None:
     """A folder's index and its current files, or `None` if it holds no Markdown."""
     folder = safe_path(store.base, from_base(store, name))
-    if not holds_markdown(folder):
+    if not any(holds_markdown(root / name) for root in store.roots):
         return None
     listing, index = Listing(workspace, store), read_page(workspace, store, f"{name}/{INDEX}")
     below = [listing.folder(each, 0) for each in listing.by_folder if each.startswith(f"{name}/")]
@@ -52,7 +52,7 @@ def read_folder(workspace: Workspace, store: Store, name: str) -> CoreReadResult
 def read_page(workspace: Workspace, store: Store, name: str) -> CoreReadResult | None:
     """A Markdown file, or `None` if it is missing or hidden from the actor."""
     file = safe_path(store.base, from_base(store, name))
-    text = read_text(file) if name.lower().endswith(".md") else None
+    text = read_text(store.file(from_base(store, name))) if name.lower().endswith(".md") else None
     if text is None:
         return None
     path, is_agent = workspace.shown(file), workspace.actor.is_agent

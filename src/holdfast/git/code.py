@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from holdfast.git.command import GitError, git_line, names
+from holdfast.git.objects import sizes
 from holdfast.git.repository import Repository, discover
 
 
@@ -18,9 +19,28 @@ def untracked_paths(repository: Repository) -> list[str]:
 
 def sparse_paths(repository: Repository) -> set[str]:
     """The tracked files that a sparse checkout leaves off the disk."""
-    if not (repository.git_dir / "info" / "sparse-checkout").exists():
+    if not repository.may_be_sparse:
         return set()
     return {entry[2:] for entry in names(repository.git("ls-files", "-z", "-t")) if entry.startswith("S ")}
+
+
+def sparse_blobs(repository: Repository, within: str = ".") -> dict[str, str]:
+    """The blob of each regular file that a sparse checkout leaves out, even if something has been put in its place."""
+    if not repository.may_be_sparse:
+        return {}
+    options = ("-c", "sparse.expectFilesOutsideOfPatterns=true", "--literal-pathspecs")
+    listing = names(repository.git(*options, "ls-files", "-z", "-t", "--stage", "--", within))
+    entries = (entry.split("\t", 1) for entry in listing if entry.startswith("S 100"))
+    return {path: head.split()[2] for head, path in entries}
+
+
+def ignored_paths(repository: Repository, paths: Iterable[str]) -> list[str]:
+    """Those of the paths that git ignores. They need not exist."""
+    asked = "".join(f"./{path}\0" for path in paths).encode("utf-8", "surrogateescape")
+    try:
+        return [path[2:] for path in names(repository.git("check-ignore", "-z", "--stdin", stdin=asked))]
+    except GitError:  # It also fails when it finds none.
+        return []
 
 
 def submodule_paths(repository: Repository) -> list[str]:
@@ -77,7 +97,4 @@ def earlier_blobs(repository: Repository, path: str, first: Iterable[str], limit
         latest = repository.git("--literal-pathspecs", "rev-list", f"--max-count={limit}", "HEAD", "--", path)
     except GitError:
         latest = b""
-    asked = "".join(f"{commit}:{path}\n" for commit in (*first, *latest.decode().split()))
-    answers = repository.git("cat-file", "--batch-check", stdin=asked.encode("utf-8", "surrogateescape"))
-    found = (line.split() for line in answers.splitlines())
-    return list(dict.fromkeys(words[0].decode() for words in found if len(words) == 3 and words[1] == b"blob"))
+    return list(sizes(repository, (f"{commit}:{path}" for commit in (*first, *latest.decode().split()))))

@@ -1,6 +1,7 @@
 """The one function that runs git."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -25,6 +26,9 @@ _INHERITED = (
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 # A partial clone would otherwise fetch a missing blob in the middle of a read.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+MINIMUM = (2, 29)
+"""The oldest git that has every option used here."""
+_BAD_USAGE = 129
 
 
 class GitError(HoldfastError):
@@ -32,7 +36,13 @@ class GitError(HoldfastError):
 
     def __init__(self, verb: str, status: int, said: str) -> None:
         hint = "run `git status` in the repository and mend what it reports, then try again."
-        super().__init__("IO_ERROR", f"git {verb} failed: {' '.join(said.split())[:400] or status}", hint)
+        message = f"git {verb} failed: {' '.join(said.split())[:400] or status}"
+        if "promisor remote" in said or "lazy fetching" in said:
+            message = f"this partial clone lacks an object that git {verb} needs, and Holdfast fetches none"
+            hint = "have git fetch it, as `git log --patch -- PATH` does, or use a full clone."
+        elif status == _BAD_USAGE and (outdated := outdated_git()):
+            message, hint = outdated.message, outdated.hint
+        super().__init__("IO_ERROR", message, hint)
         self.status = status
         self.said = said
 
@@ -48,6 +58,8 @@ def git(
     """What git prints. It never prompts, reads our stdin, refreshes the index or, unless told, reaches a host."""
     import subprocess
 
+    if network and (outdated := outdated_git()):  # Its failure would be taken for the remote's.
+        raise outdated
     verb = next((word for word in arguments if not word.startswith("-") and "=" not in word), "")
     try:
         process = subprocess.Popen(
@@ -55,7 +67,7 @@ def git(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=git_environment(network=network) | dict(environment or {}),
+            env=git_environment(network=network) | _pointing_at(folder) | dict(environment or {}),
         )
     except FileNotFoundError:
         raise _no_git() from None
@@ -77,7 +89,7 @@ def git(
 def git_line(folder: Path, *arguments: str) -> str | None:
     """The one line that git prints, or `None` when it fails or prints nothing."""
     try:
-        return git(folder, *arguments).decode("utf-8", "replace").strip() or None
+        return git(folder, *arguments).decode("utf-8", "backslashreplace").strip() or None
     except GitError:
         return None
 
@@ -86,6 +98,27 @@ def git_environment(*, network: bool = False) -> dict[str, str]:
     """The environment that git runs in."""
     kept = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     return kept | _QUIET if network else kept | _QUIET | _OFFLINE
+
+
+def outdated_git() -> HoldfastError | None:
+    """The error for a git that is older than `MINIMUM`."""
+    found = re.search(r"(\d+)\.(\d+)", git_line(Path(os.sep), "version") or "")
+    if found is None or (int(found[1]), int(found[2])) >= MINIMUM:
+        return None
+    message = f"git {found[0]} is too old: Holdfast needs {MINIMUM[0]}.{MINIMUM[1]} or later"
+    return HoldfastError("IO_ERROR", message, "upgrade git, or put a newer one first on PATH.")
+
+
+def named_worktree() -> tuple[Path, Path] | None:
+    """The worktree and git folder that `GIT_WORK_TREE` and `GIT_DIR` name, when both are set."""
+    root, git_dir = os.environ.get("GIT_WORK_TREE"), os.environ.get("GIT_DIR")
+    return (Path(os.path.realpath(root)), Path(os.path.realpath(git_dir))) if root and git_dir else None
+
+
+def _pointing_at(folder: Path) -> dict[str, str]:
+    """Those two variables apply to the worktree that they name, and not to other repositories, such as our own."""
+    named = named_worktree()
+    return {"GIT_WORK_TREE": str(named[0]), "GIT_DIR": str(named[1])} if named and named[0] == folder else {}
 
 
 def names(output: bytes) -> list[str]:

@@ -22,7 +22,7 @@ def branch_commits(repository: Repository) -> list[tuple[str, str]]:
     head, own = repository.head(), f"refs/heads/{repository.branch()}"
     patterns = [f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in _MAIN_BRANCHES]
     refs = repository.git("for-each-ref", "--format=%(refname)", "refs/remotes/*/HEAD", *patterns)
-    bases = [ref for ref in refs.decode("utf-8", "replace").splitlines() if ref != own]
+    bases = [ref for ref in refs.decode("utf-8", "backslashreplace").splitlines() if ref != own]
     if own in patterns:  # An abandoned `master` beside `main` is no base for it.
         bases = [ref for ref in bases if ref.startswith("refs/remotes/")]
     return _subjects(repository, head, "--not", *bases) if head and bases else []
@@ -62,7 +62,7 @@ def distance(repository: Repository, one: str, other: str) -> int | None:
 def branches(repository: Repository) -> set[str]:
     """The names of the local branches, and of the remotes' without the remote."""
     output = repository.git("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes")
-    refs = output.decode("utf-8", "replace")
+    refs = output.decode("utf-8", "backslashreplace")
     return {ref.split("/", 2 if ref.startswith("refs/heads/") else 3)[-1] for ref in refs.splitlines()}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from holdfast.git.command import names
+from holdfast.git.command import GitError, names
 from holdfast.git.repository import Repository
 
 _BATCH = 500
@@ -18,9 +18,18 @@ def tree(repository: Repository, commit: str, folder: str = "") -> dict[str, str
 
 
 def sizes(repository: Repository, blob_ids: Iterable[str]) -> dict[str, int]:
-    """The size of each blob that this clone has."""
-    lines = repository.git("cat-file", "--batch-check", stdin=_lines(blob_ids)).decode().splitlines()
-    return {parts[0]: int(parts[2]) for line in lines if len(parts := line.split()) == 3}
+    """The size of each blob that this clone has, by id. A blob may also be named as `COMMIT:PATH`."""
+    asked = _lines(blob_ids)
+    try:
+        answers = repository.git("cat-file", "--batch-check", stdin=asked)
+    except GitError:
+        if not repository.is_partial:
+            raise
+        # Some versions of git stop at the first object that they may not fetch. `rev-list` can pass over those.
+        options = ("--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any", "--stdin")
+        answers = repository.git("cat-file", "--batch-check", stdin=repository.git("rev-list", *options, stdin=asked))
+    found = (line.split() for line in answers.splitlines())
+    return {words[0].decode(): int(words[2]) for words in found if len(words) == 3 and words[1] == b"blob"}
 
 
 def blobs(repository: Repository, blob_ids: Iterable[str], limit: int) -> Iterator[tuple[str, bytes]]:
@@ -36,4 +45,4 @@ def blobs(repository: Repository, blob_ids: Iterable[str], limit: int) -> Iterat
 
 
 def _lines(blob_ids: Iterable[str]) -> bytes:
-    return "".join(f"{blob}\n" for blob in blob_ids).encode()
+    return "".join(f"{blob}\n" for blob in blob_ids).encode("utf-8", "surrogateescape")

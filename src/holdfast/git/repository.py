@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from holdfast.git.command import git, git_line
+from holdfast.git.command import git, git_line, named_worktree
 from holdfast.model.errors import HoldfastError
 from holdfast.model.text import one_line, printable
 
@@ -53,7 +53,43 @@ class Repository:
         for rebase in ("rebase-merge", "rebase-apply"):
             if not ref.startswith(_BRANCHES):
                 ref = _first_line(self.git_dir / rebase / "head-name")
-        return ref.removeprefix(_BRANCHES) if ref.startswith(_BRANCHES) else None
+        return _storable(ref.removeprefix(_BRANCHES)) if ref.startswith(_BRANCHES) else None
+
+    def merging(self) -> list[str]:
+        """The commits that an unfinished merge brings in."""
+        try:
+            return list(filter(is_object_id, (self.git_dir / "MERGE_HEAD").read_text("ascii", "replace").split()))
+        except OSError:
+            return []
+
+    @cached_property
+    def may_be_sparse(self) -> bool:
+        """Whether this worktree is a sparse checkout, or once was."""
+        return os.path.exists(self.git_dir / "info" / "sparse-checkout")
+
+    @property
+    def is_shallow(self) -> bool:
+        """Whether the clone's history is cut short."""
+        return os.path.exists(self.common_dir / "shallow")
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the clone was made with a filter, so that it may lack blobs or trees."""
+        return any((self.common_dir / "objects" / "pack").glob("*.promisor"))
+
+    @cached_property
+    def listed_modules(self) -> list[str]:
+        """The folders that `.gitmodules` names. One may have stopped being a submodule."""
+        file = self.root / ".gitmodules"
+        if not os.path.isfile(file) or os.path.islink(file):
+            return []
+        lines = (line.partition("=") for line in os.fsdecode(file.read_bytes()).splitlines())
+        return [value.strip().strip('"/') for key, _, value in lines if key.strip().lower() == "path"]
+
+    def modules_around(self, folder: str) -> list[str]:
+        """The listed submodules that hold a folder, or lie in it."""
+        inner = folder + "/"
+        return [path for path in self.listed_modules if inner.startswith(path + "/") or path.startswith(inner)]
 
     def find_commit(self, revision: str) -> str | None:
         """The commit that any git revision names, if there is one."""
@@ -104,10 +140,11 @@ class Repository:
 def discover(folder: Path) -> Repository | None:
     """The worktree that holds a folder, if any."""
     ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep)
+    named = named_worktree()
     for root in (folder, *folder.parents):
         if root != folder and str(root) in ceilings:
             break
-        git_dir = root / ".git"
+        git_dir = named[1] if named and named[0] == root else root / ".git"
         if pointer := _first_line(git_dir):
             git_dir = (root / pointer.removeprefix("gitdir: ")).resolve()
         if os.path.isfile(git_dir / "HEAD"):
@@ -119,7 +156,12 @@ def author_in(folder: Path) -> str:
     """The email address that git would use in a folder, or else the login name."""
     known = os.environ.get
     email = known("GIT_AUTHOR_EMAIL") or git_line(folder, "config", "--get", "user.email") or known("EMAIL")
-    return one_line(email or known("USER") or known("USERNAME") or known("LOGNAME") or "unknown", 200)
+    return _storable(one_line(email or known("USER") or known("USERNAME") or known("LOGNAME") or "", 200)) or "unknown"
+
+
+def _storable(name: str) -> str:
+    """A name with control characters and bytes that are not UTF-8 spelled out, since no stored file may hold them."""
+    return printable(name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace"))
 
 
 def is_object_id(text: str) -> bool:

@@ -22,7 +22,7 @@ def opening(workspace: Workspace, event: Event, conversation: Conversation, edit
     A subagent has its task from its parent, so of the thread it gets only the constraints.
     """
     core = CoreMemory(workspace, event.host)
-    inbox = "" if event.subagent else _inbox(workspace)
+    inbox = joined([_unseen(workspace), "" if event.subagent else _inbox(workspace)])
     resumed = resume(workspace, session=conversation.name)
     room = room_beside(beside, inbox) - core.least_room()
     rules = rule_titles(workspace, list(dict.fromkeys([*edited, *_related_files(resumed)])), room // 3)
@@ -50,6 +50,14 @@ def _constraints(resumed: Resumed, room: int) -> str:
             return "\n".join([*lines, f"`recall` has {len(resumed.thread.constraints) - place} more."])
         lines.append(line)
     return "\n".join(lines)
+
+
+def _unseen(workspace: Workspace) -> str:
+    """Silence would read as a project with no records."""
+    fault = workspace.store_fault
+    if fault is None or fault.code != "STORE_UNAVAILABLE":
+        return ""
+    return inert_line(f"Project memory is incomplete here: {fault.message}. Tell the user: {fault.hint}", _ITEM_BYTES)
 
 
 def _inbox(workspace: Workspace) -> str:

@@ -1,19 +1,21 @@
 """Build the corpus of a snapshot's sources, reading only the files that the index has not seen."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from holdfast.git.documents import blob_id, committed
 from holdfast.git.lfs import lfs_object
-from holdfast.git.objects import blobs
+from holdfast.git.objects import blobs, sizes
+from holdfast.git.repository import Repository, is_object_id
 from holdfast.index import contents, corpus, pruning
 from holdfast.index.database import Index, select_in, transaction
 from holdfast.index.selection import PARSER_VERSION, Role
 from holdfast.index.sources import DiskFile, Sources
 from holdfast.model.errors import HoldfastError
 from holdfast.model.limits import DOCUMENT_BYTES, size_text
-from holdfast.model.text import is_legacy, legacy_notice
+from holdfast.model.text import counted, is_legacy, legacy_notice
 from holdfast.store.places import read_file, safe_path
 
 Progress = Callable[[str, int, int], None]
@@ -100,30 +102,50 @@ class Build:
         if waiting and self._sources.repository:
             for blob, data in blobs(self._sources.repository, list(waiting), DOCUMENT_BYTES):
                 yield from ((file, data) for file in waiting.pop(blob))
-        for file in (file for files in waiting.values() for file in files):
+        if waiting and self._sources.repository:
+            self._leave_out(self._sources.repository, [file for files in waiting.values() for file in files])
+
+    def _leave_out(self, repository: Repository, files: list[File]) -> None:
+        too_large = sizes(repository, {file.blob for file in files})
+        for file in files:
             del self.files[file.key]
-            self._skip(file, f"it is larger than {size_text(DOCUMENT_BYTES)}, or this clone does not have it")
+            if file.blob in too_large:
+                self._skip(file, f"it is larger than {size_text(DOCUMENT_BYTES)}")
+        if missing := [file for file in files if file.blob not in too_large]:
+            named = [file.shown for file in missing if file.role == "document"][:3]
+            text = f"{counted(len(missing), 'file is', 'files are')} not searched, because this "
+            text += "partial clone has not fetched the content" if repository.is_partial else "clone lacks the content"
+            text += f": {', '.join(named)}{', ...' * (len(missing) > len(named))}" if named else ""
+            self.problems.insert(0, corpus.Problem("FILE_SKIPPED", text, awaited=[file.blob for file in missing]))
 
     def _from_lfs(self, files: Iterator[tuple[File, bytes]]) -> Iterator[tuple[File, bytes]]:
         """The files, with the content in place of each Git LFS pointer."""
         repository = self._sources.repository
         for file, data in files:
             content: bytes | None = data
+            awaited = []
             if repository and (stored := lfs_object(repository, data)):
                 try:
-                    content = read_file(stored, DOCUMENT_BYTES)
+                    content, awaited = read_file(stored, DOCUMENT_BYTES), [os.fspath(stored)]
                 except (HoldfastError, OSError):
                     content = None
             if content is None:
                 del self.files[file.key]
-                self._skip(file, f"it is in Git LFS, and is not fetched or is larger than {size_text(DOCUMENT_BYTES)}")
+                reason = f"it is in Git LFS, and is not fetched or is larger than {size_text(DOCUMENT_BYTES)}"
+                self._skip(file, reason, awaited)
             else:
                 yield file, content
 
-    def _skip(self, file: File, reason: str) -> None:
+    def _skip(self, file: File, reason: str, awaited: Sequence[str] = ()) -> None:
         # A record's file is named after its title, and an unread record may be human-only.
         text = f"{file.shown} is not searched: {reason}"
-        self.problems.append(corpus.Problem("FILE_SKIPPED", text, for_people=file.role == "record"))
+        self.problems.append(corpus.Problem("FILE_SKIPPED", text, file.role == "record", awaited))
+
+
+def has_arrived(repository: Repository, awaited: list[str]) -> bool:
+    """Whether the clone now has something that a corpus was built without."""
+    blob_ids = list(filter(is_object_id, awaited))
+    return any(map(os.path.isfile, set(awaited) - set(blob_ids))) or bool(blob_ids and sizes(repository, blob_ids))
 
 
 def prepared(file: File, data: bytes) -> contents.Added:

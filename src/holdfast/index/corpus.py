@@ -21,11 +21,15 @@ _COLUMNS = ("documents", "sizes", "name_sizes", "firsts", "chunks", "owners", "p
 
 
 class Problem(NamedTuple):
-    """The warning about a file that is left out or read in part. `for_people` keeps its name from agents."""
+    """The warning about a file that is left out or read in part. `for_people` keeps its name from agents.
+
+    `awaited` is what the clone lacked and may have later: the ids of blobs, or the path of a Git LFS object.
+    """
 
     code: str
     text: str
     for_people: bool = False
+    awaited: Sequence[str] = ()
 
 
 class Mark(NamedTuple):

@@ -1,14 +1,14 @@
 """What the index keeps of one file: its passages, with secrets masked, and the facts that filters ask about."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from holdfast.formats.access import WITHHELD_NOTE, may_restrict, read_access
 from holdfast.formats.core_file import may_be_restricted
 from holdfast.formats.document_matter import read_document_matter, stated_title, words_about
 from holdfast.formats.document_places import declared_record, files_named
 from holdfast.formats.document_status import DocumentStatus, read_status
-from holdfast.formats.front_matter import read_front_matter
+from holdfast.formats.front_matter import FrontMatter, read_front_matter
 from holdfast.formats.markup import without_comments
 from holdfast.formats.record_file import conflict_line, read_record
 from holdfast.index import changelogs
@@ -18,7 +18,7 @@ from holdfast.index.terms import terms
 from holdfast.model.documents import CHANGELOG, INSTRUCTIONS, kind_of
 from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.proofs import without_proof
-from holdfast.model.records import Anchor, expiry
+from holdfast.model.records import Anchor, Record, Status, expiry, is_id, kind_named
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.text import decode, masked_line, one_line
 
@@ -111,12 +111,26 @@ def from_document(data: bytes, path: str) -> Document:
         return Document([], problem=Problem("FILE_SKIPPED", reason, may_restrict(plain)))
     plain = re.sub(r"\x1b\[[\d;]*m", "", plain)  # The colours of pasted terminal output.
     text = mask_secrets(plain)
-    access, mistake = read_access(read_front_matter(text))
+    matter = read_front_matter(text)
+    access, mistake = read_access(matter)
+    stray = _stray_record(text, matter, path)
+    if stray and stray.status != "active":
+        return Document([])
     return _described(text, path)._replace(
         access=access,
+        expires=expiry(stray) if stray else None,
         problem=mistake and Problem("RECORD_INVALID", f"{path}:{mistake[0]}: {mistake[1]}{WITHHELD_NOTE}", True),
         masked=text != plain,
     )
+
+
+def _stray_record(text: str, matter: FrontMatter, path: str) -> Record | None:
+    """The record in a file that says it is one, although it lies outside the store."""
+    said = {key: str(matter.fields.get(key) or "").strip().lower() for key in ("id", "kind", "status")}
+    is_record = is_id(said["id"]) and kind_named(said["kind"]) and said["status"] in ("", *get_args(Status))
+    if is_record or said["status"] == "candidate":
+        return read_record(text[: RECORD_BYTES // 2], path).record
+    return None
 
 
 def _described(text: str, path: str) -> Document:

@@ -104,6 +104,10 @@ class IndexFile(Shape):
         corpus, new_chunks = None, 0
         if row := corpora.stored_id(index, sources.key):
             corpus = self.caches.corpus.get((database.identity(index), row), lambda: corpora.load(index, sources.key))
+        if corpus and sources.repository and (awaited := [name for one in corpus.problems for name in one.awaited]):
+            from holdfast.index.building import has_arrived
+
+            corpus = None if has_arrived(sources.repository, awaited) else corpus
         if corpus is None:
             from holdfast.index.building import Build
 

@@ -51,7 +51,8 @@ class Sources:
             root = self.repository.root
             found = differences(self.repository, self.selection.suffixes)
             self.dirty, self.started = bool(found.changed), min(self.started, found.asked)
-            for path in sorted({*found.changed, *self._ignored_memory(root, found.ignored)}):
+            unlisted = [*found.ignored, *self._inner_repositories(self.repository, found.changed)]
+            for path in sorted({*found.changed, *self._memory_in(root, unlisted)}):
                 if role := self.selection.role(path):
                     self.on_disk.append(DiskFile("project", root, path, role, self._stamp(root, path)))
         for store in stores:
@@ -61,10 +62,18 @@ class Sources:
                     path = f"{store.folder}/{name}".lstrip("/")
                     self.on_disk.append(DiskFile(label, store.base, path, role, self._stamp(store.base, path)))
 
-    def _ignored_memory(self, root: Path, ignored: list[str]) -> Iterator[str]:
-        """A team may tell git to ignore its records. They are still records."""
+    def _inner_repositories(self, repository: Repository, changed: list[str]) -> list[str]:
+        """The submodules and other repositories that may hold records. Git lists none of their files."""
+        parts = self.selection.folder.split("/")
+        above = ("/".join(parts[: depth + 1]) for depth in range(len(parts)))
+        found = [path for path in above if path and os.path.lexists(f"{repository.root}/{path}/.git")]
+        found += [path for path in repository.modules_around(self.selection.folder) if ".." not in path.split("/")]
+        return [*(path + "/" for path in found), *(path for path in changed if path.endswith("/"))]
+
+    def _memory_in(self, root: Path, unlisted: list[str]) -> Iterator[str]:
+        """A team may tell git to ignore its records, or keep them in another repository. They are still records."""
         folder = self.selection.folder + "/"
-        for path in ignored:
+        for path in unlisted:
             if path.endswith("/") and (path.startswith(folder) or folder.startswith(path)):
                 inner = max(path, folder, key=len)
                 if not any(is_link(root / above) for above in (Path(inner), *Path(inner).parents[:-1])):

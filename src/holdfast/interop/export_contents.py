@@ -26,7 +26,7 @@ from holdfast.model.text import decode
 from holdfast.records.candidates import inbox_of
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.folder_indexes import is_generated
-from holdfast.store.places import files_below, read_file
+from holdfast.store.places import read_file
 from holdfast.store.records import LocalRecordFiles
 from holdfast.store.sessions import read_sessions
 from holdfast.workspace import Workspace
@@ -111,7 +111,7 @@ class ExportCollector:
 
     def _read(self, scope: str) -> Iterator[StoreFile]:
         files = StoredRecords(self._workspace).files_in(scope)
-        names = files.names() if isinstance(files, LocalRecordFiles) else files_below(files.root)
+        names = files.names() if isinstance(files, LocalRecordFiles) else files.store.names()
         for name in sorted(name for name in names if "/." not in f"/{name}"):
             origin = f"{scope}:{name}"
             if not name.lower().endswith(".md"):

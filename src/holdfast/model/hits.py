@@ -106,6 +106,7 @@ class Hit(Shape):
             self.package and f"in `{one_line(self.package, 80)}`",
             self._status_label(),
             "uncommitted" if self.uncommitted and self.scope == "project" else None,
+            "code changed" if self.freshness == "changed" and self.standing == "doubted" else None,
             self.standing and WORDS[self.standing],
             f"also in {one_line(', '.join(self.also_in), 100)}" if self.also_in else None,
         ]

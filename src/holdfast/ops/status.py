@@ -14,6 +14,7 @@ from holdfast.records.catalog import StoredRecords
 from holdfast.records.usage import UseCounts, use_counts
 from holdfast.search.maintenance import index_status
 from holdfast.standing.assess import assess
+from holdfast.store.checkout import warn_if_ignored
 from holdfast.store.working import Working
 from holdfast.working.resume import own_thread, seat_of
 from holdfast.workspace import Workspace
@@ -92,6 +93,8 @@ def status(workspace: Workspace, request: Status) -> StatusResult:
     own = own_thread(threads, seat_of(workspace)) if repository else None
     active = StoredRecords(workspace).select()
     assessed = assess(workspace, active)
+    if repository and not workspace.store_fault:
+        warn_if_ignored(repository, workspace.project_store().folder, workspace.warn)
     standings = Counter(now.standing for now in assessed)
     return StatusResult(
         root=str(repository.root) if repository else None,

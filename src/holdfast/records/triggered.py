@@ -29,7 +29,9 @@ class Triggered:
             if table.unread:
                 self._workspace.warn("FILE_SKIPPED", f"the triggers of {table.unread:,} records are not read yet")
             if keys:
-                found += _current(table, scope, column, keys)
+                alike = [table] if scope != "project" else [each for its, each in self._tables if its == scope]
+                retired = {old for each in alike for old in each.column("retires")}
+                found += [pair for pair in _current(table, scope, column, keys) if pair[1].id not in retired]
         found.sort(key=lambda pair: (pair[0], pair[1].created or ""), reverse=True)
         return list({record.id: record for _, record in found}.values())
 
@@ -42,17 +44,19 @@ def prepare_triggers(workspace: Workspace) -> None:
 
 def _stores(workspace: Workspace) -> list[tuple[str, Store]]:
     local = Store("project", workspace.control.home, "local")
-    return [*((store.scope, store) for store in workspace.stores()), ("local", local)]
+    stores = workspace.stores()
+    stores += [Store(store.scope, store.copies, store.folder) for store in stores if store.copies]
+    return [*((store.scope, store) for store in stores), ("local", local)]
 
 
 def _current(table: TriggerTable, scope: str, column: Column, keys: dict[str, list[str]]) -> list[tuple[int, "Record"]]:
     from holdfast.model.access import may_retrieve
     from holdfast.records.trigger_keys import keys_of, record_in
 
-    retired, found = table.column("retires"), []
+    found = []
     names = dict.fromkeys(name for key in sorted(keys, key=len, reverse=True) for name in keys[key])
     for name in list(names)[:_MOST_READ]:
         record = record_in(table.store, name, scope)
-        if record and record.id not in retired and may_retrieve(record, is_agent=True, now=time.time()):
+        if record and may_retrieve(record, is_agent=True, now=time.time()):
             found += [(len(key), record) for kind, key in keys_of(record) if kind == column and key in keys]
     return found

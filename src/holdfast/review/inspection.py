@@ -22,7 +22,7 @@ from holdfast.review.pairs import paired
 from holdfast.review.sources import broken_sources
 from holdfast.standing.assess import assess
 from holdfast.store.inbox import REVIEWS
-from holdfast.store.places import files_below, read_file
+from holdfast.store.places import read_file
 from holdfast.workspace import Workspace
 
 _DAY = 24 * 60 * 60
@@ -76,11 +76,11 @@ class Inspection:
         """Core memory, indexes and, for a person, files that could not be read as records."""
         read = {record.path for record in self.every}
         for store in self.workspace.stores():
-            for name in sorted(files_below(store.root)) if store.scope != "attached" else ():
+            for name in sorted(store.names()) if store.scope != "attached" else ():
                 path = self.workspace.shown(store.root / name)
                 if name.lower().endswith(".md") and path not in read and not (self.is_agent and is_record_path(name)):
                     try:
-                        yield path, read_file(store.root / name, DOCUMENT_BYTES) or b""
+                        yield path, read_file(store.file(f"{store.folder}/{name}".lstrip("/")), DOCUMENT_BYTES) or b""
                     except (HoldfastError, OSError):
                         self.workspace.warn("FILE_SKIPPED", f"{path} could not be searched for secrets")
 

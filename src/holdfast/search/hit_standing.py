@@ -9,7 +9,7 @@ from holdfast.model.records import Anchor, Record
 from holdfast.model.secrets import masked
 from holdfast.model.text import decode
 from holdfast.search.packages import package_of
-from holdfast.store.places import read_file, safe_path
+from holdfast.store.places import read_file
 from holdfast.workspace import Workspace
 
 
@@ -54,8 +54,8 @@ def _file(workspace: Workspace, entry: Entry, at: str | None, limit: int = 2 * R
 
         file = code_of(workspace, at).tree.readable(entry.path)
         return file.source if file else None
-    base = next((store.base for store in workspace.stores() if store_name(store) == entry.store), None)
+    store = next((store for store in workspace.stores() if store_name(store) == entry.store), None)
     try:
-        return read_file(safe_path(base, entry.path), limit) if base else None
+        return read_file(store.file(entry.path), limit) if store else None
     except (HoldfastError, OSError):
         return None

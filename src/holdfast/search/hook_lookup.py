@@ -19,7 +19,7 @@ from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.records import Record
 from holdfast.search.recent_records import changed_records
 from holdfast.search.searcher import Searcher
-from holdfast.store.places import Store, read_file, safe_path
+from holdfast.store.places import Store, read_file
 from holdfast.workspace import Workspace
 
 _CONSIDERED = 8
@@ -165,7 +165,7 @@ def _record(store: Store, path: str) -> Record | None:
     from holdfast.formats.record_file import read_record
 
     try:
-        data = read_file(safe_path(store.base, path), 2 * RECORD_BYTES)
+        data = read_file(store.file(path), 2 * RECORD_BYTES)
     except (HoldfastError, OSError):
         return None
     return None if data is None else read_record(data, path, store.scope).record

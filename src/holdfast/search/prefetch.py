@@ -16,4 +16,4 @@ def looking_ahead(workspace: Workspace) -> AbstractContextManager[None]:
 
 def selection_of(workspace: Workspace) -> Selection:
     """Which of this repository's files are searched."""
-    return Selection(workspace.settings.search, workspace.settings.memory.dir)
+    return Selection(workspace.settings.search, workspace.store_folder or "")

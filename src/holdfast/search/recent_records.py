@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice, takewhile
+from itertools import islice, product, takewhile
 
 from holdfast.model.records import is_record_path
 from holdfast.store.places import Store, entries_below
@@ -40,11 +40,12 @@ def _changed(entries: Iterable[_Entry], since: int) -> Iterator[tuple[int, str]]
 
 
 def _folders(store: Store) -> Iterator[_Entry]:
-    with suppress(OSError), os.scandir(store.root) as entries:
-        yield from ((each.name, each) for each in entries if each.is_dir(follow_symlinks=False) and each.name[0] != ".")
+    for root in store.roots:
+        with suppress(OSError), os.scandir(root) as entries:
+            yield from ((one.name, one) for one in entries if one.is_dir(follow_symlinks=False) and one.name[0] != ".")
 
 
 def _files(store: Store, folders: list[str]) -> Iterator[_Entry]:
-    for folder in folders:
+    for root, folder in product(store.roots, dict.fromkeys(folders)):
         with suppress(OSError):
-            yield from entries_below(store.root, folder + "/")
+            yield from entries_below(root, folder + "/")

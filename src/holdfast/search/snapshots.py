@@ -6,14 +6,18 @@ from typing import TypeVar
 
 from holdfast.index.corpus import Corpus
 from holdfast.index.index_file import IndexFile
+from holdfast.index.selection import Selection
 from holdfast.index.sources import Sources
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
 from holdfast.model.errors import HoldfastError, Notice
+from holdfast.model.settings import MemorySettings
 from holdfast.search.prefetch import selection_of
 from holdfast.search.recent_records import changed_folders
+from holdfast.store.settings import store_folder_at
 from holdfast.workspace import Workspace
 
 _ATTEMPTS = 3
+_USUAL_FOLDER = MemorySettings().dir
 _MOST_PROBLEMS = 10
 _Answer = TypeVar("_Answer")
 
@@ -50,9 +54,10 @@ def index_file(workspace: Workspace, *, dry_run: bool = False) -> IndexFile:
 
 def sources_of(workspace: Workspace, at: str | None, *, unborn: bool = False) -> Sources:
     """What there is to search. Outside a repository that is the global store, if there is one."""
-    selection = selection_of(workspace)
     if at is not None:
-        return Sources(workspace.repository, workspace.repository.resolve(at), selection)
+        commit = workspace.repository.resolve(at)
+        return Sources(workspace.repository, commit, _selection_at(workspace, commit))
+    selection = selection_of(workspace)
     if workspace.found_repository is None and os.path.isdir(workspace.global_root):
         sources = Sources(None, None, selection)
     else:
@@ -60,6 +65,20 @@ def sources_of(workspace: Workspace, at: str | None, *, unborn: bool = False) ->
         sources = Sources(repository, repository.head() if unborn else repository.resolve("HEAD"), selection)
     sources.overlay(workspace.stores())
     return sources
+
+
+def _selection_at(workspace: Workspace, commit: str) -> Selection:
+    """Today's rules, with the store where that commit had it."""
+    from holdfast.git.objects import tree
+
+    repository, folder = workspace.repository, workspace.store_folder or ""
+    if workspace.setting_origins.get("memory.dir", "project") == "project" and folder:
+        folder = store_folder_at(repository, commit) or folder
+        if folder != _USUAL_FOLDER and not tree(repository, commit, folder):
+            folder = _USUAL_FOLDER
+    for module in repository.modules_around(workspace.settings.memory.dir):
+        workspace.warn("STORE_UNAVAILABLE", f"{module} is a submodule, so its records are not searched with --at")
+    return Selection(workspace.settings.search, folder)
 
 
 def file_problems(workspace: Workspace, corpus: Corpus) -> list[Notice]:

@@ -26,6 +26,8 @@ def assess(
     judged = [judge.judge(record, now) for record, now in zip(records, found, strict=True)]
     found = [judge.in_full(record, now) for record, now in zip(records, found, strict=True)]
     judged = _by_proofs(workspace, records, judged, at, patience)
+    if patience != CACHED_OR_CHEAP and any(line.kind == "unexamined" for one in judged if one for line in one.evidence):
+        workspace.warn_of_missing_history()
     return [
         Assessment(now, judgement.standing, judgement.evidence) if judgement else Assessment(now)
         for now, judgement in zip(found, judged, strict=True)

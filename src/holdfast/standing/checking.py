@@ -2,7 +2,7 @@
 
 from holdfast.anchors.current import OF_THIS_REPOSITORY, code_of
 from holdfast.anchors.findings import WITHIN_FILE
-from holdfast.model.anchors import STALE, AnchorState, parse_target
+from holdfast.model.anchors import STALE, AnchorState, Evidence, parse_target
 from holdfast.model.errors import HoldfastError
 from holdfast.model.lifecycle import wrong_status
 from holdfast.model.records import Anchor, Record
@@ -43,6 +43,8 @@ def with_diffs(workspace: Workspace, record: Record, now: Assessment) -> Assessm
     by_target = {anchor.target: anchor for anchor in record.anchors}
     code, found = code_of(workspace), now.freshness
     states = [code.evidence(by_target[state.target]) if state.state in STALE else state for state in found.anchors]
+    if any(isinstance(state, Evidence) and state.diff is None for state in states):
+        workspace.warn_of_missing_history()
     return now.replace(freshness=found.replace(anchors=states))
 
 

@@ -8,23 +8,38 @@ from holdfast.model.standing import Assessment
 from holdfast.standing.assess import assess
 from holdfast.workspace import Workspace
 
+Assessed = list[tuple[Record, Assessment]]
+
 
 def start_of_change(workspace: Workspace, revision: str, end: str | None = None) -> str:
     """The merge base with a revision, or the revision itself when a shallow clone lacks the history."""
     repository = workspace.repository
     commit = repository.resolve(revision)
-    return merge_base(repository, commit, end or "HEAD") or commit
+    base = merge_base(repository, commit, end or "HEAD")
+    if base is None:
+        workspace.warn_of_missing_history()
+    return base or commit
 
 
-def caused_by_change(
-    workspace: Workspace, found: list[tuple[Record, Assessment]], base: str
-) -> tuple[list[tuple[Record, Assessment]], int]:
+def caused_by_change(workspace: Workspace, found: Assessed, base: str) -> tuple[Assessed, int]:
     """The records that the work since `base` made stale or in need of review, and how many it made stale.
 
     Each is reported without what was already wrong at `base`, so that a change is not blamed for an earlier one.
+    Nor is an unfinished merge blamed for what was already wrong on the side that it brings in.
     """
+    reported, stale = _new_since(workspace, found, base)
+    for side in workspace.repository.merging() if base == workspace.repository.head() else ():
+        theirs = code_of(workspace, side).tree
+        new = {record.path for record, _ in _new_since(workspace, found, side)[0]}
+        new.update(record.path for record, _ in found if record.scope == "project" and not theirs.stamp(record.path))
+        reported, stale = [pair for pair in reported if pair[0].path in new], stale & new
+    return reported, len(stale)
+
+
+def _new_since(workspace: Workspace, found: Assessed, base: str) -> tuple[Assessed, set[str]]:
+    """What to report, and the paths of the records that became stale."""
     if not any(now.needs_review or now.freshness.is_stale for _, now in found):
-        return [], 0
+        return [], set()
     touched = changed_paths(workspace.repository, base, None)
     stale = _made_stale(workspace, [(record, now.freshness) for record, now in found], base, touched)
     reported = []
@@ -35,7 +50,7 @@ def caused_by_change(
             reported.append((record, (new or now).replace(freshness=since)))
         elif new and new.needs_review:
             reported.append((record, new.replace(freshness=now.freshness)))
-    return reported, len(stale)
+    return reported, set(stale)
 
 
 def _new_doubt(
@@ -51,6 +66,7 @@ def _new_doubt(
         for anchor, before in zip(record.anchors, singly, strict=True)
         if not before.needs_review
         or anchor.target in newly_stale
+        or (workspace.repository.is_partial and any(line.kind == "unexamined" for line in before.evidence))
         or _was_pinned_since(workspace, record, anchor, base, touched)
     ]
     if kept == record.anchors:

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from holdfast.model.errors import HoldfastError, Warn, io_error
+from holdfast.store.checkout import Checkout
 from holdfast.store.control import LOCK, PENDING, Control
 from holdfast.store.journal import (
     Edit,
@@ -31,6 +32,7 @@ class Change:
         self.undoable = True
         self._control = control
         self._roots = roots
+        self._checkout = Checkout(control.repository) if control.repository else None
         self._before: dict[tuple[Place, str], bytes | None] = {}
         self._after: dict[tuple[Place, str], bytes | None] = {}
         self._ids: dict[str, None] = {}
@@ -58,10 +60,14 @@ class Change:
         if key not in self._before:
             path = self.path(place, relative)
             self._before[key] = self._control.read(relative) if place == "control" else read_file(path)
+            if self._before[key] is None and place == "project" and self._checkout:
+                self._before[key] = self._checkout.read_left_out(relative)
         return self._before[key]
 
     def write(self, place: Place, relative: str, data: bytes | None, *, based_on: bytes | None) -> None:
         """Write a file, or delete it for `None`. `based_on` is what the caller last saw there: `None` for no file."""
+        if place == "project" and self._checkout and data != based_on:
+            self._checkout.refuse_absent(relative)
         if self.read(place, relative) != based_on:
             raise conflict(relative)
         if place == "control" and self.pending and based_on is not None and self._is_home(relative):
@@ -109,6 +115,12 @@ class Change:
             with suppress(OSError):
                 step()
 
+    def warn_of_new_files(self, warn: Warn) -> None:
+        """Say so when git would pass over the files that this change made in the project."""
+        if self._checkout:
+            made = [path for place, path in self.written() if place == "project" and self._before[place, path] is None]
+            self._checkout.warn_of_new_files(made, warn)
+
     def _is_home(self, relative: str) -> bool:
         return (
             self._control.path(relative) == self._control.home / relative and (self._control.home / relative).exists()
@@ -139,6 +151,7 @@ def writing(control: Control, global_root: Path, entry: Entry, warn: Warn, *, dr
             from holdfast.store.removed_secrets import clear_away
 
             clear_away(removed, [control.home, global_folder(global_root)], warn)
+        change.warn_of_new_files(warn)
         if change.pending and any(place == "control" for place, _ in change.written()):
             warn("PENDING_SAVE", f".git is read-only here, so this waits in {PENDING}/ until a command can move it")
 

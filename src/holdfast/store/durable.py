@@ -1,6 +1,7 @@
 """The one way that a file is written: to a temporary name, flushed to the disk, then renamed."""
 
 import os
+import sys
 import time
 import zlib
 from collections.abc import Iterable
@@ -128,5 +129,9 @@ def _flush_folder(folder: Path) -> None:
     try:
         with suppress(OSError):  # Some network and container file systems refuse this for folders.
             os.fsync(descriptor)
+            if sys.platform == "darwin":  # There, fsync leaves the data in the drive's cache. This empties all of it.
+                import fcntl
+
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)

@@ -23,11 +23,27 @@ class Store(Shape):
     base: Path
     folder: str = ""
     label: str | None = None
+    copies: Path | None = None
+    """Stands in for `base` for the files that a sparse checkout leaves out."""
 
     @property
     def root(self) -> Path:
         """The store's own folder."""
         return self.base / self.folder
+
+    @property
+    def roots(self) -> list[Path]:
+        """The folders that its files are read from. For a name that both have, the first counts."""
+        return [self.root, self.copies / self.folder] if self.copies else [self.root]
+
+    def names(self) -> list[str]:
+        """Every file, by its path from the root, in no particular order."""
+        return list(dict.fromkeys(name for root in self.roots for name in files_below(root)))
+
+    def file(self, path: str) -> Path:
+        """Where to read the file at a path from `base`. Links are refused."""
+        found = safe_path(self.base, path)
+        return safe_path(self.copies, path) if self.copies and not os.path.lexists(found) else found
 
 
 def global_home() -> Path:

@@ -6,7 +6,7 @@ import stat
 from holdfast.formats.record_file import LARGEST_FILE, Problem, Reading, read_record
 from holdfast.model.records import is_record_path
 from holdfast.store.control import Control
-from holdfast.store.places import Place, Store, files_below
+from holdfast.store.places import Place, Store
 
 LOCAL = "local"
 
@@ -18,6 +18,7 @@ class RecordFiles:
         self.scope: str = store.scope
         self.place: Place | None = None if store.scope == "attached" else store.scope
         self.root = store.root
+        self.store = store
         self._prefix = f"{store.root}{os.sep}"
         self._folder = store.folder
         self._shown_root = shown_root
@@ -25,11 +26,12 @@ class RecordFiles:
 
     def names(self) -> list[str]:
         """Every record file, in no particular order."""
-        return [name for name in files_below(self.root) if is_record_path(name)]
+        return [name for name in self.store.names() if is_record_path(name)]
 
     def file(self, name: str) -> str:
         """Where a record's file is on the disk."""
-        return self._prefix + name
+        file = self._prefix + name
+        return os.fspath(self.store.roots[-1] / name) if self.store.copies and not os.path.lexists(file) else file
 
     def shown(self, name: str) -> str:
         """A record's path as results give it."""
