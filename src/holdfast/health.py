@@ -115,8 +115,8 @@ def _control_plane(workspace: Workspace) -> Iterator[Check]:
 
 
 def _records(workspace: Workspace) -> Iterator[Check]:
-    if workspace.store_fault:
-        raise workspace.store_fault
+    if workspace.found_repository:
+        workspace.require_whole_store()
     problems = [str(problem) for problem in StoredRecords(workspace).problems()]
     yield from _listed("records", problems, "all readable", "mend the file in an editor.")
 

@@ -143,6 +143,13 @@ class Workspace:
                 return absent
         return self._copies.fault if self._copies else None
 
+    def require_whole_store(self) -> None:
+        """Raise unless all the project's records can be seen. Unlike `store_fault`, it always runs git."""
+        from holdfast.store.checkout import absent_gitlink
+
+        if fault := self.store_fault or absent_gitlink(self.repository, self.settings.memory.dir):
+            raise fault
+
     @cached_property
     def _copies(self) -> "Copies | None":
         if not self.repository.may_be_sparse:

@@ -114,6 +114,15 @@ def test_records_in_a_repository_inside_this_one_are_found(repo, folder):
     assert found(repo, "walrus") == [path]
 
 
+def test_check_fails_where_a_clone_lacks_the_repository_that_holds_the_store(repo):
+    Repo.create(repo.root / "docs")
+    fact(repo, "Walrus")
+    repo.commit()
+
+    with pytest.raises(HoldfastError, match="docs is a submodule that is not checked out"):
+        repo.clone("other").check()
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
 def test_names_that_are_not_utf8_lose_no_write(tmp_path, monkeypatch):
     odd = os.fsdecode(b"caf\xe9")

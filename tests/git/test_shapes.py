@@ -77,6 +77,10 @@ def evening(repo):
     repo.approve([proposed.id])
     (new,) = repo.supersede(proposed.id, body="It dives deep.").records[:1]
     assert [hit.id for hit in repo.agent.query("narwhal dives", mode="keyword").hits] == [new.id]
+    repo.confirm([new.id], anchors=[f"{AUTH}::refresh"])
+    repo.archive([new.id])
+    repo.undo()
+    assert repo.history(new.id).text() and repo.audit().checked
     repo.forget([new.id], yes=True)
     assert repo.recall(mode="keyword").summary == "Halfway."
     assert repo.status().records["project"] >= 5

@@ -45,9 +45,12 @@ def ignored_paths(repository: Repository, paths: Iterable[str]) -> list[str]:
 
 def submodule_paths(repository: Repository) -> list[str]:
     """The folders that are submodules."""
-    if not (repository.root / ".gitmodules").exists():
-        return []
-    entries = names(repository.git("ls-files", "-z", "--stage"))
+    return gitlinks(repository) if (repository.root / ".gitmodules").exists() else []
+
+
+def gitlinks(repository: Repository, within: str = ".") -> list[str]:
+    """The folders that git's index has as other repositories."""
+    entries = names(repository.git("--literal-pathspecs", "ls-files", "-z", "--stage", "--", within))
     return [entry.partition("\t")[2] for entry in entries if entry.startswith("160000")]
 
 

@@ -33,8 +33,8 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
     code_of(workspace)  # Outside a repository this refuses, also when there is no record to check.
     if request.docs:
         return _check_documents(workspace, request)
-    if workspace.store_fault and not request.ids:  # Passing would vouch for records that were not seen.
-        raise workspace.store_fault
+    if not request.ids:  # Passing would vouch for records that were not seen.
+        workspace.require_whole_store()
     records = records_to_check(workspace, request.ids, to_run=request.run)
     fixed: list[Fix] = []
     if request.run:

@@ -69,7 +69,7 @@ def embedder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> "Emb
         try:
             from holdfast.index.embedder import Embedder
         except ImportError as error:
-            hint = "reinstall Holdfast on Python 3.11 to 3.14, which ONNX Runtime is built for."
+            hint = "reinstall Holdfast on Python 3.11 to 3.14 (3.13 at most on an Intel Mac or macOS 13)."
             raise HoldfastError("MODEL_UNAVAILABLE", f"a library is missing: {error}", hint) from None
         return workspace.caches.embedder.get(wanted, lambda: Embedder(network, folder, settings))
 

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from holdfast.git.code import ignored_paths, sparse_blobs, submodule_paths
+from holdfast.git.code import gitlinks, ignored_paths, sparse_blobs
 from holdfast.git.objects import blobs
 from holdfast.git.repository import Repository, discover
 from holdfast.model.errors import HoldfastError, Warn, io_error
@@ -100,9 +100,16 @@ def _copy(repository: Repository, base: Path, wanted: dict[str, str], known: dic
 def absent_module(repository: Repository, path: str) -> HoldfastError | None:
     """The error for a file or folder that is in a submodule which is not checked out, or holds one."""
     absent = [each for each in repository.modules_around(path) if not os.path.lexists(repository.root / each / ".git")]
-    for module in sorted(set(absent).intersection(submodule_paths(repository))) if absent else ():
-        message = f"{module} is a submodule that is not checked out, so the records in it are out of reach"
-        return HoldfastError("STORE_UNAVAILABLE", message, f"run `git submodule update --init {module}`.")
+    return absent_gitlink(repository, path) if absent else None
+
+
+def absent_gitlink(repository: Repository, path: str) -> HoldfastError | None:
+    """As `absent_module`, but git is always asked, which finds a submodule that no `.gitmodules` on the disk lists."""
+    for module in gitlinks(repository, path.partition("/")[0]):
+        is_around = f"{path}/".startswith(module + "/") or module.startswith(path + "/")
+        if is_around and not os.path.lexists(repository.root / module / ".git"):
+            message = f"{module} is a submodule that is not checked out, so the records in it are out of reach"
+            return HoldfastError("STORE_UNAVAILABLE", message, f"run `git submodule update --init {module}`.")
     return None
 
 

@@ -83,9 +83,11 @@ def load_settings(
         values |= found
         origins |= dict.fromkeys(found, layer)
     store_is_known = values.get(_STORE, "") is not None
-    if not store_is_known:  # Any document could then be a record.
+    if not store_is_known:  # Its records must not pass for documents.
         del values[_STORE], origins[_STORE]
-        values["search.exclude"] = _STRICTEST["search.exclude"]
+        from holdfast.model.records import FOLDERS
+
+        values["search.exclude"] = [*values.get("search.exclude", ()), *(f"**/{name}/**" for name in FOLDERS.values())]
     return Loaded(_assembled(values), origins, store_is_known)
 
 
@@ -110,7 +112,7 @@ def _salvaged(path: Path | None, layer: Layer) -> tuple[dict[str, Any], list[str
     except (HoldfastError, OSError):
         data = None
     if data is None:
-        return {}, list(_STRICTEST)
+        return {}, [key for key in _STRICTEST if not key.startswith("search.")]
     text = re.sub(r"(?m)^[ \t]*#.*", "", decode(data))
     try:
         ours, theirs = (
