@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from holdfast.git.command import GitError
 from holdfast.git.history import commits_holding
 from holdfast.git.repository import Repository
 from holdfast.model.records import Record
@@ -59,10 +60,16 @@ def in_git(workspace: Workspace, record: Record) -> Iterator[str]:
         patterns = [f":(glob)**/*-{record.id}.md"]
         if (file := repository.root / record.path).is_relative_to(repository.root) and ".git" not in file.parts:
             patterns.append(f":(literal){file.relative_to(repository.root).as_posix()}")
-        if commits := commits_holding(repository, patterns):
+        try:
+            commits = commits_holding(repository, patterns)
+            is_staged = not commits and repository.git("ls-files", "--", *patterns)
+        except GitError as error:
+            yield f"The git history of {repository.root} may still have {record.id}: {error.message}."
+            continue
+        if commits:
             yield (
                 f"The git history of {repository.root} still has {record.id}, in {counted(len(commits), 'commit')} "
                 f"({', '.join(commits[:5])}), and so does every clone of it. Only rewriting that history removes it."
             )
-        elif repository.git("ls-files", "--", *patterns):
+        elif is_staged:
             yield f"{record.id} is staged in {repository.root}. `git rm --cached` keeps it out of the next commit."
