@@ -61,7 +61,8 @@ def write_everything(repo, released, scratch):
     old("core", "write", "style.md", "--text", "Amounts are whole cents.")
     drafts = [draft(f"A walrus {kind}", kind=kind) for kind in KINDS]
     drafts += [draft("Refresh comes first", anchors=["auth.py::refresh", "auth.py"]), draft("Pay", access="human")]
-    drafts += [draft("I like tabs", scope="global"), draft("My port is 5544", scope="local")]
+    old("add", payload=draft("I like tabs", scope="global"))
+    old("add", payload=draft("My port is 5544", scope="local"))
     first, second, *_ = ids(old("add", payload={"records": drafts}))
     old("supersede", first, "--body", "The walrus has moved.")
     old("archive", second)
