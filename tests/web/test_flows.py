@@ -284,7 +284,7 @@ def test_review_works_without_scripts(repo, browser, site):
     with browser.new_context(java_script_enabled=False) as context:
         tab = Tab(context.new_page(), site)
         tab.open()
-        tab.click("Edit", "link")
+        tab.click("Edit")
         tab.field("body").fill("Now *emphatic*.")
         tab.click("Preview")
         assert tab.texts("#preview em") == ["emphatic"]

@@ -12,7 +12,7 @@ from holdfast.anchors.trees import CommitTree, Tree, Worktree
 from holdfast.anchors.verifying import Verifier
 from holdfast.git.repository import Repository
 from holdfast.model.anchors import AnchorState, Evidence, Target, parse_target
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Reason
 from holdfast.model.records import Anchor
 
 if TYPE_CHECKING:
@@ -94,7 +94,8 @@ class Code:
                 renewed.setdefault(latest.target, latest)
             elif not drop_gone:
                 hint = "give its new place with --anchor, drop it with --drop-gone, or archive the record."
-                raise HoldfastError("NOT_FOUND", f"{anchor.target} is gone, so it cannot be confirmed", hint)
+                message = f"{anchor.target} is gone, so it cannot be confirmed"
+                raise HoldfastError("NOT_FOUND", message, hint, Reason("gone", detail=anchor.target))
         return list(renewed.values())
 
     def repin(self, state: AnchorState) -> Anchor:

@@ -17,6 +17,7 @@ from holdfast.ops.catalog import lookup
 from holdfast.records.editing import editable
 from holdfast.records.lookup import Lookup
 from holdfast.records.results import version_of
+from holdfast.records.versions import places_now, version_now
 from holdfast.workspace import Workspace
 
 _Values = dict[str, Any]
@@ -43,21 +44,28 @@ def supersede_record(workspace: Workspace, values: _Values) -> _Values:
     """Complete `supersede` in the editor, starting from the old record, when it was given no body."""
     if not _wants_editor(workspace, values) or not isinstance(values.get("id"), str):
         return values
-    old = Lookup(workspace).record(values["id"], "be superseded")
-    return _completed("supersede", workspace, values, old.draft().replace(supersedes=[]).to_json())
+    # Its own workspace, since one keeps the files that it has read, and they may change while the editor is open.
+    before = Lookup(Workspace(workspace.cwd, workspace.actor, caches=workspace.caches))
+    old = before.record(values["id"], "be superseded")
+    seen = {"basedOn": version_now(before.workspace, before.records, old)}
+    anchors, gone = places_now(before.workspace, old)
+    if gone and "anchors" not in values:
+        workspace.warn("ANCHORS_DROPPED", f"the copy of {old.id} left out {', '.join(gone)}, whose code is gone")
+    start = old.draft().replace(supersedes=[], anchors=anchors)
+    return _completed("supersede", workspace, seen | values, start.to_json())
 
 
 def edit_record(workspace: Workspace, values: _Values) -> _Values:
     """Complete `edit` in the editor, when it was given nothing to change."""
     if (
-        values.keys() - {"dryRun"} != {"id"}
+        values.keys() - {"dryRun", "basedOn"} != {"id"}
         or not isinstance(values["id"], str)
         or not _wants_editor(workspace, values)
     ):
         return values
     _, record = editable(Lookup(workspace), values["id"])
     cleared = {"supersedes": [], "expires": "never", "access": "all", "applies": [], "triggers": {}, "guard": False}
-    return _completed("edit", workspace, values | {"basedOn": version_of(record)}, record.draft().to_json(), cleared)
+    return _completed("edit", workspace, {"basedOn": version_of(record)} | values, record.draft().to_json(), cleared)
 
 
 def _wants_editor(workspace: Workspace, values: _Values) -> bool:

@@ -48,12 +48,29 @@ _CANNOT_RIGHT_NOW = 4
 Warn = Callable[[str, str], None]  # Takes a warning's code and text.
 
 
+class Reason(Shape):
+    """Why a decision was refused, as data, so that an adapter can word it for its own screen.
+
+    `record` is the id of the record or proposal at fault. `detail` is its status, its branch or its anchor.
+    """
+
+    name: Literal["text changed", "subject changed", "code changed", "status", "other branch", "gone", "refuted"]
+    record: str = ""
+    detail: str = ""
+
+    @property
+    def is_unseen_change(self) -> bool:
+        """Whether the decision was based on another version, and may be made again on the present one."""
+        return self.name.endswith(" changed")
+
+
 class HoldfastError(Exception):
     """Anything Holdfast refuses or cannot do: a stable code, the cause, and what to do about it."""
 
-    def __init__(self, code: Code, message: str, hint: str) -> None:
+    def __init__(self, code: Code, message: str, hint: str, reason: Reason | None = None) -> None:
         super().__init__(code, message, hint)
         self.code: Code = code
+        self.reason = reason
         self._message = message
         self._hint = hint
 

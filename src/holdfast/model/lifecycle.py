@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Generic, Protocol, TypeVar
 
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Reason
 from holdfast.model.records import APPROVED, Record, Status
 
 _COMES_FROM: dict[Status, tuple[Status, ...]] = {
@@ -70,4 +70,5 @@ def wrong_status(record: Record, attempt: str) -> HoldfastError:
     """The error for an action that the record's status does not allow."""
     state = "a candidate" if record.status == "candidate" else record.status
     hint = _WAY_OUT[record.status].format(id=record.id)
-    return HoldfastError("CONFLICT", f"{record.id} is {state}, so it cannot {attempt}", hint)
+    reason = Reason("status", record.id, record.status)
+    return HoldfastError("CONFLICT", f"{record.id} is {state}, so it cannot {attempt}", hint, reason)

@@ -9,6 +9,7 @@ from holdfast.ops.operation import PEOPLE_PRESENT, Effect, operation
 from holdfast.records import kept
 from holdfast.records.lookup import changing
 from holdfast.records.results import WrittenResult, written
+from holdfast.records.versions import EachBasedOn, require_seen
 from holdfast.review.approving import approve_one, warn_of_stale
 from holdfast.workspace import Workspace
 
@@ -17,14 +18,15 @@ class Approve(WriteRequest):
     ids: Annotated[list[str], Positional("ID"), Doc("The proposals, all approved or none.")]
     scope: Annotated[Scope | None, Doc("Where the records go, if not where they were proposed for.")] = None
     here: Annotated[bool, Doc("Approve on this branch what was proposed on another.")] = False
+    based_on: EachBasedOn = []
 
 
 @operation(effect=Effect.WRITE, actors=PEOPLE_PRESENT, example="holdfast approve k7m2 --scope local")
 def approve(workspace: Workspace, request: Approve) -> WrittenResult:
     with changing(workspace, "approve") as (lookup, change):
         kept.drop_committed_copies(workspace, change)
-        records = [
-            approve_one(lookup, change, name, request.scope, here=request.here) for name in lookup.distinct(request.ids)
-        ]
+        names = lookup.distinct(request.ids)
+        require_seen(lookup, names, request.based_on, "candidate")
+        records = [approve_one(lookup, change, name, request.scope, here=request.here) for name in names]
     warn_of_stale(workspace, records)
     return written(workspace, records)

@@ -12,6 +12,7 @@ from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, operation
 from holdfast.records import intake
 from holdfast.records.lookup import Lookup
+from holdfast.records.versions import EachBasedOn, require_seen
 from holdfast.standing.assess import assess
 from holdfast.standing.checking import renewed_anchors
 from holdfast.standing.documents.declared import confirm_document, declared_at, is_document
@@ -24,6 +25,7 @@ class Confirm(WriteRequest):
     anchors: Annotated[list[str], Doc("Where the code is now. These take the place of anchors that are gone.")] = []
     drop_gone: Annotated[bool, Doc("Drop the anchors whose code is gone.")] = False
     reason: Annotated[str, Doc("Why it still holds, for the reviewer of an agent's proposal.")] = ""
+    based_on: EachBasedOn = []
 
 
 class ConfirmResult(Result):
@@ -48,7 +50,7 @@ def confirm(workspace: Workspace, request: Confirm) -> ConfirmResult:
     records, proposed = [], []
     with workspace.writing("confirm") as change:
         lookup = Lookup(workspace)
-        for record in _named(workspace, lookup, request.ids):
+        for record in _named(workspace, lookup, request.ids, request.based_on):
             anchors = renewed_anchors(workspace, record, request.anchors, drop_gone=request.drop_gone)
             if anchors == record.anchors:
                 workspace.warn("NOTHING_TO_DO", f"{record.id} is fresh already")
@@ -66,10 +68,11 @@ def confirm(workspace: Workspace, request: Confirm) -> ConfirmResult:
     return ConfirmResult(shown, proposed, workspace.dry_run)
 
 
-def _named(workspace: Workspace, lookup: Lookup, names: list[str]) -> list[Record]:
+def _named(workspace: Workspace, lookup: Lookup, names: list[str], versions: list[str]) -> list[Record]:
     documents = {name: found for name in names if (found := declared_at(workspace, name))}
     others = [name for name in names if name not in documents]
     records = [lookup.record(name, "be confirmed") for name in lookup.distinct(others)] if others or not names else []
+    require_seen(lookup, others, versions, "active")
     for record in records:
         lookup.records.refuse_attached(record)
     return [*records, *{each.path: each for each in documents.values()}.values()]

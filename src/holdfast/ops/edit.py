@@ -17,7 +17,8 @@ from holdfast.records.drafting import DraftFields
 from holdfast.records.editing import editable, revise_candidate, with_fields
 from holdfast.records.lookup import Lookup, changing
 from holdfast.records.publishing import mark_replaced, move
-from holdfast.records.results import WrittenResult, version_of, written
+from holdfast.records.results import WrittenResult, written
+from holdfast.records.versions import BasedOn, require_seen, text_version
 from holdfast.sync.remotes import accepted_remote
 from holdfast.workspace import Workspace
 
@@ -25,7 +26,7 @@ from holdfast.workspace import Workspace
 class Edit(DraftFields):
     id: Annotated[str, Positional(), Doc("The record or candidate.")]
     scope: Annotated[Scope | None, Doc("Move it to this scope.")] = None
-    based_on: Annotated[str | None, Doc("The `version` that `show` gave. Refused if it has changed since.")] = None
+    based_on: BasedOn = None
 
 
 @operation(effect=Effect.WRITE, actors=PEOPLE, example="holdfast edit k7m2 --tag auth --tag storage")
@@ -36,9 +37,8 @@ def edit(workspace: Workspace, request: Edit) -> WrittenResult:
         )
     with changing(workspace, "edit") as (lookup, change):
         found, before = editable(lookup, request.id)
-        if request.based_on and request.based_on != version_of(before):
-            hint = f"`holdfast show {before.id}` prints it as it is now; redo your change on that."
-            raise HoldfastError("CONFLICT", f"{before.id} changed since it was read", hint)
+        # An edit keeps the fingerprints, so it vouches for no code.
+        require_seen(lookup, [request.id], [text_version(request.based_on)] if request.based_on else [], before.status)
         fields = request.given(before.triggers)
         if isinstance(found, Candidate):
             after = with_fields(lookup, before.replace(scope=request.scope or before.scope), fields)

@@ -12,12 +12,14 @@ from holdfast.ops.operation import PEOPLE_PRESENT, Effect, operation
 from holdfast.records.candidates import review_by
 from holdfast.records.lookup import changing
 from holdfast.records.results import WrittenResult, shown_candidate, written
+from holdfast.records.versions import EachBasedOn, require_seen
 from holdfast.workspace import Workspace
 
 
 class Reject(WriteRequest):
     ids: Annotated[list[str], Positional("ID"), Doc("The proposals.")]
     reason: Annotated[str | None, Doc("Why, for whoever proposes it again.")] = None
+    based_on: EachBasedOn = []
 
 
 @operation(effect=Effect.WRITE, actors=PEOPLE_PRESENT, example='holdfast reject k7m2 --reason "The README says so."')
@@ -26,7 +28,9 @@ def reject(workspace: Workspace, request: Reject) -> WrittenResult:
     refuse_secrets(request.reason, "reason")
     records: list[Record] = []
     with changing(workspace, "reject") as (lookup, change):
-        for name in lookup.distinct(request.ids):
+        names = lookup.distinct(request.ids)
+        require_seen(lookup, names, request.based_on, "candidate")
+        for name in names:
             found = lookup.awaiting(name, "be rejected")
             if isinstance(found, Record):
                 records.append(lookup.records.save(change, found.replace(status="rejected")))

@@ -12,18 +12,22 @@ from holdfast.records.lookup import Lookup, changing
 from holdfast.records.publishing import mark_replaced
 from holdfast.records.results import WrittenResult, written
 from holdfast.records.vanished import vanished_files
+from holdfast.records.versions import EachBasedOn, require_seen
 from holdfast.store.changes import Change
 from holdfast.workspace import Workspace
 
 
 class Restore(WriteRequest):
     ids: Annotated[list[str], Positional("ID"), Doc("The records.")]
+    based_on: EachBasedOn = []
 
 
 @operation(effect=Effect.WRITE, actors=PEOPLE, example="holdfast restore k7m2")
 def restore(workspace: Workspace, request: Restore) -> WrittenResult:
     with changing(workspace, "restore") as (lookup, change):
-        result = written(workspace, [_restore(lookup, change, name) for name in lookup.distinct(request.ids)])
+        names = lookup.distinct(request.ids)
+        require_seen(lookup, names, request.based_on, "archived")
+        result = written(workspace, [_restore(lookup, change, name) for name in names])
     for record in result.records:
         if record.expired:
             workspace.warn("EXPIRED", f"{record.id} is not retrieved until `holdfast edit {record.id} --expires never`")

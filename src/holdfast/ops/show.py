@@ -7,9 +7,9 @@ from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.shape import Doc
 from holdfast.model.standing import WORDS
 from holdfast.ops.operation import Effect, operation
-from holdfast.records.candidates import record_of
 from holdfast.records.lookup import Lookup, not_here
-from holdfast.records.results import ShownRecord, version_of
+from holdfast.records.results import ShownRecord
+from holdfast.records.versions import version_now
 from holdfast.review.annotations import described, for_review
 from holdfast.workspace import Workspace
 
@@ -55,11 +55,12 @@ class ShowResult(Result):
 def show(workspace: Workspace, request: Show) -> ShowResult:
     lookup = Lookup(workspace)
     found = lookup.find(request.id)
+    version = version_now(workspace, lookup.records, found if isinstance(found, Record) else found.proposal)
     if isinstance(found, Record):
-        return ShowResult(described(workspace, lookup.records, found).replace(version=version_of(found)))
+        return ShowResult(described(workspace, lookup.records, found).replace(version=version))
     if found.status == "active":
         raise not_here(found)
-    shown = for_review(workspace, [found])[0].replace(version=version_of(record_of(workspace, found)))
+    shown = for_review(workspace, [found])[0].replace(version=version)
     if found.proposal.action == "core" and not workspace.actor.is_agent:
         from holdfast.core_memory.proposals import proposal_diff
 

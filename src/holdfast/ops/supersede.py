@@ -12,12 +12,16 @@ from holdfast.records import intake
 from holdfast.records.drafting import DraftFields
 from holdfast.records.lookup import Lookup
 from holdfast.records.results import ShownRecord, WrittenResult, written
+from holdfast.records.versions import BasedOn, places_now, require_seen
 from holdfast.review.annotations import with_suggestions
+from holdfast.review.approving import close_report
 from holdfast.workspace import Workspace
 
 
 class Supersede(DraftFields):
     id: Annotated[str, Positional(), Doc("The record to replace.")]
+    based_on: BasedOn = None
+    report: Annotated[str | None, Doc("A report on the record, which this answers and takes out of the inbox.")] = None
 
     @classmethod
     def from_input(cls, payload: object) -> object:
@@ -28,15 +32,20 @@ class Supersede(DraftFields):
 def supersede(workspace: Workspace, request: Supersede) -> WrittenResult:
     duplicates: intake.Duplicates = "refuse" if workspace.actor.is_agent else "allow"
     with workspace.writing("supersede") as change:
-        old = Lookup(workspace).record(request.id, "be superseded")
+        lookup = Lookup(workspace)
+        old = lookup.record(request.id, "be superseded")
+        require_seen(lookup, [request.id], [request.based_on] if request.based_on else [], "active")
         draft = request.draft(kind=old.kind, title=old.title)
         name = old.path if request.id.lower().endswith(".md") else old.id
         draft = draft.replace(supersedes=[name, *draft.supersedes])
         (new,) = intake.submit(workspace, change, [draft], duplicates=duplicates, where="").records
+        if request.report:
+            close_report(lookup, change, request.report, old)
     if old.anchors and request.anchors is None:
-        targets = ", ".join(anchor.target for anchor in old.anchors)
+        found, gone = places_now(workspace, old)
+        targets = ", ".join([*found, *(f"{target} (gone)" for target in gone)])
         mend = f"a person can add them with `holdfast edit {new.id} --anchor TARGET`"
-        workspace.warn("UNANCHORED", f"{new.id} has no anchors, and {old.id} was anchored to {targets}; {mend}")
+        workspace.warn("UNANCHORED", f"{new.id} has no anchors, and the code of {old.id} is at {targets}; {mend}")
     lost = [name for name in ("proof", "applies", "triggers", "guard") if getattr(old, name) and not getattr(new, name)]
     if unsaid := [f"`{name}`" for name in lost if name not in request.given()]:
         mend = f"`holdfast edit {new.id}` can add what still fits"

@@ -34,7 +34,7 @@ class ShownRecord(Record):
     notice: Annotated[str | None, Doc("What has become of its anchored code.")] = None
     suggested_anchors: Annotated[list[str] | None, Doc("Code that its text names, and it is not anchored to.")] = None
     flags: Annotated[list[Flag] | None, Doc("Reasons for a reviewer to look twice.")] = None
-    version: Annotated[str | None, Doc("Give it to `edit` as `basedOn`, to be refused if this has changed.")] = None
+    version: Annotated[str | None, Doc("Give it as `basedOn`, to be refused if this has changed.")] = None
     suggested_applies: Annotated[
         list[str] | None, Doc("Whole files that it is anchored to, and may only apply to.")
     ] = None
@@ -136,5 +136,6 @@ def without_text(record: _Record) -> _Record:
 
 
 def version_of(record: Record) -> str:
-    """A mark that changes whenever the record does."""
-    return derived_id(repr(record))
+    """A mark that changes whenever the record does. Where a candidate is kept is no part of it."""
+    plain = Record(**{name: getattr(record, name) for name in Record.defaults})
+    return derived_id(repr(plain.replace(path="") if plain.status == "candidate" else plain))

@@ -5,7 +5,7 @@ from holdfast.core_memory.proposals import apply_proposal
 from holdfast.hosts.core_delivery import update_imports
 from holdfast.model import lifecycle
 from holdfast.model.access import inherited_access
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Reason
 from holdfast.model.proposals import Proposal
 from holdfast.model.records import Record, Scope
 from holdfast.model.secret_check import refuse_secrets
@@ -37,6 +37,19 @@ def approve_one(lookup: Lookup, change: Change, name: str, chosen: Scope | None,
     return record
 
 
+def close_report(lookup: Lookup, change: Change, name: str, corrected: Record) -> None:
+    """Accept a report on a record that is being superseded. One that has had its verdict meanwhile keeps that."""
+    workspace = lookup.workspace
+    if workspace.actor.is_agent or not workspace.actor.present:
+        hint = "leave the report out. A person's own script may set HOLDFAST_ACTOR=human."
+        raise HoldfastError("NOT_PERMITTED", "only a person may close a report", hint)
+    found = lookup.find(name)
+    if isinstance(found, Record) or (found.proposal.action, found.proposal.target) != ("feedback", corrected.id):
+        raise HoldfastError("INVALID_INPUT", f"{name} is no report on {corrected.id}", "`holdfast inbox` lists them.")
+    if found.status == "candidate":
+        lookup.inbox.review(change, review_by(workspace, "approved", found.proposal.record))
+
+
 def warn_of_stale(workspace: Workspace, records: list[Record]) -> None:
     """Warn of each approved record whose anchored code has changed since it was proposed."""
     anchored = [record for record in records if record.anchors and record.status == "active"]
@@ -52,7 +65,7 @@ def _check_branch(workspace: Workspace, proposal: Proposal) -> None:
     if proposal.branch and proposal.branch != branch:
         message = f"{proposal.id} was proposed on {proposal.branch}, and this is {branch or 'a detached HEAD'}"
         hint = f"switch to {proposal.branch}, or add --here if it holds on this branch too."
-        raise HoldfastError("CONFLICT", message, hint)
+        raise HoldfastError("CONFLICT", message, hint, Reason("other branch", proposal.id, proposal.branch))
 
 
 def _admit(lookup: Lookup, change: Change, proposal: Proposal, scope: str) -> Record:

@@ -14,9 +14,10 @@ from holdfast.model.records import Record
 from holdfast.model.secrets import mask_secrets, masked
 from holdfast.model.shape import Shape
 from holdfast.model.standing import Assessment
-from holdfast.records.candidates import inbox_of, visible
+from holdfast.records.candidates import inbox_of, pending, visible
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.results import ShownRecord
+from holdfast.records.versions import version_now
 from holdfast.review.annotations import with_suggestions
 from holdfast.review.flags import Gate, Similar
 from holdfast.standing.assess import assess
@@ -30,7 +31,8 @@ class ReviewView(Shape):
     """`record` is the candidate, the stale record, or the description of a proposal about `subject`.
 
     `diff` is from what would be replaced, and `code` is what the anchors point to now. `assessment` is of the
-    stale record, or of the subject.
+    stale record, or of the subject. A decision on the view gives `version` as its `based_on`. `retired` is what a
+    replacement can no longer replace, `successors` took its place, and `rivals` are waiting to replace the same.
     """
 
     action: Action | Literal["stale"]
@@ -45,6 +47,10 @@ class ReviewView(Shape):
     suggested_anchors: list[str] = []
     suggested_applies: list[str] = []
     assessment: Assessment | None = None
+    version: str = ""
+    retired: list[Record] = []
+    successors: list[Record] = []
+    rivals: list[Record] = []
 
 
 def awaiting_review(workspace: Workspace, only: str | None = None) -> list[Proposal]:
@@ -58,22 +64,30 @@ def awaiting_review(workspace: Workspace, only: str | None = None) -> list[Propo
     return proposals + [Proposal("add", record) for record in files if only in (None, record.id)]
 
 
-def candidate_view(workspace: Workspace, proposal: Proposal) -> ReviewView:
-    """The view of something in the inbox."""
-    record = proposal.record
-    view = ReviewView(proposal.action, record, proposal.branch, proposal.target)
+def candidate_view(workspace: Workspace, proposal: Proposal, scope: str | None = None) -> ReviewView:
+    """The view of something in the inbox, as it would be in another scope if one is given."""
+    record, records = proposal.record.replace(scope=scope or proposal.record.scope), StoredRecords(workspace)
+    is_file = any(each.status == "candidate" for each in records.with_id(record.id))
+    # Taken before the rest is read, so that a change in between leads to a refusal.
+    version = version_now(workspace, records, proposal.record if is_file else proposal)
+    view = ReviewView(proposal.action, record, proposal.branch, proposal.target, version=version)
     if proposal.action == "core":
         return view.replace(diff=proposal_diff(workspace, proposal))
     if not proposal.is_record:
-        subject = _stored(StoredRecords(workspace), proposal.target or "")
+        subject = _stored(records, proposal.target or "")
         if subject is None:
             return view
         return view.replace(subject=subject, code=_code(workspace, subject), assessment=assess(workspace, [subject])[0])
     gate = Gate(workspace)
     similar = gate.similar(record)
     [advised] = with_suggestions(workspace, [masked(ShownRecord.of(record))])
-    replaced = filter(None, (_stored(gate.records, old) for old in record.supersedes))
+    replaced = list(filter(None, (_stored(records, old) for old in record.supersedes)))
+    retired = [old for old in replaced if old.status != "active" and not is_file]
+    others = (each.record for each in (pending(workspace) if replaced else ()) if each.id != record.id)
     return view.replace(
+        retired=retired,
+        successors=[new for old in retired for new in records.successors(old) if new.status == "active"],
+        rivals=[each for each in others if not set(each.supersedes).isdisjoint(record.supersedes)],
         flags=gate.flags(record, similar),
         similar=similar[:_SIMILAR_SHOWN],
         diff="\n".join(_diff(old, record) for old in replaced),
@@ -85,7 +99,8 @@ def candidate_view(workspace: Workspace, proposal: Proposal) -> ReviewView:
 
 def stale_view(workspace: Workspace, record: Record) -> ReviewView:
     """The view of an active record that is doubted or refuted."""
-    return ReviewView("stale", record, code=_code(workspace, record), assessment=masked(assess(workspace, [record])[0]))
+    view = ReviewView("stale", record, version=version_now(workspace, StoredRecords(workspace), record))
+    return view.replace(code=_code(workspace, record), assessment=masked(assess(workspace, [record])[0]))
 
 
 def stale_records(workspace: Workspace) -> list[Record]:

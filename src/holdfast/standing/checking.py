@@ -3,7 +3,7 @@
 from holdfast.anchors.current import OF_THIS_REPOSITORY, code_of
 from holdfast.anchors.findings import WITHIN_FILE
 from holdfast.model.anchors import STALE, AnchorState, Evidence, parse_target
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import HoldfastError, Reason
 from holdfast.model.lifecycle import wrong_status
 from holdfast.model.records import Anchor, Record
 from holdfast.model.standing import Assessment
@@ -99,7 +99,11 @@ def renewed_anchors(workspace: Workspace, record: Record, added: list[str], *, d
     code, [now] = code_of(workspace), assess(workspace, [record])
     if now.standing == "refuted":
         hint = f"supersede or archive it. After mending the code or the proof, run `holdfast check {record.id} --run`."
-        raise HoldfastError("CONFLICT", f"{record.id} cannot be confirmed, because its proof fails", hint)
+        message = f"{record.id} cannot be confirmed, because its proof fails"
+        raise HoldfastError("CONFLICT", message, hint, Reason("refuted", record.id))
+    gone = [state.target for state in now.freshness.anchors if state.state == "gone"]
+    if len(gone) > len(added) > 0 and not drop_gone:
+        workspace.warn("ANCHORS_DROPPED", f"{record.id} loses all of {', '.join(gone)}, whose code is gone")
     kept = code.renew(record.anchors, drop_gone=drop_gone or bool(added))
     if now.standing in ("touched", "doubted"):
         # A commit to other code in its file may be the cause, which leaves an anchor and its uses as they were.

@@ -43,6 +43,14 @@ class Visit:
         """A field of the form."""
         return unix_lines(self.form.get(field, ""))
 
+    def pairs(self, keys: str, values: str) -> dict[str, str]:
+        """Two repeated fields of the form, as a mapping from one to the other."""
+        return dict(zip(self.form.getlist(keys), map(str.strip, self.form.getlist(values)), strict=False))
+
+    def kept(self, field: str, about: str) -> str:
+        """What a refused form had in a field, if that form was about this item, or about the `ticked`."""
+        return self.typed(field) if self.typed("about") == about else ""
+
     def run(self, operation: Operation[_Request, _Result], **fields: object) -> _Result:
         """Run an operation on fields from outside, which are checked as the command line's are."""
         return operation(self.workspace, parse(operation.request, fields, python_names=True))

@@ -223,3 +223,37 @@ def test_a_proposed_move_of_a_core_file_is_not_shown_as_a_deletion(repo, review)
 
     assert "rename to notes/style.md" in shown
     assert "-Dates are UTC." not in shown
+
+
+def test_a_proposal_that_changed_on_the_screen_is_shown_again(repo, review):
+    candidate = propose(repo, "Retries are capped")
+    terminal = review()
+    terminal.shows()
+    repo.edit(candidate, title="Retries are endless")
+
+    assert "| Retries are endless" in terminal.press("a")
+    assert repo.show(candidate).record.status == "candidate"
+    assert "1 approved" in terminal.finish("a")
+
+
+def test_a_key_typed_ahead_does_not_decide_the_next_one(repo, review):
+    for title in ("Retries are capped", "Logs rotate daily"):
+        propose(repo, title)
+    terminal = review()
+    terminal.shows()
+
+    terminal.press("aa")
+    assert "1 approved, 1 skipped." in terminal.finish("s")
+
+
+def test_each_anchor_that_is_gone_is_asked_for(repo, review):
+    repo.commit({"auth.py": AUTH + "\n\ndef revoke(token):\n    del token\n"})
+    record = add(repo, "Tokens are numbers", anchors=["auth.py::refresh", "auth.py::revoke"])
+    repo.commit({"auth.py": "class Tokens:\n    first = 0\n"})
+    terminal = review()
+    terminal.shows()
+
+    assert "auth.py::refresh" in terminal.press("c", "anchor: ")
+    assert "auth.py::revoke" in terminal.press("\n", "anchor: ")
+    terminal.finish("auth.py::Tokens\n")
+    assert [anchor.target for anchor in repo.show(record).record.anchors] == ["auth.py::Tokens"]

@@ -14,6 +14,11 @@ if sys.platform == "win32":
     def _single_keys() -> Iterator[None]:
         yield  # The console gives single keys with no change of mode.
 
+    def drop_typed_ahead() -> None:
+        """Discard the keys that were pressed before there was anything to decide on."""
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+
     def _typed_line() -> str:
         return input()
 
@@ -36,6 +41,10 @@ else:
             yield
         finally:
             termios.tcsetattr(sys.stdin, termios.TCSANOW, before)
+
+    def drop_typed_ahead() -> None:
+        """Discard the keys that were pressed before there was anything to decide on."""
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
     def _pressed() -> str:
         key = os.read(sys.stdin.fileno(), 1)

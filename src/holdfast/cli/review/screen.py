@@ -48,12 +48,19 @@ def _lines(view: ReviewView, place: str) -> Iterator[Line]:
         yield _PLAIN, ""
         yield _BOLD, f"Standing: {view.assessment.standing}"
         yield from ((_YELLOW, f"  ! {one_line(line.text)}") for line in view.assessment.evidence)
+    yield from _section("Other replacements", ((_YELLOW, f"  ! {line}") for line in _rivalry(view)))
     yield from _section("Flags", ((_YELLOW, f"  ! {flag.line()}") for flag in view.flags))
     yield from _section("Most like it", (line for like in view.similar for line in _summary(like.record)))
     yield from _section("What it changes", _diff(view.diff))
     yield from _section("Anchored code", (line for evidence in view.code for line in _code(evidence)))
     yield from _section("Could be anchored to", ((_PLAIN, f"  {target}") for target in view.suggested_anchors))
     yield from _section("Whole files", ((_PLAIN, f"  {path}: {WHOLE_FILE_ADVICE}") for path in view.suggested_applies))
+
+
+def _rivalry(view: ReviewView) -> Iterator[str]:
+    yield from (f"It cannot be approved: {old.id} is {old.status} already" for old in view.retired)
+    yield from (f"{new.id} took its place: {new.title}" for new in view.successors)
+    yield from (f"{rival.id} waits to replace the same record: {rival.title}" for rival in view.rivals)
 
 
 def _section(heading: str, lines: Iterator[Line]) -> list[Line]:

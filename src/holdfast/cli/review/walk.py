@@ -3,11 +3,12 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from holdfast.cli.output import uses_colour
 from holdfast.cli.prepare import prepare
-from holdfast.cli.review.keyboard import read_key, read_line
+from holdfast.cli.review.keyboard import drop_typed_ahead, read_key, read_line
 from holdfast.cli.review.screen import screen
 from holdfast.model.errors import HoldfastError
 from holdfast.model.hidden_characters import revealed
@@ -27,7 +28,14 @@ _KEYS = {
 }
 _OTHER_PROPOSAL_KEYS = {"a": "approve", "r": "reject"}
 _ALWAYS = {"s": "skip", "q": "quit"}
+_HINTS = {
+    "text changed": "nothing was decided.",
+    "subject changed": "nothing was decided.",
+    "code changed": "nothing was decided.",
+    "refuted": "[u] supersedes it, and [x] archives it.",
+}
 _NEXT_SCOPE = {"project": "global", "global": "local"}
+_ViewOf = Callable[[Workspace, str], ReviewView | None]
 
 
 class _Quit(Exception):
@@ -60,27 +68,27 @@ class _Walk:
         self._warned: set[str] = set()
         self._scope: str | None = None
 
-    def through(self, names: list[str], view_of: Callable[[Workspace, str], ReviewView | None]) -> None:
+    def through(self, names: list[str], view_of: _ViewOf) -> None:
         """Each view is made when its turn comes, because an earlier decision may bear on it."""
         for number, name in enumerate(names, 1):
             self._scope = outcome = None
             while not outcome and (view := self._looked_at(view_of, name)):
+                drop_typed_ahead()
                 print("\n" + screen(view, f"{number}/{len(names)}", colour=uses_colour(sys.stdout)))
-                outcome = self._decide(view)
+                outcome = self._decide(view, partial(_version, view_of, self.new_workspace, name))
             if outcome:
                 self.outcomes[outcome] += 1
 
     def proposal(self, workspace: Workspace, proposal_id: str) -> ReviewView | None:
         for proposal in awaiting_review(workspace, proposal_id):
-            record = proposal.record.replace(scope=self._scope or proposal.record.scope)
-            return candidate_view(workspace, proposal.replace(record=record))
+            return candidate_view(workspace, proposal, self._scope)
         return None
 
     def stale_record(self, workspace: Workspace, path: str) -> ReviewView | None:
         record = StoredRecords(workspace).get(path)
         return stale_view(workspace, record) if record.status == "active" else None
 
-    def _looked_at(self, view_of: Callable[[Workspace, str], ReviewView | None], name: str) -> ReviewView | None:
+    def _looked_at(self, view_of: _ViewOf, name: str) -> ReviewView | None:
         workspace = self.new_workspace()
         try:
             return view_of(workspace, name)
@@ -92,15 +100,19 @@ class _Walk:
         finally:
             self._warn(list(map(str, workspace.warnings)))
 
-    def _decide(self, view: ReviewView) -> str | None:
+    def _decide(self, view: ReviewView, version_now: Callable[[], str | None]) -> str | None:
         """Ask for a decision, again after an error. Returns the outcome, or None if the item must be shown again."""
         keys = _KEYS.get(view.action, _OTHER_PROPOSAL_KEYS) | _ALWAYS
+        if view.retired:
+            del keys["a"]
         prompt = "\n" + "  ".join(f"[{key}] {meaning}" for key, meaning in keys.items()) + " > "
         while True:
             try:
                 return self._act(read_key(prompt, "".join(keys)), view)
             except HoldfastError as error:
                 _report(error)
+                if version_now() not in (None, view.version):
+                    return None
 
     def _act(self, key: str, view: ReviewView) -> str | None:
         # A stale record goes by its path, which names one file even where a copy has the same id.
@@ -109,19 +121,19 @@ class _Walk:
             case "a":
                 return self._approve(view)
             case "e":
-                self._run("edit", id=name)
+                self._run("edit", id=name, basedOn=view.version)
             case "m":
                 self._scope = _NEXT_SCOPE.get(view.record.scope, "project")
             case "r":
-                self._run("reject", ids=[name], reason=read_line("Reason, for whoever proposes it again (optional): "))
+                reason = read_line("Reason, for whoever proposes it again (optional): ")
+                self._run("reject", ids=[name], reason=reason, basedOn=[view.version])
                 return "rejected"
             case "c":
-                self._run("confirm", ids=[name])
-                return "confirmed"
+                return self._confirm(view, name)
             case "u":
                 return self._supersede(view, name)
             case "x":
-                self._run("archive", ids=[name])
+                self._run("archive", ids=[name], basedOn=[view.version])
                 return "archived"
             case "s":
                 return "skipped"
@@ -135,14 +147,22 @@ class _Walk:
         question = revealed(f"It was proposed on {view.branch}. Does it hold on this branch too? [y/n] ")
         if is_elsewhere and read_key(question, "yn") == "n":
             return "skipped"
-        self._run("approve", ids=[view.record.id], scope=self._scope, here=bool(is_elsewhere))
+        self._run("approve", ids=[view.record.id], scope=self._scope, here=bool(is_elsewhere), basedOn=[view.version])
         return "approved"
 
+    def _confirm(self, view: ReviewView, name: str) -> str:
+        gone = [evidence.target for evidence in view.code if evidence.state == "gone"]
+        places = [read_line(revealed(f"Where is {target} now? Empty drops the anchor: ")) for target in gone]
+        anchors = list(filter(None, places))
+        self._run("confirm", ids=[name], anchors=anchors, dropGone=bool(gone), basedOn=[view.version])
+        return "confirmed"
+
     def _supersede(self, view: ReviewView, name: str) -> str:
-        self._run("supersede", id=view.target or name)
         if view.action == "feedback":
-            self._warned.add(f"NOTHING_TO_DO: {view.target} is superseded already")
-            self._run("approve", ids=[name], here=True)
+            # The editor opens on the record as it is now, and takes its version from that.
+            self._run("supersede", id=view.target, report=name)
+        else:
+            self._run("supersede", id=name, basedOn=view.version)
         return "superseded"
 
     def _run(self, command: str, **values: Any) -> None:
@@ -157,5 +177,15 @@ class _Walk:
                 print(revealed(f"warning: {warning}"))
 
 
+def _version(view_of: _ViewOf, new_workspace: Callable[[], Workspace], name: str) -> str | None:
+    """The version that an item has now, unless it can no longer be shown."""
+    try:
+        view = view_of(new_workspace(), name)
+    except HoldfastError:
+        return None
+    return view.version if view else None
+
+
 def _report(error: HoldfastError) -> None:
-    print(revealed(f"error: {error}\nhint: {error.hint}"))
+    hint = _HINTS.get(error.reason.name, error.hint) if error.reason else error.hint
+    print(revealed(f"error: {error}\nhint: {hint}"))

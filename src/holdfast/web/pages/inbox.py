@@ -1,11 +1,15 @@
 """The inbox: one proposal at a time, beside what is needed to judge it."""
 
-from starlette.responses import Response
+from collections.abc import Sequence
 
-from holdfast.model.errors import HoldfastError
+from starlette.responses import RedirectResponse, Response
+
 from holdfast.ops.approve import approve
+from holdfast.ops.edit import edit
 from holdfast.ops.reject import reject
+from holdfast.records.results import ShownRecord, version_of
 from holdfast.review.view import awaiting_review, candidate_view
+from holdfast.web.pages.queues import as_seen, chosen, move_on, tick_versions, wanted
 from holdfast.web.paging import Queue
 from holdfast.web.site import Address
 from holdfast.web.visit import Page, Visit, named
@@ -13,34 +17,49 @@ from holdfast.web.visit import Page, Visit, named
 
 def show(visit: Visit) -> Response:
     proposals = awaiting_review(visit.workspace)
-    queue = Queue(proposals, [each.record for each in proposals], visit.asked("id"), visit.asked("page"))
+    queue = Queue(proposals, [each.record for each in proposals], wanted(visit), visit.asked("page"))
     if queue.current is None:
         return visit.page("inbox_empty.html", inbox_count=0)
     view = candidate_view(visit.workspace, queue.current)
-    return visit.page("inbox.html", queue=queue, view=view, inbox_count=len(proposals))
+    # The list shows no code, so only the open item has a whole version.
+    present = {each.id: version_of(each.record) for each in queue.items} | {view.record.id: view.version}
+    versions = tick_versions(visit, present, view.record.id)
+    return visit.page("inbox.html", queue=queue, view=view, versions=versions, inbox_count=len(proposals))
 
 
 def approve_chosen(visit: Visit) -> Response:
-    ids = chosen(visit)
-    result = visit.run(approve, ids=ids, scope=visit.typed("scope") or None, here=bool(visit.typed("here")))
-    return move_on(visit, f"Approved {named([record.title for record in result.records], 'proposal')}.")
+    scope = visit.typed("scope") or None
+    result = visit.run(approve, **as_seen(visit), scope=scope, here=bool(visit.typed("here")))
+    return move_on(visit, f"Approved {approved(result.records)}.")
+
+
+def approved(records: Sequence[ShownRecord]) -> str:
+    """What was approved, and where it went unless all went to the project."""
+    scopes = sorted({record.scope for record in records})
+    place = "" if scopes == ["project"] else f" as {' and '.join(scopes)}"
+    return named([record.title for record in records], "proposal") + place
 
 
 def reject_chosen(visit: Visit) -> Response:
-    result = visit.run(reject, ids=chosen(visit), reason=visit.typed("reason"))
+    result = visit.run(reject, **as_seen(visit), reason=visit.typed("reason"))
     return move_on(visit, f"Rejected {named([record.title for record in result.records], 'proposal')}.")
 
 
-def chosen(visit: Visit) -> list[str]:
-    """The ids that a form acts on."""
-    if ids := visit.form.getlist("id"):
-        return ids
-    raise HoldfastError("INVALID_INPUT", "nothing is selected", "tick one or more in the list first.")
+def open_editor(visit: Visit) -> Response:
+    """A button of the form, and not a link, so that the chosen scope goes along."""
+    path = f"/records/{chosen(visit)[0]}/edit"
+    return RedirectResponse(visit.link(path, next=visit.typed("next"), scope=visit.typed("scope")), 303)
 
 
-def move_on(visit: Visit, text: str) -> Response:
-    """Open the next in the queue."""
-    return visit.done(text, then=Address(visit.path, visit.typed("next")), undone=Address(visit.path, chosen(visit)[0]))
+def replace_successor(visit: Visit) -> Response:
+    """Point a replacement that lost to a rival at the record that won. It goes on waiting."""
+    name = chosen(visit)[0]
+    fields = {"supersedes": visit.form.getlist("supersedes"), "based_on": visit.typed(f"version-{name}")}
+    (record,) = visit.run(edit, id=name, **fields).records
+    here = Address("/", record.id)
+    return visit.done(f"Changed what {named([record.title])} would replace.", then=here, undone=here)
 
 
-PAGES = [Page("/", show, {"approve": approve_chosen, "reject": reject_chosen})]
+PAGES = [
+    Page("/", show, {"approve": approve_chosen, "reject": reject_chosen, "edit": open_editor, "aim": replace_successor})
+]

@@ -53,11 +53,13 @@ def show_one(visit: Visit) -> Response:
 
 
 def archive_one(visit: Visit) -> Response:
-    return _stay(visit, "Archived", visit.run(archive, ids=[visit.name]).records[0])
+    result = visit.run(archive, ids=[visit.name], based_on=visit.form.getlist("version"))
+    return _stay(visit, "Archived", result.records[0])
 
 
 def restore_one(visit: Visit) -> Response:
-    return _stay(visit, "Restored", visit.run(restore, ids=[visit.name]).records[0])
+    result = visit.run(restore, ids=[visit.name], based_on=visit.form.getlist("version"))
+    return _stay(visit, "Restored", result.records[0])
 
 
 def _stay(visit: Visit, verb: str, record: ShownRecord) -> Response:

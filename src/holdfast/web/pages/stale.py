@@ -5,8 +5,10 @@ from starlette.responses import Response
 from holdfast.ops.archive import archive
 from holdfast.ops.confirm import confirm
 from holdfast.records.candidates import pending
+from holdfast.records.catalog import StoredRecords
+from holdfast.records.versions import version_now
 from holdfast.review.view import stale_records, stale_view
-from holdfast.web.pages.inbox import chosen, move_on
+from holdfast.web.pages.queues import as_seen, move_on, tick_versions, wanted
 from holdfast.web.paging import Queue
 from holdfast.web.visit import Page, Visit, named
 
@@ -14,24 +16,27 @@ from holdfast.web.visit import Page, Visit, named
 def show(visit: Visit) -> Response:
     records = stale_records(visit.workspace)
     visit.site.stale_count.last = len(records)
-    queue = Queue(records, records, visit.asked("id"), visit.asked("page"))
+    queue = Queue(records, records, wanted(visit), visit.asked("page"))
     if queue.current is None:
         return visit.page("stale_empty.html")
     name = queue.current.id
     waiting = [each for each in pending(visit.workspace) if name in (each.target, *each.record.supersedes)]
-    return visit.page("stale.html", queue=queue, view=stale_view(visit.workspace, queue.current), waiting=waiting)
+    stored = StoredRecords(visit.workspace)
+    versions = tick_versions(visit, {each.id: version_now(visit.workspace, stored, each) for each in queue.items}, name)
+    view = stale_view(visit.workspace, queue.current)
+    return visit.page("stale.html", queue=queue, view=view, versions=versions, waiting=waiting)
 
 
 def confirm_chosen(visit: Visit) -> Response:
-    moved_to = visit.typed("anchor").strip()
-    result = visit.run(
-        confirm, ids=chosen(visit), anchors=[moved_to] * bool(moved_to), drop_gone=bool(visit.typed("drop_gone"))
-    )
-    return move_on(visit, f"Confirmed {named([record.title for record in result.records])}.")
+    places = visit.pairs("gone", "anchor")
+    result = visit.run(confirm, **as_seen(visit), anchors=list(filter(None, places.values())), drop_gone=bool(places))
+    dropped = ", ".join(target for target, place in places.items() if not place)
+    ending = f", and dropped {dropped}." if dropped else "."
+    return move_on(visit, f"Confirmed {named([record.title for record in result.records])}{ending}")
 
 
 def archive_chosen(visit: Visit) -> Response:
-    result = visit.run(archive, ids=chosen(visit))
+    result = visit.run(archive, **as_seen(visit))
     return move_on(visit, f"Archived {named([record.title for record in result.records])}.")
 
 

@@ -1,20 +1,25 @@
 // Conveniences for forms, all of which work without them.
 "use strict";
 
-// Ticks last while one moves through the list, though each step loads a page.
+// Ticks last while one moves through the list, though each step loads a page. Each keeps the version that it was
+// made on, until its item is open again.
 for (const list of document.querySelectorAll("[data-selection]")) {
   const boxes = [...list.querySelectorAll("[name=id]")];
   const all = list.querySelector("[data-tick-all]");
   const name = `ticked ${location.pathname}`;
+  const version = (box) => list.elements[`version-${box.value}`];
   const update = () => {
-    const ticked = boxes.filter((box) => box.checked).map((box) => box.value);
-    sessionStorage[name] = JSON.stringify(ticked);
+    const ticked = boxes.filter((box) => box.checked);
+    sessionStorage[name] = JSON.stringify(Object.fromEntries(ticked.map((box) => [box.value, version(box).value])));
     all.checked = ticked.length === boxes.length;
     all.indeterminate = ticked.length > 0 && !all.checked;
     list.querySelector("[data-ticked]").textContent = `${ticked.length} ticked`;
   };
-  const earlier = JSON.parse(sessionStorage[name] ?? "[]");
-  for (const box of boxes) box.checked = earlier.includes(box.value);
+  const earlier = JSON.parse(sessionStorage[name] ?? "{}");
+  for (const box of boxes.filter((each) => Object.hasOwn(earlier, each.value))) {
+    box.checked = true;
+    if (!box.closest(".current")) version(box).value = earlier[box.value];
+  }
   list.addEventListener("change", (event) => {
     if (event.target === all) for (const box of boxes) box.checked = all.checked;
     update();

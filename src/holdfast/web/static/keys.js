@@ -29,6 +29,10 @@
     const withCommand = event.ctrlKey || event.metaKey;
     if (event.key === "Escape") {
       field.blur();
+    } else if (event.key === "Enter" && "enterMovesOn" in field.dataset) {
+      event.preventDefault();
+      const fields = [...field.form.querySelectorAll(`[name=${field.name}]`)];
+      fields[fields.indexOf(field) + 1].focus();
     } else if (event.key === "Enter" && (field.dataset.enter || (withCommand && field.form?.matches(".editor")))) {
       event.preventDefault();
       const action = field.dataset.enter ?? (event.shiftKey ? "approve" : "save");

@@ -1,0 +1,87 @@
+"""The version of what a person looked at, and the refusal of a decision that is based on another.
+
+A version is up to three marks joined by dots: of the text, of the records that a proposal would replace or change,
+and of the anchored code. A version that stops early says nothing about the rest.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+from holdfast.anchors.current import code_of, freshness
+from holdfast.model.anchors import parse_target
+from holdfast.model.errors import HoldfastError, Reason
+from holdfast.model.proposals import Candidate, Proposal
+from holdfast.model.records import Record, Status, derived_id
+from holdfast.model.shape import Doc
+from holdfast.records.catalog import StoredRecords
+from holdfast.records.lookup import Lookup
+from holdfast.records.results import version_of
+from holdfast.workspace import Workspace
+
+BasedOn = Annotated[str | None, Doc("The `version` that `show` gave. Refused if it has changed since.")]
+EachBasedOn = Annotated[list[str], Doc("The `version` that `show` gave for each. Refused if any has changed since.")]
+
+
+def version_now(workspace: Workspace, records: StoredRecords, seen: Record | Proposal) -> str:
+    """The whole version of a record or a proposal."""
+    record = seen if isinstance(seen, Record) else seen.record.replace(status="candidate")
+    names = [] if isinstance(seen, Record) else seen.subjects
+    subjects = [each for name in names for each in records.with_id(name)]
+    code = [mark for each in (record, *subjects) for mark in _code_marks(workspace, each)]
+    rest = (derived_id(repr(marks)) if marks else "" for marks in (list(map(version_of, subjects)), code))
+    return ".".join([version_of(record), *rest]).rstrip(".")
+
+
+def text_version(version: str) -> str:
+    """The part of a version that is about the text alone."""
+    return version.partition(".")[0]
+
+
+def require_seen(lookup: Lookup, names: Sequence[str], versions: Sequence[str], status: Status) -> None:
+    """Raise `CONFLICT` unless each thing named is at one of the versions. With no versions, nothing is checked.
+
+    `status` is the one that the decision needs. Any other is left for the operation to refuse, as the plainer reason.
+    """
+    by_text = {text_version(version): version.split(".") for version in versions}
+    for name in names if versions else ():
+        found = lookup.find(name)
+        if isinstance(found, Record) and found.id in lookup.inbox.ids and not lookup.inbox.verdicts(found.id):
+            # git brought a teammate's record before `sync` brought the verdict, so the inbox still shows it.
+            found = (status == "candidate" and lookup.inbox.candidate(found.id)) or found
+        if found.status == status:
+            _require_one(lookup, found, by_text)
+
+
+def _require_one(lookup: Lookup, found: Record | Candidate, by_text: dict[str, list[str]]) -> None:
+    seen = found if isinstance(found, Record) else found.proposal
+    text, subjects, code = [*version_now(lookup.workspace, lookup.records, seen).split("."), "", ""][:3]
+    given = by_text.get(text)
+    if given is None:
+        what, reason = f"{seen.id} changed", Reason("text changed", seen.id)
+    elif given[1:2] not in ([], [subjects]):
+        what, reason = f"the record that {seen.id} is about changed", Reason("subject changed", seen.id)
+    elif given[2:3] not in ([], [code]):
+        what, reason = f"the code of {seen.id} changed", Reason("code changed", seen.id)
+    else:
+        return
+    hint = f"`holdfast show {seen.id}` prints it as it is now; redo your change on that."
+    raise HoldfastError("CONFLICT", f"{what} since it was read", hint, reason)
+
+
+def _code_marks(workspace: Workspace, record: Record) -> Iterator[str]:
+    """Where each anchor's code is, and what it uses. Its whole file counts, as `confirm` vouches for all of that."""
+    if not record.anchors or workspace.found_repository is None:
+        return
+    code = code_of(workspace)
+    for state in freshness(workspace, record, patience=None).anchors:
+        place = parse_target(state.now or state.target)
+        yield f"{state.state} {place}"
+        if state.state not in ("gone", "unknown") and (file := code.tree.readable(place.path)):
+            yield f"{file.digest} {code.reach(place).digest}"
+
+
+def places_now(workspace: Workspace, record: Record) -> tuple[list[str], list[str]]:
+    """The targets that a correction starts from, which are where the record's code is now, and those that are gone."""
+    states = freshness(workspace, record, patience=None).anchors
+    found = dict.fromkeys(state.now or state.target for state in states if state.state != "gone")
+    return list(found), [state.target for state in states if state.state == "gone"]
