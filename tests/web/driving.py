@@ -76,7 +76,9 @@ def add(repo, title, body=None, **fields):
 def go_stale(repo, *titles):
     """Records whose code has changed since they were written."""
     repo.commit({"retry.py": RETRY})
-    records = repo.add(records=[draft(title, anchors=[ANCHOR]) for title in titles]).records
+    records = repo.add(
+        records=[draft(title, f"{title}: it gives up at attempt 3.", anchors=[ANCHOR]) for title in titles]
+    ).records
     repo.commit({"retry.py": RETRY.replace("3", "5")})
     return records
 

@@ -178,10 +178,10 @@ def test_a_refusal_is_explained_and_the_walk_goes_on(repo, review):
 def test_stale_records_are_confirmed_superseded_and_archived(repo, review, tmp_path):
     repo.commit({"auth.py": AUTH})
     for title in ("Refresh is cheap", "Tokens are numbers", "Nothing is cached"):
-        add(repo, title, "It adds one.", anchors=["auth.py::refresh"])
+        add(repo, title, "It adds 1 to the token.", anchors=["auth.py::refresh"])
     ids = [record.id for record in repo.list().records]
     repo.commit({"auth.py": AUTH.replace("+ 1", "+ 2")})
-    terminal = review(**editor(tmp_path, "adds one", "adds two"))
+    terminal = review(**editor(tmp_path, "adds 1", "adds 2"))
 
     screens = [terminal.shows(), terminal.press("ac"), terminal.press("u")]
     terminal.finish("x")
