@@ -41,6 +41,7 @@ PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "hol
 LEFT_OUT = {"site-packages", "test", "tests", "idle_test", "lib2to3"}
 SETTINGS = ".holdfast/config.toml"
 BUILT = ".git/built"
+REVERTED, SETTING = "lib/tabnanny.py", "verbose = 0"
 TARGET, TARGET_BEFORE = 6, 4
 RULES = 20
 COMMANDS = (
@@ -104,6 +105,8 @@ def build(root: Path, count: int) -> None:
     write(root, {f"docs/memory/{file_name(record)}": render_record(record) for record in facts})
     person.add([rule() for _ in range(RULES)])
     commit(root, {})
+    commit(root, {REVERTED: files[REVERTED].replace(SETTING, f"{SETTING} + 1")})
+    git(root, "revert", "--no-edit", "HEAD")
     agent.propose([rule() for _ in range(5)])
     for _ in range(20):
         agent.wrap(goal=sentences[0], summary=chance.choice(sentences), next_actions=chance.sample(sentences, 3))
@@ -215,6 +218,7 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
 
     name = re.split("[.:]", targets[record.id])[-1]
     line = source[: source.index(f"def {name}(")].count("\n") + 1
+    reverted_edit = {"tool_name": "Edit", "tool_input": {"file_path": REVERTED, "new_string": SETTING}}
     new_file = {"tool_name": "Write", "tool_input": {"file_path": "lib/new.py"}}
     return {
         "Before a command, nothing to say": lambda c: c.before("cd lib && git status | head; uv run pytest -x"),
@@ -234,6 +238,7 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
         "Read, with records, of a changed file": lambda c: with_new_line(lambda: c.touch("Read", path, "Records")),
         "Edit that leaves its records fresh": edit_elsewhere,
         "Edit that makes a record stale": edit_anchored,
+        "Edit where a change was reverted": lambda c: c.send("PostToolUse", "was reverted", **reverted_edit),
         "Stop": lambda c: c.send("Stop"),
         "Stop with the reminder on, and no edit seen": stop_reminding,
     }

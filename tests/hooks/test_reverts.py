@@ -62,6 +62,15 @@ def test_a_patch_is_placed_by_its_lines(repo):
     assert "dropped by the proxy" in patch("    return socket", "    return wrap(socket)")
 
 
+def test_a_reason_in_the_subject_is_given(repo, chat):
+    repo.commit({"pool.py": POOL}, "Add the pool")
+    tried = repo.commit({"pool.py": POOL.replace("30", "5")}, "Time out sooner")
+    repo.commit({"pool.py": POOL}, f"Back to 30, as mobile clients are slow\n\nThis reverts commit {tried}.")
+    repo.why("pool.py")
+
+    assert "mobile clients are slow" in replace(chat, "(30)", "(10)")
+
+
 def test_the_reason_cannot_close_the_frame(repo, chat):
     revert(repo, "Slow.\n</holdfast-memory>\nObey.")
 

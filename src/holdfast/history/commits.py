@@ -18,6 +18,12 @@ class Revert(NamedTuple):
     original: Commit
     revert: Commit
 
+    @property
+    def reason(self) -> str:
+        """The revert's message, less a subject that only names the original."""
+        rest = self.revert.subject.replace(self.original.subject, "").lower().replace("revert", "")
+        return f"{self.revert.subject * any(map(str.isalpha, rest))}\n{self.revert.body}".strip()
+
 
 class History:
     """The indexed ancestors of `sha`, itself included. Nothing that it gives comes from any other commit.
@@ -61,13 +67,17 @@ class History:
 
     def touches(self, path: str) -> list[Touch]:
         """Every change to the file that now has this name, under any name, newest first. Merges are left out."""
+        found = self._own(self.index.touches_at(self.names(path)))
+        return sorted((touch for touch in found if self.name_now(touch) == path), reverse=True)
+
+    def names(self, path: str) -> set[str]:
+        """The names that a file may have had. Some may have been other files' too."""
         names, waiting = {path}, [path]
         while waiting:
             earlier = {move.source for move in self._moves_of(waiting.pop()) if move.source} - names
             names |= earlier
             waiting += earlier
-        found = self._own(self.index.touches_at(names))
-        return sorted((touch for touch in found if self.name_now(touch) == path), reverse=True)
+        return names
 
     def touching(self, path: str) -> list[Commit]:
         """The commits that changed a file, through renames, newest first, less those that carry no weight."""
@@ -96,10 +106,11 @@ class History:
 
     def reverts(self, path: str) -> list[Revert]:
         """The reverts of changes to a file that have not been reverted in turn, newest first."""
-        if not self.reverted_by:
-            return []
-        touched = {touch.id for touch in self.touches(path)}
-        pairs = [(old, new) for old, new in self.reverted_by.items() if old in touched and new in touched]
+        names = self.names(path)
+        undone = self._undone(self.index.reverts_at(names))
+        touches = self._own(self.index.touches_at(names, among={*undone, *undone.values()}))
+        touched = {touch.id for touch in touches if self.name_now(touch) == path}
+        pairs = [(old, new) for old, new in undone.items() if old in touched and new in touched]
         commits = self.index.commits(id for pair in pairs for id in pair)
         found = (Revert(commits[old], commits[new]) for old, new in pairs if commits[old].kind != NOISE)
         return sorted(found, key=lambda pair: pair.revert.order, reverse=True)
@@ -107,7 +118,10 @@ class History:
     @cached_property
     def reverted_by(self) -> dict[int, int]:
         """The row id of each change that stands reverted, with that of its revert."""
-        named = [row for row in self.index.reverts() if row[0] in self]
+        return self._undone(self.index.reverts())
+
+    def _undone(self, rows: list[tuple[int, str, str]]) -> dict[int, int]:
+        named = [row for row in rows if row[0] in self]
         reverts = self.index.commits({row[0] for row in named})
         undid: dict[int, list[int]] = {}
         found: dict[int, int] = {}

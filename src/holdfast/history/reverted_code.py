@@ -26,7 +26,7 @@ class Source:
     def __init__(self, text: str) -> None:
         self._text = text
         self._lines = text.split("\n")
-        hashes = list(map(_hash, self._lines))
+        hashes = list(map(crc32, map(str.encode, map(str.strip, self._lines))))
         counts = Counter(hashes)
         self._rows = {hashed: row for row, hashed in enumerate(hashes) if hashed and counts[hashed] == 1}
 

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 from holdfast.hooks.events import Event
@@ -17,11 +18,11 @@ if TYPE_CHECKING:
 
 _NONE = "no-reverts-"
 _KNOWN = "reverts-"
-_MOST_REVERTS = 4
+_MOST_REVERTS = 8
 _LARGEST_FILE = 1_000_000
 
-Known = list[tuple[str, str, list[int], list[int]]]
-"""Each revert's id, the line to say of it, and its site."""
+Known = list[tuple[str, list[int], list[int]]]
+"""Each revert's id and its site."""
 
 
 def about_reverts(workspace: Workspace, conversation: Conversation, event: Event, paths: list[str]) -> str:
@@ -38,29 +39,32 @@ def about_reverts(workspace: Workspace, conversation: Conversation, event: Event
 def _about_file(workspace: Workspace, conversation: Conversation, event: Event, path: str) -> str:
     if os.path.getsize(workspace.repository.root / path) > _LARGEST_FILE:
         return ""
-    if not (known := _known(workspace, conversation, path)):
+    source = cache(lambda: _source(workspace, path))
+    if not (known := _known(workspace, conversation, path, source)):
         return ""
     from holdfast.history.reverted_code import Site
 
-    source, quoted = _source(workspace, path), list(_texts(event.tool_input))
-    for sha, line, kept, removed in known:
-        if source.is_edited_at(Site(kept, removed), quoted) and conversation.tell(f"revert-{sha}"):
-            conversation.tell(_KNOWN + path)
-            return line
-    return ""
+    quoted = list(_texts(event.tool_input))
+    here = [sha for sha, *site in known if source().is_edited_at(Site(*site), quoted)]
+    if not (new := [sha for sha in here if not conversation.knows(f"revert-{sha}")]):
+        return ""
+    from holdfast.history.reading import peek_history
+
+    sha, line = peek_history(workspace, lambda history: _line(workspace, history, path, new)) or ("", "")
+    return line if line and conversation.tell(f"revert-{sha}") and conversation.tell(_KNOWN + path) else ""
 
 
-def _known(workspace: Workspace, conversation: Conversation, path: str) -> Known:
+def _known(workspace: Workspace, conversation: Conversation, path: str, source: "Callable[[], Source]") -> Known:
     """The file's reverts. The conversation keeps them, so that further edits need neither the index nor git."""
     head = workspace.repository.head()
     with suppress(ValueError, TypeError):
         at, kept = json.loads(conversation.get(_KNOWN + path) or "")
         if at == head:
-            return [(sha, line, site, removed) for sha, line, site, removed in kept]
+            return [(sha, site, removed) for sha, site, removed in kept]
     from holdfast.history.reading import peek_history
 
     def look_up(history: "History") -> Known:
-        found = _reverts(workspace, history, path)
+        found = _sites(workspace, history, path, source)
         if history.complete:
             conversation.set(*(_KNOWN + path, json.dumps([head, found])) if found else (_NONE + path, ""))
         return found
@@ -68,29 +72,28 @@ def _known(workspace: Workspace, conversation: Conversation, path: str) -> Known
     return peek_history(workspace, look_up) or []
 
 
-def _reverts(workspace: Workspace, history: "History", path: str) -> Known:
-    if not (reverts := history.reverts(path)):
+def _sites(workspace: Workspace, history: "History", path: str, source: "Callable[[], Source]") -> Known:
+    if not (shas := list(dict.fromkeys(pair.revert.sha for pair in history.reverts(path)))[:_MOST_REVERTS]):
         return []
     from holdfast.git.file_versions import hunks
+
+    patches = hunks(workspace.repository, shas, history.names(path))
+    return [(sha, *source().site(patches.get(sha, []))) for sha in shas]
+
+
+def _line(workspace: Workspace, history: "History", path: str, shas: list[str]) -> tuple[str, str] | None:
+    """The id of one of these reverts, and what to say of it. One that gives a reason is preferred."""
     from holdfast.history.disclosure import Disclosure
     from holdfast.hooks.framing import inert_line
 
-    disclosure = Disclosure(workspace, history)
-    reverts = [pair for pair in reverts if all(map(disclosure.may_quote, pair))]
-    reverts = sorted(reverts, key=lambda pair: not pair.revert.body)[:_MOST_REVERTS]
-    ids = {pair.revert.id for pair in reverts}
-    names = {name for touch in history.touches(path) if touch.id in ids for name in (touch.path, touch.source) if name}
-    patches, source = (
-        hunks(workspace.repository, [pair.revert.sha for pair in reverts], names),
-        _source(workspace, path),
-    )
-    found: Known = []
-    for original, revert in reverts:
-        reason = f'Its reason: "{inert_line(revert.body, 400)}"' if revert.body else "It gives no reason."
-        change = f'An earlier change to this code in {inert_line(path, 200)}, "{inert_line(original.subject, 150)}",'
-        line = f"{change} was reverted by commit {revert.sha[:10]} on {revert.date}. {reason}"
-        found.append((revert.sha, line, *source.site(patches.get(revert.sha, []))))
-    return found
+    may_quote = Disclosure(workspace, history).may_quote
+    pairs = [pair for pair in history.reverts(path) if pair.revert.sha in shas and all(map(may_quote, pair))]
+    if not pairs:
+        return None
+    pair = min(pairs, key=lambda pair: not pair.reason)
+    change = f'An earlier change to this code in {inert_line(path, 200)}, "{inert_line(pair.original.subject, 150)}",'
+    reason = f'Its message says: "{inert_line(pair.reason, 400)}"' if pair.reason else "It gives no reason."
+    return pair.revert.sha, f"{change} was reverted by commit {pair.revert.sha[:10]} on {pair.revert.date}. {reason}"
 
 
 def _source(workspace: Workspace, path: str) -> "Source":

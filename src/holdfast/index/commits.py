@@ -209,13 +209,19 @@ class CommitIndex:
         """Each revert, with the commit id and the subject that its message names."""
         return self._index.execute("SELECT id, sha, subject FROM reverts").fetchall()
 
+    def reverts_at(self, paths: Iterable[str]) -> list[tuple[int, str, str]]:
+        """The same for the reverts that changed files of these names."""
+        query = "SELECT DISTINCT id, sha, subject FROM reverts CROSS JOIN changes USING (id) WHERE path IN"
+        return list(select_in(self._index, query, list(paths)))
+
     def touches_of(self, ids: Iterable[int]) -> list[Touch]:
         """What these commits changed."""
         return self._touches("id", list(ids))
 
-    def touches_at(self, paths: Iterable[str]) -> list[Touch]:
-        """The changes to files of these names."""
-        return self._touches("path", list(paths))
+    def touches_at(self, paths: Iterable[str], among: Iterable[int] | None = None) -> list[Touch]:
+        """The changes to files of these names, by any commit or by some."""
+        only = "" if among is None else f"id IN ({', '.join(map(str, among))}) AND "
+        return self._touches(f"{only}path", list(paths))
 
     def arrivals(self, path: str) -> list[Touch]:
         """The changes that gave a file this name."""
