@@ -43,6 +43,7 @@ def test_every_tool_works_in_both_eras(repo, record, mode, version):
         assert "On Tuesdays." in text("read", id="notes/deploys.md")
         assert "deploys.md" in text("read", id="notes")
         assert record.id in text("why", target="src/auth.py::refresh_token")
+        assert "(introduced)" in text("why", target="src/auth.py::refresh_token", history=True)
         text("propose", **fact("Tokens last an hour", "The provider fixes it.", "src/auth.py"))
         text("feedback", id=record.id, stale=True, reason="It moved.")
         repo.write("src/auth.py", "def refresh_token():\n    return 2\n")

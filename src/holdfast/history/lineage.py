@@ -57,7 +57,7 @@ class _Missing(Exception):
 
 def follow(repository: Repository, worktree: Tree, definitions: list[Definition], seconds: float | None) -> Lineage:
     """The commits of HEAD that changed any of some definitions, which are given as they are in the worktree."""
-    return _Walk(repository, worktree).run(definitions, None if seconds is None else time.monotonic() + seconds)
+    return _Walk(repository, worktree).run(definitions, seconds)
 
 
 class _Walk:
@@ -73,9 +73,11 @@ class _Walk:
         self._files: dict[tuple[str, str], File] = {}
         self._gap: Gap | None = None
 
-    def run(self, definitions: list[Definition], deadline: float | None) -> Lineage:
+    def run(self, definitions: list[Definition], seconds: float | None) -> Lineage:
         order = count()
         queue = [(0, next(order), place) for each in definitions for place in self._committed(each)]
+        # From here, so that a slow first answer from git does not leave no time to use it.
+        deadline = None if seconds is None else time.monotonic() + seconds
         seen: set[tuple[str, str, int]] = set()
         steps: dict[str, Step] = {}
         graph: dict[str, tuple[int, set[str]]] = {}

@@ -81,7 +81,7 @@ def _sites(workspace: Workspace, history: "History", path: str, source: "Callabl
     return [(sha, *source().site(patches.get(sha, []))) for sha in shas]
 
 
-def _line(workspace: Workspace, history: "History", path: str, shas: list[str]) -> tuple[str, str] | None:
+def _line(workspace: Workspace, history: "History", path: str, shas: list[str]) -> tuple[str, str]:
     """The id of one of these reverts, and what to say of it. One that gives a reason is preferred."""
     from holdfast.history.disclosure import Disclosure
     from holdfast.hooks.framing import inert_line
@@ -89,7 +89,7 @@ def _line(workspace: Workspace, history: "History", path: str, shas: list[str]) 
     may_quote = Disclosure(workspace, history).may_quote
     pairs = [pair for pair in history.reverts(path) if pair.revert.sha in shas and all(map(may_quote, pair))]
     if not pairs:
-        return None
+        return "", ""
     pair = min(pairs, key=lambda pair: not pair.reason)
     change = f'An earlier change to this code in {inert_line(path, 200)}, "{inert_line(pair.original.subject, 150)}",'
     reason = f'Its message says: "{inert_line(pair.reason, 400)}"' if pair.reason else "It gives no reason."
