@@ -215,8 +215,11 @@ def _is_generated(value: str, shortest: int) -> bool:
     if len(value) < shortest or not _has(r"^[\w+/~-]+$", value) or _has(_NAMED_THING, value):
         return False
     changes = len(compiled(r"[a-z](?=[A-Z0-9])|[A-Z](?=[A-Z]?\d|[A-Z][a-z])|\d(?=[A-Za-z])").findall(value))
-    is_mixed = _has("[a-z]", value) and _has("[A-Z]", value) and changes >= len(value) / 5
-    return is_mixed and not _is_wordy(value, share=0.7 if _has(r"\d", value) else 0.5) and not _is_name(value)
+    is_mixed = _has("[g-z]", value) and _has("[A-Z]", value) and changes >= len(value) / 5
+    # Hex after a label, or a timestamp, makes the id of a session, a build or a backup.
+    if not is_mixed or _has(r"\d{8}|[_-][0-9a-f]{7,}$", value):
+        return False
+    return not _is_wordy(value, share=0.7 if _has(r"\d", value) else 0.5) and not _is_name(value)
 
 
 def _stands_alone(text: str, name: int, start: int, end: int) -> bool:
