@@ -39,6 +39,12 @@ from holdfast.workspace import Workspace
 
 PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "holdfast"
 LEFT_OUT = {"site-packages", "test", "tests", "idle_test", "lib2to3"}
+DOCUMENTS = {
+    "AGENTS.md": "Prices are rounded by `round_price()` in `shop/prices.py`.\n" + "Keep `commits` small.\n" * 100,
+    "docs/adr/0001-tax.md": "# Tax comes last\n\nStatus: accepted\n\nSee `shop/tax.py`.\n",
+    "shop/prices.py": "def round_price(price):\n    return round(price, 2)\n",
+    "shop/tax.py": "RATE = 0.2\n",
+}
 SETTINGS = ".holdfast/config.toml"
 BUILT = ".git/built"
 REVERTED, SETTING = "lib/tabnanny.py", "verbose = 0"
@@ -98,7 +104,7 @@ def build(root: Path, count: int) -> None:
         return Anchor(str(target), head[:12], fingerprint(target, code.tree), code.reach(target).digest)
 
     core = {f"docs/memory/{name}.md": " ".join(chance.sample(sentences, 20)) for name in ("product", "conventions")}
-    head = commit(root, files | core | {"notes.txt": "Plain.\n", SETTINGS: "[core]\nbudget_percent = 10\n"})
+    head = commit(root, files | core | DOCUMENTS | {"notes.txt": "Plain.\n", SETTINGS: "[core]\nbudget_percent = 10\n"})
     person, agent = holdfast.open(root, actor="human"), holdfast.open(root, actor="agent")
     code = code_of(Workspace(root, actor.agent()))
     facts = [fact(number, pinned(parse_target(targets[number % len(targets)]))) for number in range(count)]
@@ -208,6 +214,10 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
         edited = source.replace(signature, f"{signature}_{uuid.uuid4().hex}, ")
         return with_file(path, edited, lambda: conversation.touch("Edit", path, "may be stale"))
 
+    def rename(conversation: Conversation) -> Timing:
+        call = {"tool_name": "Edit", "tool_input": {"file_path": "shop/prices.py", "old_string": "def round_price("}}
+        return with_file("shop/prices.py", "", lambda: conversation.send("PostToolUse", "AGENTS.md:1", **call))
+
     def stop_reminding(conversation: Conversation) -> Timing:
         def stop() -> Timing:
             read_settings(root)
@@ -239,6 +249,8 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
         "Edit that leaves its records fresh": edit_elsewhere,
         "Edit that makes a record stale": edit_anchored,
         "Edit where a change was reverted": lambda c: c.send("PostToolUse", "was reverted", **reverted_edit),
+        "Read of a file that an ADR names": lambda c: c.touch("Read", "shop/tax.py", "ADRs that name"),
+        "Edit that renames what AGENTS.md names": rename,
         "Stop": lambda c: c.send("Stop"),
         "Stop with the reminder on, and no edit seen": stop_reminding,
     }

@@ -23,6 +23,18 @@ def test_init_ends_with_what_it_found_and_what_to_do(repo):
     assert any("exclude_docs: /memory/" in (check.hint or "") for check in repo.doctor().checks)
 
 
+def test_init_works_in_a_clone_that_lacks_earlier_trees(repo):
+    repo.commit({"AGENTS.md": "See `src/a.py`.\n", "src/a.py": "a = 1\n"})
+    repo.git("rm", "src/a.py")
+    repo.commit()
+    repo.git("config", "uploadpack.allowFilter", "true")
+
+    result = repo.clone("partial", "--filter=tree:0").init(mode="keyword")
+
+    assert result.documents
+    assert any("documents were not checked" in each for each in result.warnings)
+
+
 @pytest.mark.parametrize(
     ("path", "settings", "line"),
     [

@@ -25,12 +25,18 @@ def deletions(repository: Repository, base: str | None, end: str) -> dict[str, s
 
 def renames(repository: Repository, commit: str | None) -> dict[str, str]:
     """The new path of each file that a commit, or with None the staged work, renamed."""
-    compared = (f"{commit}^", commit) if commit else ("HEAD",)
+    compared = (f"{commit}^", commit) if commit else ("--cached", "HEAD")
     try:
         fields = names(repository.git("diff", "-M", "-l5000", "--diff-filter=R", *_PLAIN, *compared, "--"))
     except GitError:  # A partial clone lacks the contents.
         return {}
     return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def uncommitted_paths(repository: Repository) -> set[str]:
+    """The files that differ from HEAD. `git diff` would tell too, but it rewrites the index."""
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+    return {entry[3:] for entry in names(repository.git("status", *options))}
 
 
 def has_path(repository: Repository, commit: str, path: str) -> bool:

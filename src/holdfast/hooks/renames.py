@@ -24,7 +24,7 @@ _PATCH_KEYS = ("command", "cmd", "input", "patch", "patchText")
 _DEFINED = (
     r"\b(?:def|class|function|func|fn|fun|type|struct|enum|trait|interface) +(?:\([^()\n]*\) *)?(\w+)"
     r"|^(?:(?:export|pub) +)?(?:const|let|var) +(\w+)"
-    r'|^(\w[\w-]*) *[:=]|^\s*"([\w:.-]+)" *:'
+    r'|^(\w[\w-]*) *[:=]|^[ \t]*"([\w:.-]+)" *:'
 )
 _MANIFEST_OF = {"package.json": ("npm", "pnpm", "yarn", "bun"), "makefile": ("make",), "justfile": ("just",)}
 _MOST_TOLD = 5

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from holdfast.anchors.current import code_of
+from holdfast.git.command import GitError
 from holdfast.hosts.installed import installed_hosts
 from holdfast.hosts.installing import detect_hosts
 from holdfast.hosts.site import Site
@@ -65,9 +66,17 @@ class Survey(Shape):
 def survey(workspace: Workspace) -> Survey:
     """Look around. It writes nothing but caches."""
     adrs, retired = count_decisions(workspace, code_of(workspace).tree.paths)
-    dead = sorted(check_documents(workspace).dead, key=lambda each: not is_instruction_file(each.path))
     tools: list[str] = [name for name in importable(workspace) if name not in _SEARCHED_IN_PLACE]
-    return Survey(adrs, retired, dead, tools, *_hosts(workspace))
+    return Survey(adrs, retired, _dead_references(workspace), tools, *_hosts(workspace))
+
+
+def _dead_references(workspace: Workspace) -> list[DeadReference]:
+    """Those in instruction files first. A partial clone may lack the history, and `init` does not need it."""
+    try:
+        return sorted(check_documents(workspace).dead, key=lambda each: not is_instruction_file(each.path))
+    except GitError as error:
+        workspace.warn(error.code, f"documents were not checked for dead references: {error.message}")
+        return []
 
 
 def _hosts(workspace: Workspace) -> tuple[list[str], list[str]]:

@@ -25,10 +25,10 @@ def absent_from_code(past: Past, names: Iterable[str]) -> set[str]:
     stored = past.cache.get(*key)
     head, were_uncommitted, known = stored or (past.head, [], {})
     try:
-        changed = past.uncommitted if head == past.head else changed_paths(past.repository, head, None)
+        changed = set() if head == past.head else changed_paths(past.repository, head, past.head)
     except GitError:  # That commit has been pruned.
         changed, known = set(), {}
-    changed = changed.union(were_uncommitted)
+    changed = changed.union(were_uncommitted, past.uncommitted)
     where: dict[str, str | None] = {name: path for name, path in known.items() if path not in changed}
     unsettled = {name for name in wanted if name not in where}
     where |= _search(past, sorted(changed), unsettled | {name for name, path in where.items() if path is None})

@@ -8,7 +8,7 @@ from typing import Any
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.current import code_of
 from holdfast.git import removals
-from holdfast.git.code import changed_paths, merge_base
+from holdfast.git.code import merge_base
 from holdfast.git.command import GitError
 from holdfast.workspace import Workspace
 
@@ -38,7 +38,7 @@ class Past:
     @cached_property
     def uncommitted(self) -> set[str]:
         """The files that differ from HEAD."""
-        return changed_paths(self.repository, self.head, None)
+        return removals.uncommitted_paths(self.repository)
 
     @cached_property
     def files(self) -> dict[str, None]:
