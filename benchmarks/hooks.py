@@ -28,11 +28,12 @@ from pathlib import Path
 
 import holdfast
 from benchmarks.sets import commit, git, print_row, write
+from holdfast.anchors.code import Code
 from holdfast.anchors.current import code_of
 from holdfast.anchors.pinning import fingerprint
 from holdfast.formats.record_file import read_record, render_record
 from holdfast.model import actor
-from holdfast.model.anchors import Target, parse_target
+from holdfast.model.anchors import parse_target
 from holdfast.model.records import Anchor, Record, Source, Triggers, file_name
 from holdfast.model.times import timestamp
 from holdfast.workspace import Workspace
@@ -74,6 +75,30 @@ def functions(body: list[ast.stmt], prefix: str = "") -> list[tuple[str, str]]:
     return found + [each for node in classes for each in functions(node.body, f"{prefix}{node.name}.")]
 
 
+def pinned(code: Code, target: str, head: str) -> Anchor:
+    """As `add` pins it, without the search for copies of its code. That takes far longer, and no case needs it."""
+    place = parse_target(target)
+    return Anchor(target, head[:12], fingerprint(place, code.tree), code.reach(place).stored)
+
+
+def code_in(root: Path) -> Code:
+    return code_of(Workspace(root, actor.agent()))
+
+
+def facts_in(root: Path, most: int | None = None) -> list[Record]:
+    files = sorted(root.glob("docs/memory/facts/*-*.md"))[:most]
+    return [read_record(file.read_bytes(), f"facts/{file.name}").record for file in files]
+
+
+def is_built(root: Path) -> bool:
+    """Whether an earlier run finished building it, and pinned anchors as this version does."""
+    if not (root / BUILT).exists():
+        return False
+    git(root, "checkout", "--", ".")  # A run may have been ended in the middle of a case.
+    code, anchors = code_in(root), (record.anchors[0] for record in facts_in(root, 20))
+    return all(anchor == pinned(code, anchor.target, anchor.commit) for anchor in anchors)
+
+
 def build(root: Path, count: int) -> None:
     files, chance = library(), random.Random(0)
     found = [(f"{path}::{name}", doc) for path, text in files.items() for name, doc in functions(ast.parse(text).body)]
@@ -99,15 +124,11 @@ def build(root: Path, count: int) -> None:
         title, body = chance.sample(sentences, 2)
         return {"kind": "decision", "title": title[:60], "body": body, "sources": ["#1"]}
 
-    def pinned(target: Target) -> Anchor:
-        """As `add` pins it, without the search for copies of its code. That takes far longer, and no case needs it."""
-        return Anchor(str(target), head[:12], fingerprint(target, code.tree), code.reach(target).digest)
-
     core = {f"docs/memory/{name}.md": " ".join(chance.sample(sentences, 20)) for name in ("product", "conventions")}
     head = commit(root, files | core | DOCUMENTS | {"notes.txt": "Plain.\n", SETTINGS: "[core]\nbudget_percent = 10\n"})
     person, agent = holdfast.open(root, actor="human"), holdfast.open(root, actor="agent")
-    code = code_of(Workspace(root, actor.agent()))
-    facts = [fact(number, pinned(parse_target(targets[number % len(targets)]))) for number in range(count)]
+    code = code_in(root)
+    facts = [fact(number, pinned(code, targets[number % len(targets)], head)) for number in range(count)]
     write(root, {f"docs/memory/{file_name(record)}": render_record(record) for record in facts})
     person.add([rule() for _ in range(RULES)])
     commit(root, {})
@@ -120,12 +141,11 @@ def build(root: Path, count: int) -> None:
 
 
 def prepare(root: Path, count: int) -> None:
-    """The repository as it was built, with its index up to date. A run may have been ended at any point."""
-    if not (root / BUILT).exists():
+    """The repository as it was built, with its index up to date."""
+    if not is_built(root):
         if root.exists():
             shutil.rmtree(root)
         build(root, count)
-    git(root, "checkout", "--", ".")
     time.sleep(2.1)  # No cache trusts a file that was written a moment ago.
     holdfast.open(root).ingest(mode="keyword")
 
@@ -178,8 +198,7 @@ def one_round(root: Path, tasks: dict[str, Callable[[Conversation], Timing]]) ->
 
 
 def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
-    files = sorted(root.glob("docs/memory/facts/*-*.md"))
-    records = [read_record(file.read_bytes(), f"facts/{file.name}").record for file in files]
+    records = facts_in(root)
     targets = {record.id: record.anchors[0].target for record in records}
     paths = {id: target.partition("::")[0] for id, target in targets.items()}
     record = sorted(records, key=lambda record: (root / paths[record.id]).stat().st_size)[len(records) // 2]

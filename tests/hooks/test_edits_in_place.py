@@ -58,7 +58,7 @@ def test_a_new_successor_retires_the_record(record, edit, chat):
 
 
 def test_in_a_store_too_large_to_check_a_withdrawn_record_is_still_withheld(repo, edit, monkeypatch):
-    monkeypatch.setattr(recent_records, "_SMALL_STORE", 0)
+    monkeypatch.setattr(recent_records, "SMALL_STORE", 0)
     assert len(records_at(repo.workspace("agent"), "src/auth.py")) == 1
     edit("status: active", "status: active\naccess: human")
 
@@ -66,7 +66,7 @@ def test_in_a_store_too_large_to_check_a_withdrawn_record_is_still_withheld(repo
 
 
 def test_in_a_store_too_large_to_check_a_new_file_is_still_seen(repo, edit, monkeypatch):
-    monkeypatch.setattr(recent_records, "_SMALL_STORE", 0)
+    monkeypatch.setattr(recent_records, "SMALL_STORE", 0)
     repo.add(fact("The limit is one", "It was measured.", "src/other.py"))
 
     assert len(records_at(repo.workspace("agent"), "src/other.py")) == 1

@@ -110,7 +110,7 @@ def test_a_refuted_record_guards_nothing(repo):
 
 
 def test_a_large_store_sees_new_files_at_once_and_edits_in_place_after_a_search(repo, monkeypatch):
-    monkeypatch.setattr("holdfast.records.trigger_table._SMALL_STORE", 0)
+    monkeypatch.setattr("holdfast.records.trigger_table.SMALL_STORE", 0)
     repo.commit({"docs/memory/facts/other.md": "Other."})
     assert not refuses(repo)
     file = repo.write("docs/memory/facts/publish.md", GUARD.format(""))

@@ -6,11 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from holdfast.anchors.cache import Cache
-from holdfast.anchors.edits import MEMBER_OF
 from holdfast.anchors.file import File
 from holdfast.anchors.fingerprint import code_hash
 from holdfast.anchors.outline import Key
-from holdfast.anchors.reading import Reading, read
+from holdfast.anchors.reading import MEMBER_OF, Reading, read
 from holdfast.model.anchors import Target
 
 CALL = "("

@@ -5,9 +5,8 @@ from difflib import SequenceMatcher
 from itertools import chain
 from typing import NamedTuple
 
-from holdfast.anchors.reading import Line, Reading
+from holdfast.anchors.reading import MEMBER_OF, Line, Reading
 
-MEMBER_OF = (".", "?.", "->", "::")
 # Past this, aligning lines takes seconds. They are then compared as two sets.
 _MOST_ALIGNED_LINES = 2000
 

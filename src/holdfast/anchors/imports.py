@@ -13,7 +13,7 @@ EVERYTHING = "*"
 _PYTHON = re.compile(
     r"^[ \t]*(?:from[ \t]+(?P<module>[\w.]+)[ \t]+)?import[ \t]+(?P<names>\([^)]*\)|(?:.*\\\n)*.*)", re.MULTILINE
 )
-_SCRIPT = re.compile(
+_SCRIPT = (
     r"""\b(?:import|export)\s+(?:type\s+)?(?P<names>[\w$\s,*]{0,200}(?:\{[^{}]*\}\s*)?)from\s*["'](?P<module>[^"'\n]+)"""
     r"""|(?P<bound>\b[\w$]+|\{[^{}]*\})\s*=\s*require\(\s*["'](?P<required>[^"'\n]+)["']\s*\)(?:\.(?P<member>[\w$]+))?"""
 )
@@ -71,7 +71,7 @@ def _python_file(path: str, module: str, exists: Exists) -> str | None:
 
 
 def _script(path: str, text: str, exists: Exists) -> Iterator[Import]:
-    for match in _SCRIPT.finditer(text):
+    for match in re.finditer(_SCRIPT, text):
         found = _script_file(path, match["module"] or match["required"], exists)
         if found is None:
             continue

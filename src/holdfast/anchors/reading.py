@@ -7,6 +7,7 @@ from holdfast.anchors.file import File
 from holdfast.anchors.languages import PARSE_BYTES
 from holdfast.model.anchors import Target
 
+MEMBER_OF = (".", "?.", "->", "::")
 _TOKEN = re.compile(r"\d[\d.]*\d|\w+|[^\w\s]")
 
 

@@ -9,6 +9,7 @@ from holdfast.model.anchors import Target, parse_target
 from holdfast.model.records import Record
 from holdfast.model.text import counted
 from holdfast.records.local import local_records
+from holdfast.records.rereading import reread
 from holdfast.store.conversations import Conversation
 from holdfast.workspace import Workspace
 
@@ -117,11 +118,7 @@ def _stale_notice(workspace: Workspace, conversation: Conversation, found: list[
 
 def _with_text(workspace: Workspace, record: Record) -> Record | None:
     """A change is weighed against a record's text, which the conversation's cache does not keep."""
-    if record.title:
-        return record
-    from holdfast.search.hook_lookup import reread
-
-    return reread(workspace, record)
+    return record if record.title else reread(workspace, record)
 
 
 def _paths(found: list[_Anchored]) -> str:

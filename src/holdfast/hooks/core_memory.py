@@ -1,6 +1,7 @@
 """Core memory within a hook's size limit: whole files, and the names of those that did not fit."""
 
 import json
+import os
 import zlib
 
 from holdfast.core_memory.loading import core_files, core_folders, within_budget
@@ -77,7 +78,8 @@ def _loadable(workspace: Workspace) -> tuple[list[CoreFile], list[CoreFile]]:
 
 def _imported(workspace: Workspace, host: Host, files: list[CoreFile]) -> list[CoreFile]:
     project = workspace.found_repository.root if workspace.found_repository else None
-    if not (files and host.imports_file(project)):
+    instructions = filter(None, map(host.imports_file, (project, None)))
+    if not (files and any(map(os.path.exists, instructions))):
         return []
     from holdfast.hosts.imports import imported_files
 

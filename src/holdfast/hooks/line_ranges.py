@@ -41,16 +41,17 @@ def overlaps(workspace: Workspace, target: Target, read: list[Lines]) -> bool:
 
 
 def _spans(workspace: Workspace, target: Target) -> list[Lines]:
-    """Where a symbol is. It is cached by the file's content, because parsing is most of a hook's time."""
+    """Where a symbol is. That is cached by the file's content, because parsing is most of a hook's time."""
     from holdfast.anchors.cache import Cache
     from holdfast.anchors.current import code_of
 
     file = code_of(workspace).tree.readable(target.path)
     if file is None:
         return []
-    cache, key = Cache(workspace.cache_dir / "anchors"), ("spans", str(target), file.digest)
-    if (spans := cache.get(*key)) is None:
-        symbols = file.outline.named(target.symbol or "", abbreviated=True) if file.outline else []
-        spans = [span for symbol in symbols for span in symbol.spans]
-        cache.put(spans, *key)
-    return [(first, last) for first, last in spans]
+    cache, key = Cache(workspace.cache_dir / "anchors"), ("symbol spans", target.path, file.digest)
+    known: dict[str, list[Lines]] = workspace.once(key, lambda: cache.get(*key) or {})
+    if (name := target.symbol or "") not in known:
+        symbols = file.outline.named(name, abbreviated=True) if file.outline else []
+        known[name] = [span for symbol in symbols for span in symbol.spans]
+        cache.put(known, *key)
+    return known[name]

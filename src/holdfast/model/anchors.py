@@ -1,5 +1,7 @@
 """What an anchor points at, and the states that it can be in."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Literal
 

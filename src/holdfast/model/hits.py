@@ -1,5 +1,7 @@
 """What a search gives back, and how it reads."""
 
+from __future__ import annotations
+
 from typing import Annotated, Literal
 
 from holdfast.model.shape import Doc, Shape
@@ -75,7 +77,7 @@ class Hit(Shape):
     successor: Annotated[str | None, Doc("What replaced the document: a path, or its own words for it.")] = None
     also_in: Annotated[list[str] | None, Doc("Other documents that have the same passage.")] = None
 
-    def viewed(self, view: View) -> "Hit":
+    def viewed(self, view: View) -> Hit:
         """The hit with no more detail than the view has."""
         if view == "full":
             return self.replace(excerpt=None)

@@ -1,5 +1,7 @@
 """Promotion candidates: what a wrap offers as stable enough to keep, in the form that RAGit's users write."""
 
+from __future__ import annotations
+
 from typing import Annotated, Any
 
 from holdfast.model.records import Access, Kind, RecordDraft, Source, Triggers, adapt_record_fields

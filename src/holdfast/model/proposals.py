@@ -1,5 +1,7 @@
 """Proposals and their reviews. Both are immutable, so two inboxes merge by union."""
 
+from __future__ import annotations
+
 from typing import Annotated, Literal
 
 from holdfast.model.records import Access, Record, Status

@@ -1,5 +1,7 @@
 """Records: what one holds, what it is called, and who may retrieve it."""
 
+from __future__ import annotations
+
 import re
 from typing import Annotated, Any, Literal, get_args
 

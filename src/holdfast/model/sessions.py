@@ -1,5 +1,7 @@
 """A session: what one wrap said. It never changes once it is written."""
 
+from __future__ import annotations
+
 import os
 from typing import Annotated, Literal
 
@@ -32,7 +34,7 @@ class Decision(Shape, kw_only=True):
         """The id that it has when the caller gives none."""
         return _digest(self.title, self.summary)
 
-    def completed(self, where: str) -> "Decision":
+    def completed(self, where: str) -> Decision:
         """The decision as it is stored."""
         return self.replace(id=self.id or self.default_id(), related_files=_files(self.related_files, where))
 
@@ -52,7 +54,7 @@ class OpenLoop(Shape, kw_only=True):
         """The id that it has when the caller gives none."""
         return _digest(self.title, self.next_action)
 
-    def completed(self, where: str) -> "OpenLoop":
+    def completed(self, where: str) -> OpenLoop:
         """The loop as it is stored. One that lacks what its status calls for is refused."""
         closing = self.status == "closed"
         for key, given in (("title", self.title or (closing and self.id)), ("nextAction", self.next_action or closing)):

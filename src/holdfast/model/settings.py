@@ -1,5 +1,7 @@
 """The settings, all optional. Each table of `config.toml` is a Shape."""
 
+from __future__ import annotations
+
 from typing import Annotated, Literal
 
 from holdfast.model.shape import Between, Doc, Shape

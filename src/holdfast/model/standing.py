@@ -1,5 +1,7 @@
 """Whether a record is still true: its standing, the evidence for that, and the words that an agent is told."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 

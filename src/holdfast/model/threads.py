@@ -1,5 +1,7 @@
 """A thread's state, derived from its sessions. Omitting something never drops it."""
 
+from __future__ import annotations
+
 import heapq
 from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
@@ -133,7 +135,7 @@ def _folded(start: ThreadState | None, sessions: list[Session], heads: list[str]
     )
 
 
-def _apply_loops(loops: "_Register[OpenLoop]", session: Session) -> None:
+def _apply_loops(loops: _Register[OpenLoop], session: Session) -> None:
     # Closings first, so that a wrap can close a loop and open another with the same title.
     for loop in session.open_loops:
         if loop.status == "closed":

@@ -12,7 +12,7 @@ from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.records import Record, Triggers
 from holdfast.model.secrets import mask_secrets
 from holdfast.records.error_triggers import quoted_messages
-from holdfast.store.places import Store, read_file, safe_path
+from holdfast.store.places import Store, read_file
 
 Key = tuple[str, str]
 """A column of the trigger table, and a value in it."""
@@ -40,7 +40,7 @@ def read_keys(store: Store, names: list[str], seconds: float) -> Iterator[tuple[
     for name in names:
         if time.monotonic() > deadline + seconds:
             return
-        data = _bytes(store, name, checked=False)
+        data = _bytes(store, name)
         if b"triggers" in data or b"supersedes" in data:
             yield name, _keys(data, name, store)
         else:
@@ -48,18 +48,13 @@ def read_keys(store: Store, names: list[str], seconds: float) -> Iterator[tuple[
     yield from ((name, _keys(data, name, store)) for name, data in later if time.monotonic() < deadline)
 
 
-def record_in(store: Store, name: str, scope: str) -> Record | None:
-    """The record in a store's file as it is now."""
-    return read_record(_bytes(store, name, checked=True), f"{store.folder}/{name}".lstrip("/"), scope).record
-
-
 def _keys(data: bytes, name: str, store: Store) -> list[Key]:
     record = read_record(data, f"{store.folder}/{name}".lstrip("/"), store.scope).record if data else None
     return keys_of(record) if record else []
 
 
-def _bytes(store: Store, name: str, *, checked: bool) -> bytes:
+def _bytes(store: Store, name: str) -> bytes:
     try:
-        return read_file(safe_path(store.root, name) if checked else store.root / name, 2 * RECORD_BYTES) or b""
+        return read_file(store.root / name, 2 * RECORD_BYTES) or b""
     except (HoldfastError, OSError):
         return b""

@@ -17,14 +17,12 @@ from typing import Any, Literal, get_args
 from holdfast.model.version import VERSION
 from holdfast.store.conversations import fallback_folder, file_name, private_folder
 from holdfast.store.places import Store, is_link
-from holdfast.store.stamps import changed_since, stamp
+from holdfast.store.stamps import SMALL_STORE, changed_since, stamp
 
 Column = Literal["commands", "errors", "quotes", "places", "retires"]
 _COLUMNS: tuple[Column, ...] = get_args(Column)
 _FORMAT = f"{VERSION} 2"  # Raise the number when a record is to give other keys.
 _FOLDER = "triggers"
-# An edit in place shows only in the file's own status, and a hook cannot afford to read that of many more files.
-_SMALL_STORE = 1_000
 _HOOK_SECONDS = 1.5
 
 
@@ -88,7 +86,7 @@ class TriggerTable:
         for name in sorted(rows):
             for column, key in rows[name][1]:
                 columns[column].setdefault(key, []).append(name)
-        is_large = len(stamps) > _SMALL_STORE
+        is_large = len(stamps) > SMALL_STORE
         watch = [0 if self.unread else now, folders if is_large else [*folders, *stamps], is_large]
         lines = [json.dumps(part).encode() for part in (watch, *columns.values(), rows)]
         if stamps or known:

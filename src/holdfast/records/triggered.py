@@ -51,12 +51,13 @@ def _stores(workspace: Workspace) -> list[tuple[str, Store]]:
 
 def _current(table: TriggerTable, scope: str, column: Column, keys: dict[str, list[str]]) -> list[tuple[int, "Record"]]:
     from holdfast.model.access import may_retrieve
-    from holdfast.records.trigger_keys import keys_of, record_in
+    from holdfast.records.rereading import record_at
+    from holdfast.records.trigger_keys import keys_of
 
     found = []
     names = dict.fromkeys(name for key in sorted(keys, key=len, reverse=True) for name in keys[key])
     for name in list(names)[:_MOST_READ]:
-        record = record_in(table.store, name, scope)
+        record = record_at(table.store, f"{table.store.folder}/{name}".lstrip("/"), scope)
         if record and may_retrieve(record, is_agent=True, now=time.time()):
             found += [(len(key), record) for kind, key in keys_of(record) if kind == column and key in keys]
     return found

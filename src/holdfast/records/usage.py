@@ -1,5 +1,7 @@
 """Opening the usage log, noting in it which records were served, and summing it up."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Iterable
 from typing import Annotated

@@ -13,13 +13,12 @@ from holdfast.index.snapshot import Entry, SnapshotIndex
 from holdfast.index.sqlite_snapshot import in_last_snapshot
 from holdfast.model.access import may_retrieve
 from holdfast.model.anchors import parse_target
-from holdfast.model.errors import HoldfastError, Notice
+from holdfast.model.errors import Notice
 from holdfast.model.lifecycle import Succession
-from holdfast.model.limits import RECORD_BYTES
 from holdfast.model.records import Record
+from holdfast.records.rereading import record_at
 from holdfast.search.recent_records import changed_records
 from holdfast.search.searcher import Searcher
-from holdfast.store.places import Store, read_file
 from holdfast.workspace import Workspace
 
 _CONSIDERED = 8
@@ -129,12 +128,6 @@ def _is_wide(places: list[str]) -> bool:
     return not places or any(re.fullmatch(_WIDE, parse_target(place).path) for place in places)
 
 
-def reread(workspace: Workspace, record: Record) -> Record | None:
-    """A record of which only the id, scope and path are known, as its file is now."""
-    found = (_record(store, record.path) for store in workspace.stores() if store.scope == record.scope)
-    return next((each for each in found if each and each.id == record.id), None)
-
-
 def _look_up(workspace: Workspace, look: Callable[[SnapshotIndex, int], list[Record]]) -> list[Record] | None:
     root = workspace.found_repository.root if workspace.found_repository else workspace.global_root
     found = in_last_snapshot(workspace.cache_dir, root, workspace.caches, look)
@@ -150,7 +143,7 @@ def _current(workspace: Workspace, searcher: Searcher, entries: Iterable[Entry],
     files = dict.fromkeys((entry.store, entry.path) for entry in entries if entry.store in stores)
     for name, store in stores.items():
         files |= dict.fromkeys((name, path) for path in changed_records(store, since))
-    found = [(name, record) for name, path in files if (record := _record(stores[name], path))]
+    found = [(name, record) for name, path in files if (record := record_at(stores[name], path))]
     successions = {name: Succession(one for store, one in found if store == name) for name in stores}
     return [
         record
@@ -159,13 +152,3 @@ def _current(workspace: Workspace, searcher: Searcher, entries: Iterable[Entry],
         and successions[name].status(record) == "active"
         and not searcher.is_superseded(name, record.id)
     ]
-
-
-def _record(store: Store, path: str) -> Record | None:
-    from holdfast.formats.record_file import read_record
-
-    try:
-        data = read_file(store.file(path), 2 * RECORD_BYTES)
-    except (HoldfastError, OSError):
-        return None
-    return None if data is None else read_record(data, path, store.scope).record

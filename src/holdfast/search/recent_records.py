@@ -8,11 +8,9 @@ from itertools import islice, product, takewhile
 
 from holdfast.model.records import is_record_path
 from holdfast.store.places import Store, entries_below
-from holdfast.store.stamps import changed_at, changed_since
+from holdfast.store.stamps import SMALL_STORE, changed_at, changed_since
 
 _MOST_RECORDS = 40
-# An edit in place shows only in the file's own status, and a hook cannot afford to read that of many more files.
-_SMALL_STORE = 1_000
 _MOST_SECONDS = 0.015
 
 _Entry = tuple[str, "os.DirEntry[str]"]
@@ -26,10 +24,21 @@ def changed_folders(store: Store, since: int) -> list[str]:
 def changed_records(store: Store, since: int) -> list[str]:
     """The latest few records to change since then, by path from the store's base."""
     deadline = time.process_time() + _MOST_SECONDS
-    first = list(islice(_files(store, [name for name, _ in _folders(store)]), _SMALL_STORE + 1))
-    in_time = takewhile(lambda _: time.process_time() < deadline, _files(store, changed_folders(store, since)))
-    found = sorted(_changed(first if len(first) <= _SMALL_STORE else in_time, since), reverse=True)
+    files = _all_if_few(store)
+    if files is None:
+        files = takewhile(lambda _: time.process_time() < deadline, _files(store, changed_folders(store, since)))
+    found = sorted(_changed(files, since), reverse=True)
     return [f"{store.folder}/{name}".lstrip("/") for _, name in found if is_record_path(name)][:_MOST_RECORDS]
+
+
+def _all_if_few(store: Store) -> Iterable[_Entry] | None:
+    folders = list(_folders(store))
+    for _, folder in folders:  # Counting is far quicker than walking, and settles it for most large stores.
+        with suppress(OSError), os.scandir(folder) as entries:
+            if next(islice(entries, SMALL_STORE, None), None):
+                return None
+    files = list(islice(_files(store, [name for name, _ in folders]), SMALL_STORE + 1))
+    return files if len(files) <= SMALL_STORE else None
 
 
 def _changed(entries: Iterable[_Entry], since: int) -> Iterator[tuple[int, str]]:

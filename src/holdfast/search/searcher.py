@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from holdfast.model.hits import Hit
     from holdfast.search.requests import Answer, Search
 
+_BATCH = 32
+
 Annotate = Callable[["Hit", Entry], "Hit"]  # Adds what the index cannot know: freshness, and the full citation.
 
 
@@ -63,8 +65,9 @@ class Searcher:
     def records(self, documents: Iterable[int], count: int) -> Iterator[Entry]:
         """The first of these documents that are active records which this reader may see."""
         hidden, records = self.hidden(), self.index.corpus.records
-        for place in islice((place for place in documents if place < records and place not in hidden), count):
-            yield from self.index.entries([place])
+        places = islice((place for place in documents if place < records and place not in hidden), count)
+        while some := list(islice(places, _BATCH)):
+            yield from self.index.entries(some)
 
     def is_superseded(self, store: str, record: str) -> bool:
         """Whether the snapshot has a record as superseded."""

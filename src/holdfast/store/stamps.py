@@ -9,6 +9,8 @@ from pathlib import Path
 from holdfast.model.limits import DOCUMENT_BYTES
 from holdfast.store.places import read_file
 
+# An edit in place shows only in the file's own status, and a hook cannot afford to read that of many more files.
+SMALL_STORE = 1_000
 _SECOND = 1_000_000_000
 
 

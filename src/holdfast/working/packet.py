@@ -1,5 +1,7 @@
 """The packet that `recall` returns, and how it reads."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Annotated, Any
 

@@ -1,5 +1,7 @@
 """Which trails there are, which one to resume from, and how one reads."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterator
 from typing import Annotated
@@ -35,7 +37,7 @@ class ShownTrail(Shape):
     reviewed: Annotated[bool, Doc("Always false.")] = False
 
     @classmethod
-    def of(cls, trail: Trail) -> "ShownTrail":
+    def of(cls, trail: Trail) -> ShownTrail:
         return cls(
             host=trail.host,
             branch=trail.branch or None,
@@ -75,7 +77,7 @@ class ShownTrail(Shape):
         edited = f". Edited: {one_line(', '.join(self.files), 120)}" if self.files else ""
         return f"- {self.host}, last heard {readable(self.heard_at)}{asked}{edited}"
 
-    def within(self, room: int, size: Callable[[str], int]) -> "ShownTrail":
+    def within(self, room: int, size: Callable[[str], int]) -> ShownTrail:
         """The trail, cut until its text fits or is as short as it gets."""
         trail = self
         for characters in (800, 400, 200, 100, 50):
