@@ -260,10 +260,11 @@ def test_the_agents_view_is_the_agents_packet_to_the_letter(repo, tab):
     assert tab.texts(".hit h3") == ["1. A failed charge is retried 3 times"]
     tab.shows("words in the passage +0.", ".hit")
 
-    tab.field("q").fill("retry.py")
+    tab.field("q").fill(ANCHOR)
     tab.go("Enter")
-    assert tab.page.locator(".packet").text_content() == repo.agent.why("retry.py").text()
-    assert "on-call" not in tab.page.content()
+    assert tab.page.locator(".packet").text_content() == repo.agent.why(ANCHOR).text()
+    assert "on-call" not in tab.page.locator(".packet").text_content()
+    assert tab.texts(".verdict") == ["A failed charge pages the on-call It is for people only."]
 
 
 def test_the_theme_and_the_switch_for_keys_are_remembered(repo, tab):

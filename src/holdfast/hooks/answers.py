@@ -86,7 +86,7 @@ def _opening(workspace: Workspace, event: Event, conversation: Conversation, *, 
     from holdfast.hooks.trail_notes import about_trail
     from holdfast.working.trails import trails_to_resume
 
-    unwrapped = trails_to_resume(workspace)
+    unwrapped = trails_to_resume(workspace, session=event.session)
     trail = about_trail(workspace, event, unwrapped)
     edited = unwrapped[0].files[::-1] if unwrapped else []
     return joined([opening(workspace, event, conversation, edited, beside=joined([beside, trail])), trail])

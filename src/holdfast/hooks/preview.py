@@ -8,6 +8,7 @@ from holdfast.hooks.answers import Answer, answer_in
 from holdfast.hooks.events import read_event
 from holdfast.hosts.registry import load_host
 from holdfast.model.actor import agent
+from holdfast.model.errors import Notice
 from holdfast.store.conversations import InMemory
 from holdfast.workspace import Workspace
 
@@ -18,6 +19,7 @@ class Preview:
     def __init__(self, cwd: str | os.PathLike[str], host: str = "claude") -> None:
         self._cwd, self._host = os.fspath(cwd), load_host(host)
         self._conversation = InMemory()
+        self.warnings: list[Notice] = []
 
     def send(self, name: str, **details: Any) -> Answer:
         """The answer to an event as the host would send it, such as `send("UserPromptSubmit", prompt="...")`."""
@@ -27,4 +29,5 @@ class Preview:
             return Answer()
         workspace = Workspace(event.cwd, agent(event.host.actor))
         workspace.dry_run = True
+        self.warnings = workspace.warnings
         return answer_in(workspace, self._conversation, event, from_user_settings=False)

@@ -48,6 +48,7 @@ class Ranker:
     def __init__(self, index: SnapshotIndex, hidden: set[int], vectors: Similarity | None, weights: Weights) -> None:
         self._index, self._corpus = index, index.corpus
         self._hidden, self._vectors, self._weights = hidden, vectors, weights
+        self.best_evidence: float | None = None
         self._enough = HYBRID_EVIDENCE * (1 - SMALL_CORPUS_ALLOWANCE * (1 - largeness(len(self._corpus.chunks))))
 
     def rank(self, texts: list[str], wanted: int, *, bar: float) -> tuple[list[Scored], int]:
@@ -81,7 +82,9 @@ class Ranker:
             found = self._with_meaning(question.text, found, max(_FINALISTS, size // 2), vectors)
         if not bar:
             return found, near
-        if max((self._evidence(one, words.foreignness) for one in found), default=0) < bar:
+        evidence = max((self._evidence(one, words.foreignness) for one in found), default=0)
+        self.best_evidence = max(evidence, self.best_evidence or 0)
+        if evidence < bar:
             return [], 0
         return [one for one in found if self._evidence(one, 0) >= FOLLOWING * bar], near
 

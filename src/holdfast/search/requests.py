@@ -25,7 +25,10 @@ class Search(Shape):
 
 
 class Answer(Shape):
-    """`matched` counts the relevant hits before the cut to `top_k`. `filtered_out` is when no document passes."""
+    """`matched` counts the relevant hits before the cut to `top_k`. `filtered_out` is when no document passes.
+
+    `evidence` is the best passage's, which must reach `search.strictness`. A search that may not abstain has none.
+    """
 
     hits: list[Hit]
     matched: int
@@ -33,6 +36,7 @@ class Answer(Shape):
     abstained: bool
     filtered_out: bool
     shortened: bool
+    evidence: float | None
 
     def notices(self) -> list[Notice]:
         """The warnings for a caller whose whole result this is."""

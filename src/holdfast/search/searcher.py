@@ -12,7 +12,7 @@ from holdfast.index.snapshot import Entry, Similarity, SnapshotIndex
 from holdfast.model.limits import QUERY_BYTES
 
 if TYPE_CHECKING:
-    from holdfast.model.hits import Hit
+    from holdfast.model.hits import Hit, RetrievalMode
     from holdfast.search.requests import Answer, Search
 
 _BATCH = 32
@@ -60,7 +60,8 @@ class Searcher:
         hits = best_hits(self.index, ranked, search.top_k, annotate, explain=search.explain)
         abstained = search.abstain and not hits and not filtered_out
         shortened = any(len(text.encode("utf-8", "replace")) > QUERY_BYTES for text in texts)
-        return Answer(hits, matched, "hybrid" if similarity else "keyword", abstained, filtered_out, shortened)
+        mode: RetrievalMode = "hybrid" if similarity else "keyword"
+        return Answer(hits, matched, mode, abstained, filtered_out, shortened, ranker.best_evidence)
 
     def records(self, documents: Iterable[int], count: int) -> Iterator[Entry]:
         """The first of these documents that are active records which this reader may see."""

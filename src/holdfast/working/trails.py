@@ -122,13 +122,14 @@ def trails_here(workspace: Workspace) -> Iterator[Trail]:
         )
 
 
-def trails_to_resume(workspace: Workspace, goal: str = "") -> list[Trail]:
+def trails_to_resume(workspace: Workspace, goal: str = "", *, session: str = "") -> list[Trail]:
     """The latest few trails here that show work, the likeliest first. A question that was answered leaves none."""
     found: list[Trail] = []
     met_caller = False
     for trail in trails_here(workspace):
-        # The caller is its host's latest conversation, and needs no note of the prompt that it is answering.
+        # The caller needs no note of the prompt that it is answering. Unless it is named, it is its host's latest.
         is_caller = not met_caller and trail.host == workspace.actor.name and trail.is_live
+        is_caller = trail.id == session if session else is_caller
         met_caller |= is_caller
         if trail.shows_work or (trail.prompts and trail.interrupted and not is_caller):
             found.append(trail)
