@@ -64,6 +64,33 @@ def test_records_about_different_things_are_left_alone(first, second):
     assert verdict(first, second) == []
 
 
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("{0} samples traces via {1}", "The {0} service sends one span in a hundred to {1}, to keep the cost low."),
+        ("{0} samples traces via {1}", "This was agreed at the platform review, and keeps the cost low."),
+        ("Nightly backups of {0} are restored into staging", "The job checks row counts and then drops the copy."),
+        ("Tracing", "One span in a hundred from {2} is sent on to the collector, to keep the cost low."),
+        ("{0} keeps its logs in {1}", "They are deleted after {3} days."),
+    ],
+)
+def test_records_of_one_pattern_are_not_duplicates_but_a_copy_among_them_is(title, body):
+    services = "analytics cart search billing gateway mailer ledger catalog".split()  # noqa: SIM905
+    tools = ["Jaeger", "Tempo", "Zipkin"]
+    values = [(name, tools[at % 3], name.title(), 10 + at) for at, name in enumerate(services)]
+    records = [fact(at, title.format(*each), body.format(*each)) for at, each in enumerate([*values, values[-1]])]
+
+    assert [(finding.code, finding.ids) for finding in paired(records)] == [("DUPLICATE", ["id0007", "id0008"])]
+
+
+def test_a_synonym_in_the_title_does_not_hide_a_copy():
+    body = "Its lock file is the only one that the pipeline reads."
+
+    assert verdict(f"Prefer pnpm for package installs|{body}", f"Choose pnpm for package installs|{body}") == [
+        "DUPLICATE"
+    ]
+
+
 def test_a_numbered_series_is_no_contradiction():
     records = [fact(number, f"Error code {number} in billing", f"Means failure {number}.") for number in range(20)]
 

@@ -139,4 +139,4 @@ def test_a_nonsense_goal_is_blamed_on_the_threshold_and_words_are_not_paths(repo
     assert "no room" not in page
     assert "relevance is 0.00. The threshold is 1.00" in page
     for goal in ("CI/CD", "docs"):
-        assert shown(view("", goal)).startswith(f"# {goal}\n")
+        assert shown(view("", goal)) == repo.agent.recall(goal).text()

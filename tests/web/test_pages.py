@@ -8,6 +8,7 @@ import pytest
 from holdfast.web.paging import PAGE_SIZE
 from tests.scratch import Repo
 from tests.web.driving import add, draft, everything_in, go_stale, propose, shared
+from tests.web.reading import said
 
 EMPTY = {
     "/": "The inbox is empty",
@@ -20,11 +21,6 @@ EMPTY = {
     "/activity": "Nothing has happened yet",
     "/add": "No title yet",
 }
-
-
-def said(answer):
-    """A page's words."""
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", answer.text)).split())
 
 
 def listed(answer):
@@ -221,7 +217,7 @@ def test_health_counts_what_the_commands_count(repo, client):
     page = said(client.get("/health"))
     assert f"{repo.core().tokens} of 30,000 tokens" in page
     assert "1 doubted or refuted, of 2 active records" in page
-    assert "1 of 2 active records served Builds use ninja 2 times" in page
+    assert "1 of 2 active records served, 0 cited Builds use ninja 2 times, cited 0" in page
 
 
 def test_ten_thousand_records_come_a_page_at_a_time(repo, client):

@@ -15,6 +15,7 @@ from holdfast.model.shape import Doc
 from holdfast.model.text import counted
 from holdfast.ops.operation import Effect, operation
 from holdfast.records.usage import UseCounts, use_counts
+from holdfast.review.dismissals import dismissed_keys
 from holdfast.review.findings import Finding, FindingCode
 from holdfast.workspace import Workspace
 
@@ -23,6 +24,7 @@ _LISTED_OF_EACH = 20
 
 class Audit(Request):
     strict: Annotated[bool, Doc("Exit with 1 when there is a finding.")] = False
+    dismissed: Annotated[bool, Doc("List the findings that were dismissed in `holdfast ui`, and no others.")] = False
 
 
 class AuditResult(Result):
@@ -31,6 +33,7 @@ class AuditResult(Result):
     checked: Annotated[int, Doc("How many records were looked at.")]
     strict: bool
     usage: UseCounts | None = None
+    dismissed: Annotated[int, Doc("How many findings a person has dismissed.")] = 0
 
     def text(self) -> str:
         lines = [f"# {counted(len(self.findings), 'finding')} in {counted(self.checked, 'record')}"]
@@ -41,6 +44,9 @@ class AuditResult(Result):
             if count > len(listed):
                 lines.append(f"- and {count - len(listed):,} more, which `--format json` lists")
         text = revealed("\n".join(lines)) if self.findings else f"Nothing to fix in {counted(self.checked, 'record')}."
+        text += f"\n\n{counted(self.dismissed, 'finding')} dismissed: `holdfast audit --dismissed`." * bool(
+            self.dismissed
+        )
         return f"{text}\n\nRecords in use: {self.usage.line()}." if self.usage and self.usage.served else text
 
     def failure(self) -> HoldfastError | None:
@@ -55,7 +61,11 @@ def audit(workspace: Workspace, request: Audit) -> AuditResult:
     from holdfast.review.inspection import Inspection
 
     inspection = Inspection(workspace)
-    findings = sorted(inspection.findings(), key=lambda finding: get_args(FindingCode).index(finding.code))
+    found = sorted(inspection.findings(), key=lambda finding: get_args(FindingCode).index(finding.code))
+    keys = dismissed_keys(workspace)
+    findings = [finding for finding in found if (finding.key in keys) == request.dismissed]
     counts: dict[str, int] = dict(Counter(finding.code for finding in findings))
     usage = use_counts(workspace, (record.id for record in inspection.live))
-    return AuditResult(findings, counts, len(inspection.visible), request.strict, usage)
+    return AuditResult(
+        findings, counts, len(inspection.visible), request.strict, usage, sum(each.key in keys for each in found)
+    )

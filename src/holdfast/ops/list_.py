@@ -49,8 +49,7 @@ class ListResult(RecordsResult):
 @operation(effect=Effect.READ, example="holdfast list --kind decision")
 def list_(workspace: Workspace, request: ListRecords) -> ListResult:
     lookup = Lookup(workspace)
-    wanted = set(request.status or ["active"])
-    listed: list[Summary | Candidate] = [*_stored(lookup, request, wanted), *_proposed(lookup, request, wanted)]
+    listed = passing(lookup, request)
     page = (listed[::-1] if request.newest else listed)[request.offset :][: request.limit]
     shown: list[ShownRecord] = []
     for item in page:
@@ -59,6 +58,12 @@ def list_(workspace: Workspace, request: ListRecords) -> ListResult:
         else:
             shown += [described(workspace, lookup.records, record) for record in lookup.records.load([item])]
     return ListResult(shown, len(listed))
+
+
+def passing(lookup: Lookup, request: ListRecords) -> list[Summary | Candidate]:
+    """All that passes the request's filters, oldest first."""
+    wanted = set(request.status or ["active"])
+    return [*_stored(lookup, request, wanted), *_proposed(lookup, request, wanted)]
 
 
 def _stored(lookup: Lookup, request: ListRecords, wanted: set[str]) -> Iterator[Summary]:

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from holdfast.model.requests import Request, Result
-from holdfast.model.sessions import OpenLoop
+from holdfast.model.sessions import Decision, OpenLoop
 from holdfast.model.shape import Between, Doc, Shape
 from holdfast.model.text import counted, one_line
 from holdfast.model.threads import derive_threads, in_order, undone
@@ -45,6 +45,7 @@ class ShownThread(Shape):
     next_actions: list[str]
     wraps: int
     timeline: Annotated[list[PastWrap], Doc("The latest wraps, newest first.")]
+    decisions: list[Decision] = []
 
     def line(self) -> str:
         facts = [one_line(self.branch or "no branch", 60), self.wrapped_at[:10], *["ended"] * self.done]

@@ -36,6 +36,7 @@ class Finding(Shape):
     fix: Annotated[str, Doc("The command that settles it.")]
     ids: Annotated[list[str], Doc("The records or candidates that it is about.")] = []
     path: str | None = None
+    key: Annotated[str | None, Doc("Names a finding that is a matter of judgement, which a person may dismiss.")] = None
 
 
 def about(record: Record, code: FindingCode, complaint: str, verb: str) -> Finding:

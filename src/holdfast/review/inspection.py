@@ -16,6 +16,7 @@ from holdfast.records.candidates import pending
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.usage import usage_log
 from holdfast.records.vanished import vanished_files
+from holdfast.review.dismissals import with_keys
 from holdfast.review.findings import Finding, about, command, in_file, named, quoted
 from holdfast.review.links import link_findings
 from holdfast.review.pairs import paired
@@ -50,7 +51,7 @@ class Inspection:
         forks = [set(finding.ids) for finding in links if finding.code == "FORK"]
         distinct = list({record.id: record for record in reversed(self.live)}.values())
         found = [
-            *self._secrets(),
+            *self.secrets(),
             *self._damaged_files(),
             *self._in_doubt(),
             *links,
@@ -60,9 +61,10 @@ class Inspection:
             *self._usage(),
         ]
         withheld = {record.id for record in self.every if not may_read(record, is_agent=self.is_agent)}
-        return [finding for finding in found if withheld.isdisjoint(finding.ids)]
+        return with_keys((finding for finding in found if withheld.isdisjoint(finding.ids)), self.live)
 
-    def _secrets(self) -> Iterator[Finding]:
+    def secrets(self) -> Iterator[Finding]:
+        """The findings of secrets alone."""
         for record in self.visible:
             if record.scope != "attached" and (complaint := _secret_in(record.path, self.stored.content_of(record))):
                 is_editable = record.status in ("active", "archived") and find_secrets(f"{record.title}\n{record.body}")

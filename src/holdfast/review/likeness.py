@@ -9,6 +9,8 @@ from holdfast.index.terms import terms
 from holdfast.model.records import Record
 
 _MOST_CLAIMS = 40
+_SAME_PATTERN = 0.4
+_LONGEST_PATTERN = 20
 _WORDS = re.compile(r"\w+(?:[.:/'’+-]+\w+)*")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|[。！？；]|\n[ \t]*(?=[\n*+>|-]|\d+[.)] )")
 _FENCED = re.compile(r"(```.*?(?:```|\Z))", re.DOTALL)
@@ -36,16 +38,19 @@ _OPPOSITE_OF = {
 
 
 class Claim:
-    """One sentence: its content words, its numbers, and whether it is negated."""
+    """One sentence: its content words, the names and numbers among them, and whether it is negated."""
 
     def __init__(self, text: str) -> None:
         self.text = text.strip()
         self.ordered: list[str] = []
         self.figures: set[str] = set()
+        self.names: set[str] = set()
         self.denies = False
-        for word in _WORDS.findall(text):
+        for place, word in enumerate(_WORDS.findall(text)):
             stems, figure, denies = _meaning(word.lower())
             self.ordered += stems
+            if "_" in word or (place and word[0].isupper()):
+                self.names.update(stems)
             self.denies ^= denies
             if figure:
                 self.figures.add(figure)
@@ -62,6 +67,11 @@ class Claim:
         if self.figures - other.figures and other.figures - self.figures:
             return self.denies == other.denies and alike >= (0.55 if is_within else 0.76)
         return self.denies != other.denies and alike >= (0.7 if is_within else 0.76)
+
+    def patterns(self) -> set[tuple[str, ...]]:
+        """The sentence with each of its words left blank in turn."""
+        words = self.ordered[:_LONGEST_PATTERN]
+        return {(*words[:place], "", *words[place + 1 :]) for place in range(len(words))}
 
     def chooses_otherwise(self, other: "Claim") -> bool:
         """They differ in one word, past the subject: "the queue uses Redis" and "the queue uses Kafka"."""
@@ -93,6 +103,21 @@ class Statement:
         """From 0 to 1. A new title does not hide a body that is the same."""
         bodies = overlap(self.body_words, other.body_words) if len(self.body_words) >= 4 else 0.0
         return max(overlap(self.words, other.words), 0.9 * bodies)
+
+    def swaps_words_with(self, other: "Statement") -> bool:
+        """Whether the titles share a pattern, which each fills with a word that is nowhere in the other record."""
+        ours, theirs = self.title.words, other.title.words
+        return overlap(ours, theirs) >= _SAME_PATTERN and bool(ours - other.words) and bool(theirs - self.words)
+
+    def swaps_names_with(self, other: "Statement") -> bool:
+        """Whether each names something, in its title or first sentence, that is nowhere in the other record."""
+        sides = ((self, other), (other, self))
+        return all(any(claim.names - two.words for claim in (one.title, *one.body[:1])) for one, two in sides)
+
+    def has_other_subject_than(self, other: "Statement") -> bool:
+        """Whether the swapped words include the first: "the cart logs to Loki" and "search logs to Loki"."""
+        sides = ((self, other), (other, self))
+        return self.swaps_words_with(other) and all(one.title.ordered[0] not in two.words for one, two in sides)
 
     def contradiction(self, other: "Statement") -> tuple[Claim, Claim] | None:
         """A sentence of each that cannot both be true, as far as their words tell."""
@@ -149,5 +174,6 @@ def _stem(word: str) -> str:
         return "use"
     for ending in ("ies", "ing", "ed", "es", "s", "e", "y"):
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
-            return word.removesuffix(ending)
+            stem = word.removesuffix(ending)
+            return stem.removesuffix("y") if len(stem) > 3 else stem  # "deploys" and "deploy" are one word.
     return word
