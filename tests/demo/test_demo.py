@@ -35,17 +35,21 @@ def test_it_plays_the_story_and_touches_nothing_else(repo, home, temporary):
     tour = answer["data"]
     assert list(temporary.iterdir()) == [Path(tour["path"])]
     steps = [step for scene in tour["scenes"] for step in scene["steps"]]
-    story = "wrap recall propose approve why why check supersede approve why"
+    story = "wrap recall propose approve why check check why supersede approve check add hook hook"
     assert [step["command"].split()[1] for step in steps] == story.split()
     assert "My own" not in str(steps)
-    fresh, stale, corrected = (step["output"] for step in steps if " why " in step["command"])
-    assert ("doubted" in fresh, "doubted" in stale, "doubted" in corrected) == (False, True, False)
-    assert ("3 times" in stale, "3 times" in corrected, "5 times" in corrected) == (True, False, True)
+    refactored, changed, corrected = (step["output"] for step in steps if " check " in step["command"])
+    assert ["proven" in refactored, "refuted" in refactored, "refuted" in changed] == [True, False, True]
+    assert ("waits: 60 120" in changed, "proven" in corrected, "refuted" in corrected) == (True, True, False)
+    guard, after_crash = (step["output"] for step in steps[-2:])
+    assert ("This command was not run" in guard, "pays real money" in guard) == (True, True)
+    assert all(note in after_crash for note in ("30 seconds", "Edited: billing/charges.py", "pytest"))
 
     left = Repo(tour["path"])
     assert left.git("status", "--porcelain") == ""
     assert len(left.inbox().records) == 4
-    assert sorted(record.freshness for record in left.check().records) == ["changed", "changed", "fresh"]
+    assert sorted(record.standing for record in left.check().records) == ["doubted", "proven", "refuted"]
+    assert [each.now for each in left.check(docs=True).documents] == ["billing/dunning.py"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the commands are written for a POSIX shell")
@@ -62,7 +66,8 @@ def test_the_commands_that_it_shows_work_when_typed(repo):
             ids[step["output"].split("`")[1]] = done.stdout.split("`")[1]
 
     assert [record.title for record in repo.list().records] == [
-        "A failed charge is retried 5 times, with a doubling delay"
+        "A failed charge is retried 5 times, with a doubling delay",
+        "Refunds get a dry run first",
     ]
 
 

@@ -40,6 +40,30 @@ def is_genuine(body, signature, key):
     return hmac.compare_digest(expected, signature)
 '''
 
+SCHEDULE = '''\
+"""Prints how long each retry waits."""
+
+from billing.retry import retry_delay
+
+print(*filter(None, map(retry_delay, range(10))))
+'''
+
+REFACTORED_RETRY = '''\
+"""When to try a failed charge again."""
+
+
+def retry_delay(attempt):
+    """Seconds until the next try, or None to give up."""
+    waits = [60, 60, 60]
+    return waits[attempt] if attempt < len(waits) else None
+'''
+
+EMAILS = '''\
+"""What a customer is sent after the last try."""
+
+SUBJECT = "Your card was declined"
+'''
+
 GUIDE = """\
 # Payments
 
@@ -53,13 +77,17 @@ Amounts are whole cents in an integer, never a float.
 """
 
 FIRST_FILES = {
-    "README.md": "# Billing\n\nA small service that Holdfast's tour plays in.\n",
+    "README.md": "# Billing\n\nA small service that Holdfast's tour plays in.\n\nEmails are in `billing/mail.py`.\n",
+    "billing/mail.py": EMAILS,
+    "billing/schedule.py": SCHEDULE,
     "billing/charges.py": CHARGES,
     "billing/retry.py": RETRY,
     "billing/webhooks.py": WEBHOOKS,
     "docs/payments.md": GUIDE,
 }
-BACKING_OFF = {"billing/retry.py": RETRY.replace(">= 3", ">= 5").replace("return 60", "return 60 * 2**attempt")}
+REFACTORING = {"billing/retry.py": REFACTORED_RETRY}
+BACKING_OFF = {"billing/retry.py": REFACTORED_RETRY.replace("60, 60, 60", "60, 120, 240, 480, 960")}
+RENAMING = {"billing/mail.py": None, "billing/dunning.py": EMAILS}
 WAITING_LONGER = {"billing/charges.py": CHARGES.replace("timeout=10", "timeout=30")}
 ROTATING_KEYS = {
     "billing/webhooks.py": WEBHOOKS.replace("signature, key)", "signature, keys)")

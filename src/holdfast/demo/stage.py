@@ -3,7 +3,9 @@
 import json
 import os
 import shlex
-from collections.abc import Callable
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from textwrap import indent
 from typing import Annotated, Any
@@ -21,6 +23,7 @@ PERSON = parse_actor("human")
 
 _AUTHOR = ("You", "you@example.com")
 _WIDTH = 90
+_HOOK = "holdfast hook claude"
 
 
 class Step(Shape):
@@ -31,7 +34,7 @@ class Step(Shape):
     output: str
 
     def console(self) -> str:
-        prompt = "you" if self.actor == str(PERSON) else "agent"
+        prompt = "you" if self.actor == str(PERSON) else "host" if self.command.startswith(_HOOK) else "agent"
         return indent(f"{prompt}$ {self.command}\n\n{self.output}".rstrip(), "    ")
 
 
@@ -55,6 +58,7 @@ class Stage:
     def __init__(self, root: Path, lookup: Callable[[str], Any]) -> None:
         self.root = root
         self._lookup = lookup
+        self._no_global_store = root / ".git" / "no-global-store"
         self.scenes: list[Scene] = []
         ensure_repository(root)
         for key, value in zip(("user.name", "user.email"), _AUTHOR, strict=True):
@@ -68,7 +72,7 @@ class Stage:
         """Run an operation without showing it, isolated from the user's global memory and settings."""
         operation = self._lookup(command)
         workspace = Workspace(self.root, actor)
-        workspace.global_root = self.root / ".git" / "no-global-store"
+        workspace.global_root = self._no_global_store
         return operation(workspace, parse(operation.request, values, python_names=True))
 
     def show(self, actor: Actor, command: str, **values: object) -> Any:
@@ -79,11 +83,38 @@ class Stage:
         )
         return result
 
-    def commit(self, message: str, files: dict[str, str]) -> None:
-        """Write some files, and commit them with whatever else has changed."""
+    def hook(self, session: str, name: str, **details: object) -> Step:
+        """Send an event to the real hook, as Claude Code would. The step's output is what the model is told."""
+        event = json.dumps({"hook_event_name": name, "session_id": session, **details})
+        environment = {key: value for key, value in os.environ.items() if not key.startswith("HOLDFAST_")}
+        done = subprocess.run(
+            [sys.executable, "-m", *_HOOK.split()],
+            input=event.encode(),
+            capture_output=True,
+            cwd=self.root,
+            env=environment | {"HOLDFAST_HOME": str(self._no_global_store)},
+            check=False,
+        )
+        reply = json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
+        text = reply.get("permissionDecisionReason") or reply.get("additionalContext", "")
+        return Step(str(AGENT), f"{_HOOK} <<'EOF'\n{event}\nEOF", text)
+
+    def show_hook(self, session: str, name: str, **details: object) -> None:
+        """Send an event to the hook, and put it in the scene."""
+        self.scenes[-1].steps.append(self.hook(session, name, **details))
+
+    def write(self, files: Mapping[str, str | None]) -> None:
+        """Write some files. `None` deletes one."""
         for name, text in files.items():
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / name).write_bytes(text.encode())
+            if text is None:
+                (self.root / name).unlink()
+            else:
+                (self.root / name).write_bytes(text.encode())
+
+    def commit(self, message: str, files: Mapping[str, str | None]) -> None:
+        """Write some files, and commit them with whatever else has changed."""
+        self.write(files)
         own_git(self.root, "add", "--all")
         own_git(self.root, "commit", "--quiet", "--no-verify", f"--message={message}", author=_AUTHOR)
 

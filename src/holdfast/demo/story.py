@@ -1,4 +1,9 @@
-"""The story: one fact is learned, approved, overtaken by the code and corrected."""
+"""The story: a fact is proven, outlives a refactoring and is refuted; a guard stops a command; a session crashes."""
+
+import os
+import shlex
+import shutil
+import sys
 
 from holdfast.demo import project
 from holdfast.demo.stage import AGENT, PERSON, Scene, Stage
@@ -12,7 +17,10 @@ def play(stage: Stage) -> list[Scene]:
     stage.commit("Start the billing service", project.FIRST_FILES)
     _resume(stage)
     learned = _learn(stage)
+    _refactor(stage)
     _correct(stage, learned)
+    _guard(stage)
+    _crash(stage)
     _work_on(stage)
     return stage.scenes
 
@@ -32,7 +40,9 @@ def _resume(stage: Stage) -> None:
 
 
 def _learn(stage: Stage) -> str:
-    stage.scene("The agent learns something", "It proposes a record, anchored to the code that makes it true.")
+    stage.scene(
+        "The agent learns something", "It proposes a record, anchored to its code, with a proof that anyone can run."
+    )
     (candidate,) = stage.show(
         AGENT,
         "propose",
@@ -41,6 +51,7 @@ def _learn(stage: Stage) -> str:
         body="So an outage of over 3 minutes fails every invoice that is due.",
         sources=["#212"],
         anchors=[_RETRY_DELAY],
+        proof=_proof_of("60 60 60"),
     ).records
     stage.scene("You approve it", "It becomes a Markdown file to commit. Now an agent in that code is told of it.")
     stage.show(PERSON, "approve", ids=[candidate.id])
@@ -49,11 +60,20 @@ def _learn(stage: Stage) -> str:
     return str(candidate.id)
 
 
+def _refactor(stage: Stage) -> None:
+    stage.commit("Keep the waits in a list", project.REFACTORING)
+    stage.scene("A refactoring", "`retry_delay` is rewritten, and does the same. The proof passes, so nobody is asked.")
+    stage.show(PERSON, "check", run=True, fix=True)
+    stage.commit("Renew the record on retries", {})
+
+
 def _correct(stage: Stage, learned: str) -> None:
     stage.commit("Back off between retries", project.BACKING_OFF)
-    stage.scene("The code changes", "A commit rewrites `retry_delay`. Nobody thinks of the record, but it is flagged.")
+    stage.scene(
+        "A real change", "The waits grow. Nobody thinks of the record, but its proof fails, and agents are told."
+    )
+    stage.show(PERSON, "check", run=True)
     stage.show(AGENT, "why", target="billing/retry.py")
-    stage.show(PERSON, "check", diff=True)
     stage.scene("The record is corrected", "The agent proposes a replacement. The old record is kept, as history.")
     (replacement,) = stage.show(
         AGENT,
@@ -63,10 +83,44 @@ def _correct(stage: Stage, learned: str) -> None:
         body="So invoices survive an outage of about half an hour.",
         sources=["#230"],
         anchors=[_RETRY_DELAY],
+        proof=_proof_of("60 120 240 480 960"),
     ).records
     stage.show(PERSON, "approve", ids=[replacement.id])
     stage.commit("Correct the record on retries", {})
-    stage.show(AGENT, "why", target="billing/retry.py")
+    stage.show(PERSON, "check", run=True)
+
+
+def _guard(stage: Stage) -> None:
+    stage.scene("A guard", "Some rules matter at one moment. The hook stops that command once, and gives the reason.")
+    stage.show(
+        PERSON,
+        "add",
+        kind="procedure",
+        title="Refunds get a dry run first",
+        body="`make refunds` pays real money. Run `make preview-refunds`, and have finance read its list.",
+        triggers={"commands": ["make refunds"]},
+        guard=True,
+    )
+    stage.commit("Guard the refunds", {})
+    stage.show_hook("monday", "PreToolUse", tool_name="Bash", tool_input={"command": "make refunds"})
+
+
+def _crash(stage: Stage) -> None:
+    stage.hook("monday", "UserPromptSubmit", prompt="Give the gateway 30 seconds, and keep the tests green")
+    stage.write(project.WAITING_LONGER)
+    stage.hook("monday", "PostToolUse", tool_name="Edit", tool_input={"file_path": "billing/charges.py"})
+    stage.hook("monday", "PostToolUseFailure", tool_name="Bash", tool_input={"command": "pytest"}, error="1 failed")
+    stage.scene(
+        "A crash, with no wrap",
+        "The agent gets a prompt, edits a file, sees the tests fail, and dies. The next session has its trail.",
+    )
+    stage.show_hook("tuesday", "SessionStart", source="startup")
+    stage.write({name: project.FIRST_FILES[name] for name in project.WAITING_LONGER})  # It is committed later.
+
+
+def _proof_of(waits: str) -> str:
+    python = "python3" if shutil.which("python3") and os.name != "nt" else shlex.quote(sys.executable)
+    return f'waits=$({python} -B -m billing.schedule); echo "waits: $waits"; test "$waits" = "{waits}"'
 
 
 def _work_on(stage: Stage) -> None:
@@ -77,6 +131,8 @@ def _work_on(stage: Stage) -> None:
     stage.commit("Write down what the team knows", {})
     stage.commit("Wait longer for the gateway", project.WAITING_LONGER)
     stage.commit("Accept webhooks signed with any current key", project.ROTATING_KEYS)
+    stage.commit("Name the module for what it sends", project.RENAMING)
+    stage.run(PERSON, "check", run=True)
     stage.run(AGENT, "supersede", id=timeout.id, **_LONGER_TIMEOUT)
     stage.run(AGENT, "propose", records=_PROPOSED)
     stage.run(
@@ -103,6 +159,7 @@ _KNOWN = [
         "body": "Checkout waits on `charge`, so it gives up after 10 seconds.\n\nA timeout is not a decline.",
         "tags": ["payments"],
         "anchors": ["billing/charges.py::charge"],
+        "proof": 'grep "timeout=" billing/charges.py\ngrep -q "timeout=10)" billing/charges.py',
     },
     {
         "kind": "fact",
@@ -123,6 +180,7 @@ _LONGER_TIMEOUT = {
     "A timeout is not a decline.",
     "tags": ["payments"],
     "sources": ["#241", "docs/payments.md"],
+    "proof": 'grep "timeout=" billing/charges.py\ngrep -q "timeout=30)" billing/charges.py',
     "anchors": ["billing/charges.py::charge"],
 }
 _PROPOSED = [

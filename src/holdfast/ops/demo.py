@@ -1,7 +1,8 @@
 """Take a two-minute tour: build a small repository, and play a story in it with the real commands.
 
-An agent wraps, recalls and proposes; you approve; the code changes; the record is flagged and corrected. The
-repository is left for you to explore with `holdfast ui`. Nothing else is touched, and no model is fetched.
+An agent wraps, recalls and proposes; you approve; a proof survives a refactoring and fails on a real change; a guard
+stops a command; a session crashes and the next has its trail. The repository is left for you to explore with
+`holdfast ui`. Nothing else is touched, and no model is fetched.
 """
 
 import os
