@@ -49,6 +49,7 @@ def test_axe_finds_nothing_in_either_theme(tmp_path, serve, tab):
 
     for path in (
         "/stale",
+        "/stale/documents",
         "/records",
         f"/records/{corrected.id}",
         "/work",

@@ -13,6 +13,7 @@ from tests.web.reading import said
 EMPTY = {
     "/": "The inbox is empty",
     "/stale": "Nothing is stale",
+    "/stale/documents": "No dead references",
     "/records": "No records yet",
     "/work": "No work has been wrapped",
     "/packet": "Type a goal",

@@ -13,7 +13,7 @@ from holdfast.model.proposals import Action, Proposal
 from holdfast.model.records import Record
 from holdfast.model.secrets import mask_secrets, masked
 from holdfast.model.shape import Shape
-from holdfast.model.standing import Assessment
+from holdfast.model.standing import BEST_TO_WORST, Assessment
 from holdfast.records.candidates import inbox_of, pending, visible
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.results import ShownRecord
@@ -104,11 +104,17 @@ def stale_view(workspace: Workspace, record: Record) -> ReviewView:
 
 
 def stale_records(workspace: Workspace) -> list[Record]:
-    """The doubted and the refuted among the active records, in stores that the user can write to."""
+    """The refuted, then the doubted, among the active records in stores that the user can write to."""
+    return [record for record, now in by_standing(workspace) if now.needs_review]
+
+
+def by_standing(workspace: Workspace) -> list[tuple[Record, Assessment]]:
+    """The active records that have a standing, in stores that the user can write to, the worst first."""
     if workspace.found_repository is None:
         return []
     records = StoredRecords(workspace).select(scopes=_WRITABLE, anchored=True)
-    return [record for record, now in zip(records, assess(workspace, records), strict=True) if now.needs_review]
+    judged = [pair for pair in zip(records, assess(workspace, records), strict=True) if pair[1].standing]
+    return sorted(judged, key=lambda pair: -BEST_TO_WORST.index(pair[1].standing or "unchanged"))
 
 
 def _stored(records: StoredRecords, record_id: str) -> Record | None:

@@ -16,13 +16,15 @@ from holdfast.formats.payload import check_size
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.limits import PAYLOAD_BYTES
 from holdfast.web.guard import Guard
-from holdfast.web.pages import activity, audit, editing, health, inbox, packet, records, stale, work
+from holdfast.web.pages import activity, audit, documents, editing, health, inbox, packet, records, stale, work
 from holdfast.web.rendering import render
 from holdfast.web.site import Site
 from holdfast.web.visit import Page, Visit, status_of
 
 _PAGES = [
-    page for module in (inbox, stale, records, editing, work, packet, health, audit, activity) for page in module.PAGES
+    page
+    for module in (inbox, stale, documents, records, editing, work, packet, health, audit, activity)
+    for page in module.PAGES
 ]
 
 

@@ -1,30 +1,47 @@
-"""Stale records: each beside what became of its code."""
+"""Stale records: the worst first, each beside the evidence."""
 
 from starlette.responses import Response
 
+from holdfast.model.secrets import masked
 from holdfast.ops.archive import archive
 from holdfast.ops.confirm import confirm
 from holdfast.records.candidates import pending
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.versions import version_now
-from holdfast.review.view import stale_records, stale_view
+from holdfast.review.bearing import sentence_at_stake
+from holdfast.review.view import by_standing, stale_view
+from holdfast.standing.documents.versions import shown_references
 from holdfast.web.pages.queues import as_seen, move_on, tick_versions, wanted
 from holdfast.web.paging import Queue
 from holdfast.web.visit import Page, Visit, named
 
 
 def show(visit: Visit) -> Response:
-    records = stale_records(visit.workspace)
+    judged = by_standing(visit.workspace)
+    records = [record for record, now in judged if now.needs_review]
+    around = {
+        "standings": {record.id: now.standing for record, now in judged},
+        "touched": [(record, masked(now)) for record, now in judged if now.standing == "touched"],
+        "dead_references": len(shown_references(visit.workspace)),
+    }
     visit.site.stale_count.last = len(records)
     queue = Queue(records, records, wanted(visit), visit.asked("page"))
     if queue.current is None:
-        return visit.page("stale_empty.html")
+        return visit.page("stale_empty.html", **around)
     name = queue.current.id
     waiting = [each for each in pending(visit.workspace) if name in (each.target, *each.record.supersedes)]
     stored = StoredRecords(visit.workspace)
     versions = tick_versions(visit, {each.id: version_now(visit.workspace, stored, each) for each in queue.items}, name)
     view = stale_view(visit.workspace, queue.current)
-    return visit.page("stale.html", queue=queue, view=view, versions=versions, waiting=waiting)
+    return visit.page(
+        "stale.html",
+        queue=queue,
+        view=view,
+        versions=versions,
+        waiting=waiting,
+        at_stake=sentence_at_stake(view),
+        **around,
+    )
 
 
 def confirm_chosen(visit: Visit) -> Response:
