@@ -43,10 +43,10 @@ def test_it_plays_the_story_and_touches_nothing_else(repo, home, temporary):
     assert ("waits: 60 120" in changed, "proven" in corrected, "refuted" in corrected) == (True, True, False)
     guard, after_crash = (step["output"] for step in steps[-2:])
     assert ("This command was not run" in guard, "pays real money" in guard) == (True, True)
-    assert all(note in after_crash for note in ("30 seconds", "Edited: billing/charges.py", "pytest"))
+    assert all(note in after_crash for note in ("invoice number", "Edited: billing/dunning.py", "pytest"))
 
     left = Repo(tour["path"])
-    assert left.git("status", "--porcelain") == ""
+    assert left.git("status", "--porcelain") == "M billing/dunning.py"
     assert len(left.inbox().records) == 4
     assert sorted(record.standing for record in left.check().records) == ["doubted", "proven", "refuted"]
     assert [each.now for each in left.check(docs=True).documents] == ["billing/dunning.py"]

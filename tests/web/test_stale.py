@@ -26,7 +26,7 @@ def test_the_refuted_come_first_with_their_evidence_and_the_touched_are_folded(r
 
     assert re.search("2 stale records The port is fixed refuted Outages doubted", said(first))
     assert '<pre class="excerpt">port is 7200</pre>' in first.text
-    assert "The record says We give up after 3 attempts. Its whole text" in said(second)
+    assert "The record says We give up after 3 attempts. The evidence" in said(second)
     assert f"in {commit[:7]}, 'Try for longer'" in said(second)
     assert re.search(r'<details class="touched">.*1 touched record.*A greeting has', first.text, re.S)
 
@@ -42,7 +42,7 @@ def moved(repo):
 
 
 def test_a_reference_is_rewritten_only_as_it_was_shown(repo, client, moved):
-    assert "Dead references in documents 2" in said(client.get("/stale"))
+    assert "Dead references 2" in said(client.get("/stale"))
     (version,) = set(re.findall(r'name="version" value="(\w+)"', client.get(DOCUMENTS).text))
     repo.git("mv", "src/backoff.py", "src/waits.py")
     repo.commit()

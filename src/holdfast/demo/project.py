@@ -88,6 +88,7 @@ FIRST_FILES = {
 REFACTORING = {"billing/retry.py": REFACTORED_RETRY}
 BACKING_OFF = {"billing/retry.py": REFACTORED_RETRY.replace("60, 60, 60", "60, 120, 240, 480, 960")}
 RENAMING = {"billing/mail.py": None, "billing/dunning.py": EMAILS}
+HALF_DONE = {"billing/dunning.py": EMAILS.replace("declined", "declined for invoice {number}")}
 WAITING_LONGER = {"billing/charges.py": CHARGES.replace("timeout=10", "timeout=30")}
 ROTATING_KEYS = {
     "billing/webhooks.py": WEBHOOKS.replace("signature, key)", "signature, keys)")

@@ -13,15 +13,15 @@ _RETRY_DELAY = "billing/retry.py::retry_delay"
 
 
 def play(stage: Stage) -> list[Scene]:
-    """Play the story, then leave something to review."""
+    """Play the story, and leave something to review."""
     stage.commit("Start the billing service", project.FIRST_FILES)
     _resume(stage)
     learned = _learn(stage)
     _refactor(stage)
     _correct(stage, learned)
     _guard(stage)
-    _crash(stage)
     _work_on(stage)
+    _crash(stage)
     return stage.scenes
 
 
@@ -106,16 +106,15 @@ def _guard(stage: Stage) -> None:
 
 
 def _crash(stage: Stage) -> None:
-    stage.hook("monday", "UserPromptSubmit", prompt="Give the gateway 30 seconds, and keep the tests green")
-    stage.write(project.WAITING_LONGER)
-    stage.hook("monday", "PostToolUse", tool_name="Edit", tool_input={"file_path": "billing/charges.py"})
+    stage.hook("monday", "UserPromptSubmit", prompt="Put the invoice number in the declined-card email")
+    stage.write(project.HALF_DONE)
+    stage.hook("monday", "PostToolUse", tool_name="Edit", tool_input={"file_path": "billing/dunning.py"})
     stage.hook("monday", "PostToolUseFailure", tool_name="Bash", tool_input={"command": "pytest"}, error="1 failed")
     stage.scene(
         "A crash, with no wrap",
         "The agent gets a prompt, edits a file, sees the tests fail, and dies. The next session has its trail.",
     )
     stage.show_hook("tuesday", "SessionStart", source="startup")
-    stage.write({name: project.FIRST_FILES[name] for name in project.WAITING_LONGER})  # It is committed later.
 
 
 def _proof_of(waits: str) -> str:

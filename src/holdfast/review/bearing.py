@@ -9,7 +9,7 @@ _FIGURE_WEIGHT = 3
 
 
 def sentence_at_stake(view: ReviewView) -> str:
-    """The one that shares most with the evidence and the changed lines. Numbers count most. The title wins a tie."""
+    """The one that shares most with the evidence and the changed lines, or else the title. Numbers count most."""
     changed = [
         line
         for anchor in view.code
@@ -24,4 +24,6 @@ def sentence_at_stake(view: ReviewView) -> str:
     def shared(claim: Claim) -> int:
         return len(claim.words & evidence.words) + _FIGURE_WEIGHT * len(claim.figures & evidence.figures)
 
-    return max([Claim(title), *(each for each in claims_in(body) if each.text[:3] != "```")], key=shared).text
+    sentences = [*(each for each in claims_in(body) if each.text[:3] != "```"), Claim(title)]
+    best = max(sentences, key=shared)
+    return best.text if shared(best) else title
