@@ -33,6 +33,7 @@ def measure(clone, count):
         return [each.path for each in missing_from(Workspace(clone, person), parent, sha, changed)]
 
     person, counts = parse_actor("human"), Counter()
+    read_history(Workspace(clone, person), lambda _: None, seconds=None)  # In one go, which is quicker.
     for sha, parent, changed, modified in commits(clone, count):
         read_history(Workspace(clone, person), lambda _: None, at=parent, seconds=None)
         counts.update(whole=1, alarms=bool(named(parent, sha, changed)))

@@ -12,9 +12,8 @@ from holdfast.model.code_history import MissingFile
 from holdfast.workspace import Workspace
 
 _LATEST = 20
-_UNBROKEN = 3
-_LEAST_TOGETHER = 8
-_LEAST_SHARE = 0.85
+_UNBROKEN = 10
+_LEAST_SHARE = 0.9
 _LEAST_SHARE_BACK = 0.3
 _MOST_CHANGED = 50
 _MOST_NAMED = 1
@@ -44,7 +43,7 @@ def companions(history: History, changed: Collection[str]) -> list[MissingFile]:
             MissingFile(other, path, together, len(latest))
             for other, together in counts.items()
             if other not in changed
-            and together >= max(_LEAST_TOGETHER, _LEAST_SHARE * (len(latest) + 1))
+            and together >= max(_UNBROKEN, _LEAST_SHARE * (len(latest) + 1))
             and all(other in files for files in latest[:_UNBROKEN])
             and _is_mutual(history, other, path)
         ]
