@@ -30,6 +30,7 @@ class Tab:
     def keys(self, *keys):
         """Press keys that stay on the page."""
         for key in keys:
+            expect(self.page.locator("html")).to_have_attribute("data-listening", "")
             self.page.keyboard.press(key)
 
     def type(self, text):

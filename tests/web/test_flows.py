@@ -187,7 +187,7 @@ def test_code_that_is_gone_is_pointed_to_anew(repo, tab):
     (record,) = go_stale(repo, "Retries are limited")
     repo.commit({"retry.py": "class Policy:\n    tries = 3\n"})
     tab.open("/stale")
-    tab.shows("Code gone")
+    tab.shows(f"Where is {ANCHOR} now?")
     tab.keys("c")
     tab.type("retry.py::Polcy")
     tab.go("Enter")
@@ -232,9 +232,9 @@ def test_a_new_record_is_written_undone_and_redone(repo, tab):
     assert shared(repo, record).endswith("Make is too slow.\n")
 
     tab.go("7")
-    tab.click("Undo")
+    tab.click("Undo add")
     assert shared(repo, record) is None
-    tab.click("Redo")
+    tab.click("Redo add")
     assert shared(repo, record).endswith("Make is too slow.\n")
 
 

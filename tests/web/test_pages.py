@@ -8,6 +8,7 @@ import pytest
 from holdfast.web.paging import PAGE_SIZE
 from tests.scratch import Repo
 from tests.web.driving import add, draft, everything_in, go_stale, propose, shared
+from tests.web.posting import Screen
 from tests.web.reading import said
 
 EMPTY = {
@@ -104,19 +105,20 @@ def test_a_report_is_answered_by_superseding_and_both_are_undone(repo, client):
 
     answer = client.post(f"/records/{record.id}/supersede", params={"back": "inbox", "report": report.id}, data=form)
     assert "The inbox is empty" in said(answer)
+    assert "warning" not in answer.text
     assert [each.title for each in repo.list().records] == ["The API listens on 7200"]
 
-    client.post("/", data={"do": "undo", "note": answer.url.params["note"]})
+    Screen(client, answer).press("Undo")
     assert [each.id for each in (*repo.list().records, *repo.inbox().records)] == [record.id, report.id]
 
 
 def test_undo_takes_back_my_change_and_not_an_agents_later_one(repo, client):
     (candidate,) = propose(repo, "Builds use ninja")
-    note = client.post("/", data={"do": "approve", "id": candidate.id}).url.params["note"]
+    page = Screen.at(client).press("Approve")
     (later,) = propose(repo, "Logs go to stderr")
 
-    assert client.post("/", data={"do": "undo", "note": note}).status_code == 200
-    assert client.post("/", data={"do": "undo", "note": note}).status_code == 409
+    assert page.press("Undo").answer.status_code == 200
+    assert "no longer on offer" in page.press("Undo").text
     assert {each.id for each in repo.inbox().records} == {candidate.id, later.id}
 
 

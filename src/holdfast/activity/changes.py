@@ -35,6 +35,15 @@ class Changes:
         chain = self.undoings(change_id)
         return chain[-1].id if len(chain) % 2 else None
 
+    def origin(self, undo: Entry) -> tuple[str | None, bool]:
+        """The action that an undo goes back to, if it was made here, and whether it puts that change in again."""
+        chain: list[Entry] = []
+        entry: Entry | None = undo
+        while entry and entry.undoes and entry not in chain:
+            chain.append(entry)
+            entry = self.by_id.get(entry.undoes.partition("/")[0])
+        return entry.action if entry else None, len(chain) % 2 == 0
+
     def can_undo(self, entry: Entry) -> bool:
         """Whether a change stands and its copy is kept. Its files may still have moved on."""
         is_kept = self._workspace.control.path(f"{CHANGES}/{entry.id}.json").exists()

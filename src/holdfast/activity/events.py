@@ -23,6 +23,8 @@ class Event(Shape, kw_only=True):
     undoes: str | None = None
     undone_by: str | None = None
     undoable: bool = False
+    reverts: Annotated[str | None, Doc("For an undo: the action that it takes back, or puts in again.")] = None
+    redo: Annotated[bool | None, Doc("True for an undo that puts a change in again.")] = None
 
     def line(self) -> str:
         """The event as one item of a list."""
@@ -32,7 +34,8 @@ class Event(Shape, kw_only=True):
 
     def what(self) -> str:
         """The action, and what it was done to."""
-        return f"{self.action}: {self.summary}" if self.summary else self.action
+        verb = "redo" if self.redo else self.action
+        return f"{verb}: {self.summary}" if self.summary else verb
 
     @property
     def short_id(self) -> str:

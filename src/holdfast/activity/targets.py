@@ -33,18 +33,18 @@ class Targets:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._timeline = Timeline(workspace)
-        self._changes = self._timeline.changes
+        self.changes = self._timeline.changes
 
     def latest(self) -> Target:
         """The latest change that stands. Undos are passed over, so that one `undo` after another walks back."""
-        if entry := self._latest_standing([entry for entry in self._changes.entries if entry.action != "sync"]):
+        if entry := self._latest_standing([entry for entry in self.changes.entries if entry.action != "sync"]):
             return self._of_change(entry)
         raise HoldfastError("NOT_FOUND", "there is no change to undo", "`holdfast log` shows what has happened.")
 
     def named(self, name: str) -> Target:
         """A change, a session or a commit by its id; or the latest change to a record, by the record's."""
-        entries = [entry for entry in self._changes.entries if entry.action != "sync"]
-        known = {*self._changes.by_id, *(each for entry in entries for each in entry.ids)}
+        entries = [entry for entry in self.changes.entries if entry.action != "sync"]
+        known = {*self.changes.by_id, *(each for entry in entries for each in entry.ids)}
         matches = [each for each in known if each.lower() == name.lower()]
         if not matches and len(name) >= SHORTEST_PREFIX:
             matches = sorted(each for each in known if each.lower().startswith(name.lower()))
@@ -54,10 +54,10 @@ class Targets:
         if not matches:
             return self._elsewhere(name)
         about = [entry for entry in entries if matches[0] in entry.ids]
-        return self._of_change(self._changes.by_id.get(matches[0]) or self._latest_standing(about) or about[0])
+        return self._of_change(self.changes.by_id.get(matches[0]) or self._latest_standing(about) or about[0])
 
     def _latest_standing(self, entries: list[Entry]) -> Entry | None:
-        standing = (entry for entry in reversed(entries) if not entry.undoes and not self._changes.undone_by(entry.id))
+        standing = (entry for entry in reversed(entries) if not entry.undoes and not self.changes.undone_by(entry.id))
         return next(standing, None)
 
     def _elsewhere(self, name: str) -> Target:
@@ -65,8 +65,8 @@ class Targets:
         workspace = self._workspace
         for store, repository in versioned_stores(workspace) if len(name) >= SHORTEST_PREFIX else ():
             if commit := commit_named(repository, name.lower(), store.folder):
-                if store.scope == "global" and commit.change in self._changes.by_id:
-                    return self._of_change(self._changes.by_id[commit.change])
+                if store.scope == "global" and commit.change in self.changes.by_id:
+                    return self._of_change(self.changes.by_id[commit.change])
                 edits = _edits_of(commit, repository, "global" if store.scope == "global" else "project")
                 return self._target(self._timeline.of_commit(store, repository, commit), edits)
         try:
@@ -82,7 +82,7 @@ class Targets:
         return self._target(self._timeline.of_change(entry), self._saved_edits(entry))
 
     def _saved_edits(self, entry: Entry) -> list[Edit]:
-        if intent := self._changes.saved(entry):
+        if intent := self.changes.saved(entry):
             return intent.edits
         # A wrap that was saved from a sandbox has no copy, and needs none.
         control = self._workspace.control
@@ -101,7 +101,7 @@ class Targets:
         if gone := next((name for name in event.ids if "forgotten" in inbox.verdicts(name)), None):
             message = f"{event.short_id} is about {gone}, which has been forgotten"
             raise HoldfastError("CONFLICT", message, "nothing brings a forgotten record back. Edit the others by hand.")
-        if redone := self._changes.undoings(event.id):
+        if redone := self.changes.undoings(event.id):
             edits = self._saved_edits(redone[-1])
         if not edits:
             message = f"what {event.short_id} ({event.action}) changed is no longer kept"

@@ -55,6 +55,9 @@ class Timeline:
     def of_change(self, entry: Entry) -> Outline:
         """The event for a line of the journal."""
         event = Event(**entry.values(), source="change", undone_by=self.changes.undone_by(entry.id))
+        if entry.undoes:
+            reverts, is_redo = self.changes.origin(entry)
+            event = event.replace(reverts=reverts, redo=is_redo or None)
         if entry.action == "sync":
             event = event.replace(ids=[])  # What it brought has events of its own.
         return Outline(event, partial(self._fill_change, entry.replace(ids=event.ids)))
@@ -94,7 +97,7 @@ class Timeline:
         if store.scope == "global" and commit.change:
             words = commit.subject.split()
             action = " ".join(words[: 1 + (words[:1] == ["core"])])
-            names = _named([file.path for file in commit.files if not is_index(file.path)])
+            names = listed([file.path for file in commit.files if not is_index(file.path)])
             event = event.replace(action=_plain(action), actor=_plain(commit.name), summary=names)
         event = event.replace(ids=list(dict.fromkeys(filter(None, ids))))
         event = event.replace(undoable=not event.undone_by and event.action not in FINAL)
@@ -170,9 +173,9 @@ class Timeline:
         if entry.action.startswith("core ") or not entry.ids:
             files = [edit.path for edit in edits if not is_index(edit.path)] or [edit.path for edit in edits]
             if files or not entry.ids:
-                return _named(files[::-1], " to " if entry.action == "core move" else ", ")
+                return listed(files[::-1], " to " if entry.action == "core move" else ", ")
         titles = [self._title(name, edits) for name in entry.ids[:_MOST_NAMED]]
-        return _named([*titles, *entry.ids[_MOST_NAMED:]], "; ")
+        return listed([*titles, *entry.ids[_MOST_NAMED:]], "; ")
 
     def _title(self, name: str, edits: list[Edit]) -> str:
         for edit in edits:
@@ -192,7 +195,8 @@ def _id_in_name(path: str) -> str:
     return ending if is_record_path(path) and len(ending) == 10 and is_id(ending) else ""
 
 
-def _named(names: Iterable[str], separator: str = ", ") -> str:
+def listed(names: Iterable[str], separator: str = ", ") -> str:
+    """The first few names, and how many more there are."""
     names = list(names)
     more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
     return separator.join(map(_plain, names[:_MOST_NAMED])) + more

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Annotated, Literal
 
 from holdfast.activity.events import Event
+from holdfast.activity.members import Members
 from holdfast.activity.timeline import Timeline
 from holdfast.model.paths import Globs
 from holdfast.model.requests import Flag, Positional, Request, Result
@@ -29,6 +30,7 @@ class Log(Request):
     since: Annotated[str | None, Doc("A date, a time, or an age such as `2h`, `3d` or `1w`.")] = None
     until: Annotated[str | None, Doc("Likewise. A date includes its whole day.")] = None
     limit: Annotated[int, Between(1), Flag("limit", "max-count"), Doc("The most entries.")] = 50
+    grep: Annotated[str | None, Doc("Only entries with all these words in their titles, paths or ids.")] = None
 
 
 class LogResult(Result):
@@ -49,12 +51,22 @@ def log(workspace: Workspace, request: Log) -> LogResult:
 def _matching(workspace: Workspace, request: Log) -> Iterator[Event]:
     since, until = _moment(request.since, "since"), _moment(request.until, "until")
     globs = Globs([f"**/{request.path.removeprefix('./')}"]) if request.path else None
-    for outline, fill in Timeline(workspace).outlines():
+    timeline = Timeline(workspace)
+    for outline, fill in timeline.outlines():
         in_time = since <= outline.at and (not until or outline.at <= until)
         if in_time and _passes(outline, request) and (event := fill(outline)):
+            if request.grep and not _mentions(workspace, timeline, event, request.grep):
+                continue
             in_scope = request.scope is None or request.scope in event.scopes
             if in_scope and (globs is None or any(globs.matches(path.replace("\\", "/")) for path in event.paths)):
                 yield event
+
+
+def _mentions(workspace: Workspace, timeline: Timeline, event: Event, words: str) -> bool:
+    """A summary names only the first few of a batch, so its other members are searched too."""
+    members = Members.of(workspace, timeline.changes, event).all() if len(event.ids) > 1 else []
+    text = "\n".join([event.summary, *event.paths, *event.ids, *(member.title for member in members)]).casefold()
+    return all(word in text for word in words.casefold().split())
 
 
 def _passes(event: Event, request: Log) -> bool:

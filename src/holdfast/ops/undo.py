@@ -4,6 +4,7 @@ from typing import Annotated
 
 from holdfast.activity.changes import scope_of, shown_path
 from holdfast.activity.events import Event
+from holdfast.activity.members import narrowed
 from holdfast.activity.reverting import revert
 from holdfast.activity.targets import Targets
 from holdfast.model.errors import HoldfastError
@@ -19,6 +20,7 @@ class Undo(WriteRequest):
     id: Annotated[
         str | None, Positional(), Doc("An entry of `log`; or a record or session, for the latest change to it.")
     ] = None
+    only: Annotated[str | None, Doc("Of a batch, only this record or proposal, with what it replaced.")] = None
 
 
 class UndoResult(Result):
@@ -26,6 +28,7 @@ class UndoResult(Result):
     undone: Annotated[Event, Doc("The entry that was taken back.")]
     paths: Annotated[list[str], Doc("The files of a store that were put back.")]
     dry_run: bool
+    deleted: Annotated[list[str], Doc("Those of `paths` that are deleted.")] = []
 
     def text(self) -> str:
         lines = [f"{'Would undo' if self.dry_run else 'Undid'} `{self.undone.short_id}` {self.undone.what()}"]
@@ -38,12 +41,14 @@ class UndoResult(Result):
 def undo(workspace: Workspace, request: Undo) -> UndoResult:
     with workspace.writing("undo") as change:
         targets = Targets(workspace)
-        event, undoes, edits = targets.named(request.id) if request.id else targets.latest()
+        target = targets.named(request.id) if request.id else targets.latest()
+        event, undoes, edits = narrowed(workspace, targets.changes, target, request.only)
         change.entry = change.entry.replace(undoes=undoes)
         revert(workspace, change, edits)
         if not change.written():
             raise HoldfastError("CONFLICT", f"nothing of {event.short_id} is left to undo", "see `holdfast log`.")
         change.about(*event.ids)
-    paths = [shown_path(workspace, *file) for file in change.written() if scope_of(*file)]
+    files = {shown_path(workspace, *file): change.read(*file) for file in change.written() if scope_of(*file)}
     undone = event if workspace.dry_run else event.replace(undone_by=change.entry.id, undoable=False)
-    return UndoResult(change.entry.id, undone, paths, workspace.dry_run)
+    deleted = [path for path, data in files.items() if data is None]
+    return UndoResult(change.entry.id, undone, list(files), workspace.dry_run, deleted)

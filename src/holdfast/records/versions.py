@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from holdfast.anchors.current import code_of, freshness
-from holdfast.model.anchors import parse_target
+from holdfast.git.removals import renames_since
+from holdfast.model.anchors import AnchorState, parse_target
 from holdfast.model.errors import HoldfastError, Reason
 from holdfast.model.proposals import Candidate, Proposal
-from holdfast.model.records import Record, Status, derived_id
+from holdfast.model.records import Anchor, Record, Status, derived_id
 from holdfast.model.shape import Doc
 from holdfast.records.catalog import StoredRecords
 from holdfast.records.lookup import Lookup
@@ -35,6 +36,12 @@ def version_now(workspace: Workspace, records: StoredRecords, seen: Record | Pro
 def text_version(version: str) -> str:
     """The part of a version that is about the text alone."""
     return version.partition(".")[0]
+
+
+def version_after_edit(version: str, before: Record, after: Record) -> str:
+    """The version that someone has seen once they have edited the text themselves."""
+    rest = version.split(".")[1:]
+    return ".".join([version_of(after), *(rest if after.anchors == before.anchors else rest[:1])])
 
 
 def require_seen(lookup: Lookup, names: Sequence[str], versions: Sequence[str], status: Status) -> None:
@@ -82,6 +89,17 @@ def _code_marks(workspace: Workspace, record: Record) -> Iterator[str]:
 
 def places_now(workspace: Workspace, record: Record) -> tuple[list[str], list[str]]:
     """The targets that a correction starts from, which are where the record's code is now, and those that are gone."""
-    states = freshness(workspace, record, patience=None).anchors
+    pairs = zip(record.anchors, freshness(workspace, record, patience=None).anchors, strict=True)
+    states = [(state.state == "gone" and _after_rename(workspace, each)) or state for each, state in pairs]
     found = dict.fromkeys(state.now or state.target for state in states if state.state != "gone")
     return list(found), [state.target for state in states if state.state == "gone"]
+
+
+def _after_rename(workspace: Workspace, anchor: Anchor) -> AnchorState | None:
+    """An anchor's state in the file that git says its own became. By content alone, edited code is lost in a move."""
+    target, repository = parse_target(anchor.target), workspace.repository
+    commit = repository.find_commit(anchor.commit) if anchor.commit and anchor.commit.isalnum() else None
+    if not commit or not (path := renames_since(repository, commit).get(target.path)):
+        return None
+    state = code_of(workspace).verify(anchor.replace(target=str(target.replace(path=path))))
+    return None if state.state in ("gone", "unknown") else state

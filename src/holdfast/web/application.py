@@ -12,9 +12,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from holdfast.formats.payload import check_size
 from holdfast.model.errors import HoldfastError, io_error
-from holdfast.model.limits import PAYLOAD_BYTES
+from holdfast.web.forms import read_form
 from holdfast.web.guard import Guard
 from holdfast.web.pages import activity, audit, documents, editing, health, inbox, packet, records, stale, work
 from holdfast.web.rendering import render
@@ -38,7 +37,7 @@ def application(site: Site) -> ASGIApp:
 def _route(site: Site, page: Page) -> Route:
     async def endpoint(request: Request) -> Response:
         try:
-            form = await _form(request) if request.method == "POST" else QueryParams()
+            form = await read_form(request) if request.method == "POST" else QueryParams()
             return await run_in_threadpool(_answer, site, page, request, form)
         except HoldfastError as error:  # Too large a form, or a folder that is gone: there is no workspace to show.
             return HTMLResponse(render("refused.html", reason=error.message, hint=error.hint), status_of(error))
@@ -46,14 +45,6 @@ def _route(site: Site, page: Page) -> Route:
             return Response(status_code=400)
 
     return Route(page.path, endpoint, methods=["GET", "POST"])
-
-
-async def _form(request: Request) -> QueryParams:
-    body = bytearray()
-    async for part in request.stream():
-        body += part
-        check_size(len(body), "the form", PAYLOAD_BYTES)
-    return QueryParams(body.decode("utf-8", "replace"))
 
 
 def _answer(site: Site, page: Page, request: Request, form: QueryParams) -> Response:

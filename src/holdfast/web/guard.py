@@ -4,13 +4,17 @@ The token travels in every address, and there is no cookie. A browser sends a co
 any other local server that the user visited would receive it.
 """
 
+from contextlib import suppress
 from secrets import compare_digest
+from urllib.parse import quote, urlencode
 
 from starlette.datastructures import MutableHeaders
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from holdfast.model.errors import HoldfastError
+from holdfast.web.forms import read_form
 from holdfast.web.rendering import render
 from holdfast.web.site import Site
 
@@ -18,6 +22,7 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+_OLD_TOKEN = "This address has no token, or one from an earlier launch."
 _HEADERS = {
     "Content-Security-Policy": _POLICY,
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -37,7 +42,7 @@ class Guard:
         self._site = site
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
+        request = Request(scope, receive)
 
         async def send_protected(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -47,7 +52,7 @@ class Guard:
             await send(message)
 
         reason = refusal(request, self._site)
-        answer = HTMLResponse(render("refused.html", reason=reason), 403) if reason else self._inner
+        answer = await _refused(request, reason) if reason else self._inner
         await answer(scope, receive, send_protected)
 
 
@@ -64,8 +69,18 @@ def refusal(request: Request, site: Site) -> str | None:
         return "The request came from another page."
     token = request.query_params.get("token", "")
     if not _is_static(request) and not compare_digest(token.encode("utf-8", "replace"), site.token.encode()):
-        return "This address has no token, or one from an earlier launch."
+        return _OLD_TOKEN
     return None
+
+
+async def _refused(request: Request, reason: str) -> HTMLResponse:
+    """The refusal. A form that a page of an earlier launch posted is handed back, so that a restart loses no text."""
+    typed = None
+    if reason == _OLD_TOKEN and request.method == "POST" and "origin" in request.headers:
+        with suppress(HoldfastError, ClientDisconnect):
+            typed = await read_form(request)
+    action = f"/{quote(request.scope['path'].lstrip('/'))}?{urlencode(request.query_params.multi_items())}"
+    return HTMLResponse(render("refused.html", reason=reason, typed=typed, action=action), 403)
 
 
 def _is_static(request: Request) -> bool:

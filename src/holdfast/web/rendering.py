@@ -37,7 +37,7 @@ def sentence(text: str) -> str:
     """An error's message or hint as a sentence. One that starts with an id or a path keeps its case."""
     first = text.partition(" ")[0].rstrip(",")
     opened = text[:1].upper() + text[1:] if first.isalpha() and len(first) < 10 else text
-    return opened if opened.endswith((".", "?")) else opened + "."
+    return opened if opened.endswith((".", "?")) or not opened else opened + "."
 
 
 def without_ids(summary: str) -> str:

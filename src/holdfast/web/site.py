@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -29,13 +30,15 @@ class Address(NamedTuple):
     page: str = ""
 
 
-class Step(NamedTuple):
-    """What one form changed, the address to return to once that is undone, and the step before it."""
+@dataclass
+class Step:
+    """What one form changed, the address to return to once that is undone, and that tab's step before it."""
 
     text: str
     changes: list[str]
     address: Address
     earlier: "Step | None"
+    is_undone: bool = False
 
 
 class Note(NamedTuple):
@@ -72,7 +75,6 @@ class Site:
         self.address = f"http://127.0.0.1:{port}/?token={token}"
         self.stale_count = StaleCount(self)
         self.notes: dict[str, Note] = {}
-        self.last_step: Step | None = None
         self._caches = Caches()
         self._lock = threading.Lock()
 

@@ -1,6 +1,8 @@
 """One request, as a page's functions see it."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -15,6 +17,7 @@ from holdfast.ops.operation import Operation
 from holdfast.records.candidates import pending_count
 from holdfast.web.rendering import render
 from holdfast.web.site import Address, Note, Site, Step
+from holdfast.web.wording import Refusal, Wording
 
 _Request = TypeVar("_Request", bound=Request)
 _Result = TypeVar("_Result", bound=Result)
@@ -34,6 +37,30 @@ class Visit:
         self.name = name
         self.workspace = site.workspace()
         self.error: HoldfastError | None = None
+
+    @cached_property
+    def refusal(self) -> Refusal:
+        """The words for `error`."""
+        assert self.error is not None
+        if self.form:
+            with suppress(HoldfastError, OSError):  # The stores themselves may be what is wrong.
+                return Wording(self.workspace).refusal(self.error)
+        return Refusal(self.error.message, self.error.hint)
+
+    @property
+    def latest_note(self) -> str:
+        """The key of the last note that this tab was given. Links pass it on, so each tab has an Undo of its own."""
+        key = self.asked("note") or self.asked("after")
+        return key if key in self.site.notes else ""
+
+    @property
+    def step(self) -> Step | None:
+        """The latest step of this tab that is not undone."""
+        note = self.site.notes.get(self.latest_note)
+        step = note.step if note else None
+        while step and step.is_undone:
+            step = step.earlier
+        return step
 
     def asked(self, field: str) -> str:
         """A query parameter."""
@@ -57,6 +84,7 @@ class Visit:
 
     def link(self, path: str, **fields: object) -> str:
         """An address on this site. Empty fields are left out."""
+        fields["after"] = None if fields.get("note") else self.latest_note
         given = {name: value for name, value in fields.items() if value}
         return f"{quote(path)}?{urlencode(given | {'token': self.site.token})}"
 
@@ -82,15 +110,15 @@ class Visit:
 
     def done(self, text: str, *, then: Address, undone: Address) -> Response:
         """Redirect to a page that confirms the action, with an Undo that leads to `undone`."""
-        step = None
-        if self.workspace.changes:
-            step = self.site.last_step = Step(text, self.workspace.changes, undone, self.site.last_step)
-        return self.tell(text, then, step)
+        changes = self.workspace.changes
+        return self.tell(text, then, Step(text, changes, undone, self.step) if changes else None)
 
-    def tell(self, text: str, address: Address, step: Step | None = None) -> Response:
+    def tell(self, text: str, address: Address, step: Step | None = None, **fields: object) -> Response:
         """Redirect to a page that opens with a note."""
-        note = self.site.keep(Note(text, list(map(str, self.workspace.warnings)), step))
-        return RedirectResponse(self.link(address.path, id=address.id, page=address.page, note=note), 303)
+        warnings = list(map(Wording(self.workspace).warning, list(self.workspace.warnings)))
+        note = self.site.keep(Note(text, warnings, step or self.step))
+        given = fields | {"id": address.id, "page": address.page, "note": note}
+        return RedirectResponse(self.link(address.path, **given), 303)
 
 
 Answer = Callable[[Visit], Response]

@@ -1,68 +1,86 @@
-"""The form for editing, superseding and adding a record. After an error it keeps what was typed."""
+"""The form for editing, superseding and adding a record. After any refusal it keeps what was typed."""
 
-from difflib import unified_diff
-from typing import Any
+from typing import Any, get_args
 
 from starlette.responses import HTMLResponse, Response
 
-from holdfast.model.records import Record
-from holdfast.model.secrets import masked
+from holdfast.model.errors import HoldfastError
+from holdfast.model.proposals import Proposal
+from holdfast.model.records import Anchor, Record, Scope
+from holdfast.model.secrets import find_secrets, masked
+from holdfast.model.text import decode
 from holdfast.ops.add import add
 from holdfast.ops.approve import approve
 from holdfast.ops.edit import edit
 from holdfast.ops.supersede import supersede
 from holdfast.records.editing import editable
 from holdfast.records.lookup import Lookup
-from holdfast.records.results import ShownRecord, version_of
+from holdfast.records.results import ShownRecord
+from holdfast.records.versions import places_now, version_after_edit
 from holdfast.review.annotations import with_suggestions
-from holdfast.review.view import stale_view
+from holdfast.review.view import ReviewView, candidate_view, stale_view
+from holdfast.web.pages.inbox import approved
+from holdfast.web.record_form import Form, difference, differing, fields_of, form_of, items, marks, merged
 from holdfast.web.rendering import render
+from holdfast.web.samples import tried
 from holdfast.web.site import Address
 from holdfast.web.visit import Page, Visit, named
+from holdfast.web.wording import Wording
 
-Form = dict[str, str]
 _BLANK = Record("", "fact", "", "")
 _QUEUES = {"inbox": "/", "stale": "/stale"}
 
 
 def show_edit(visit: Visit) -> Response:
-    record = editable(Lookup(visit.workspace), visit.name)[1]
-    version = version_of(record)
-    form = _posted(visit) or _form_of(record)
-    overtaken = bool(visit.form) and visit.typed("version") != version
-    conflict = _difference(_form_of(record), form) if overtaken else None
-    return _page(visit, "edit", record, form, version=version, conflict=conflict)
+    found, record = editable(Lookup(visit.workspace), visit.name)
+    if record.status == "candidate":
+        view = candidate_view(visit.workspace, Proposal("add", found) if isinstance(found, Record) else found.proposal)
+    else:
+        view = stale_view(visit.workspace, record)
+    scope = visit.asked("scope")
+    return _page(
+        visit, "edit", view.replace(record=record), record, {"scope": scope} if scope in get_args(Scope) else {}
+    )
 
 
 def save_edit(visit: Visit) -> Response:
-    record = _edited(visit)
-    return visit.done(f"Saved {named([record.title])}.", then=_address_of(record), undone=_address_of(record))
+    before, record = _edited(visit)
+    text = f"Saved {named([record.title])}." if record != before else "Nothing was changed, so nothing was saved."
+    return visit.done(text, then=_address_of(record), undone=_address_of(record))
 
 
 def save_and_approve(visit: Visit) -> Response:
-    record = _edited(visit)
+    before, record = _edited(visit)
+    seen = version_after_edit(visit.typed("version"), before, record)
+    edits = len(visit.workspace.changes)
+    try:
+        result = visit.run(approve, ids=[record.id], here=bool(visit.typed("here")), based_on=[seen])
+    except HoldfastError as error:
+        if record == before:
+            raise
+        visit.workspace.warn("NOT_APPROVED", f"{Wording(visit.workspace).refusal(error).message}.")
+        text = f"Saved {named([record.title])}, which still waits."
+        return visit.done(text, then=_address_of(record), undone=_address_of(record))
     # Undo puts it back in the inbox as edited, because typing is not to be lost to one key.
-    visit.workspace.changes.clear()
-    visit.run(approve, ids=[record.id])
-    text = f"Approved {named([record.title])}, as edited."
+    del visit.workspace.changes[:edits]
+    text = f"Approved {approved(result.records)}{', with your edit' if record != before else ''}."
     return visit.done(text, then=Address("/", visit.asked("next")), undone=_address_of(record))
 
 
 def show_supersede(visit: Visit) -> Response:
-    record = Lookup(visit.workspace).record(visit.name, "be superseded")
-    # The old proof is in plain view, since it is unlikely to suit the new claim.
-    start = _form_of(record.replace(sources=[])) | {"body": masked(record).body}
-    return _page(visit, "supersede", record, _posted(visit) or start)
+    lookup = Lookup(visit.workspace)
+    old = lookup.record(visit.name, "be superseded")
+    found, gone = places_now(visit.workspace, old)
+    start = old.replace(sources=[], anchors=[Anchor(target) for target in found])
+    newer = [each for each in lookup.records.successors(old) if each.status == "active"]
+    return _page(visit, "supersede", stale_view(visit.workspace, old).replace(successors=newer), start, {}, gone=gone)
 
 
 def save_supersede(visit: Visit) -> Response:
     old = Lookup(visit.workspace).record(visit.name, "be superseded")
-    kept = {"applies": old.applies, "triggers": old.triggers, "guard": old.guard}
-    new = visit.run(supersede, id=visit.name, **_fields(_posted(visit), old) | kept).records[0]
-    if report := visit.asked("report"):
-        earlier = len(visit.workspace.warnings)
-        visit.run(approve, ids=[report], here=True)
-        del visit.workspace.warnings[earlier:]  # It would only say that the record is superseded already.
+    form, report = _posted(visit, old), visit.asked("report")
+    fields = fields_of(form, masked(old), [name for name in form if name != "scope"])
+    new = visit.run(supersede, id=visit.name, based_on=visit.typed("version"), report=report, **fields).records[0]
     text = f"Superseded {named([old.title])}."
     if queue := _QUEUES.get(visit.asked("back")):
         return visit.done(text, then=Address(queue, visit.asked("next")), undone=Address(queue, report or old.id))
@@ -70,85 +88,71 @@ def save_supersede(visit: Visit) -> Response:
 
 
 def show_add(visit: Visit) -> Response:
-    return _page(visit, "add", _BLANK, _posted(visit) or _form_of(_BLANK))
+    return _page(visit, "add", ReviewView("add", _BLANK), _BLANK, {})
 
 
 def save_add(visit: Visit) -> Response:
-    (record,) = visit.run(add, scope=visit.typed("scope"), **_fields(_posted(visit), _BLANK)).records
+    form = _posted(visit, _BLANK)
+    (record,) = visit.run(add, **fields_of(form, _BLANK, list(form))).records
     return visit.done(f"Added {named([record.title])}.", then=_address_of(record), undone=Address("/records"))
 
 
 def preview(visit: Visit) -> Response:
     """The preview alone, for the script that refreshes it as one types."""
-    return HTMLResponse(render("preview.html", form={name: visit.typed(name) for name in ("title", "body")}))
+    form = _posted(visit, _BLANK)
+    return HTMLResponse(render("preview.html", form=form, samples=_samples(visit, form)))
 
 
-def _page(visit: Visit, mode: str, record: Record, form: Form, **values: Any) -> Response:
-    drafted = masked(ShownRecord.of(record.replace(body=form["body"], anchors=[])))
+def _page(visit: Visit, mode: str, view: ReviewView, start: Record, chosen: Form, **values: Any) -> Response:
+    """The editor, which opens on `start` with the `chosen` fields, or else shows what was posted."""
+    present = form_of(masked(start))
+    form, version, opened_as = present | chosen, view.version, marks(present)
+    conflict, theirs = None, []
+    reason = visit.error.reason if visit.error else None
+    if reason and reason.is_unseen_change:
+        # The page now shows the new version, so the next save is based on that.
+        typed = _posted(visit, start)
+        form = merged(typed, visit.typed("opened_as"), present)
+        theirs = differing(form, typed)
+        conflict = difference(present, form) if reason.name == "text changed" else None
+    elif visit.form:
+        form = _posted(visit, start)
+        version, opened_as = visit.typed("version") or version, visit.typed("opened_as") or opened_as
+    drafted = masked(ShownRecord.of(start.replace(body=form["body"], anchors=[])))
     suggested = [] if form["anchors"].strip() else with_suggestions(visit.workspace, [drafted])[0].suggested_anchors
-    code = stale_view(visit.workspace, record).code
-    shown = {"mode": mode, "record": record, "form": form, "suggested": suggested, "code": code}
-    return visit.page("edit.html", **shown | {"version": "", "conflict": None} | values)
+    shown = {"mode": mode, "view": view, "record": view.record, "form": form, "samples": _samples(visit, form)}
+    state = {"version": version, "opened_as": opened_as, "conflict": conflict, "theirs": theirs, "gone": []}
+    redacted = differing(present, form_of(start))
+    return visit.page("edit.html", suggested=suggested, redacted=redacted, **shown | state | values)
 
 
-def _edited(visit: Visit) -> Record:
-    """Only the fields that differ are written, so the rest of a hand-written file stays as it is."""
-    record = editable(Lookup(visit.workspace), visit.name)[1]
-    form, before = _posted(visit), _form_of(record)
-    fields = _fields(form, record) | {"scope": form["scope"], "expires": form["expires"] or "never"}
-    changed = {name: value for name, value in fields.items() if form[name].strip() != before[name].strip()}
-    if not changed:
-        return record
-    return visit.run(edit, id=visit.name, based_on=visit.typed("version") or "none", **changed).records[0]
+def _edited(visit: Visit) -> tuple[Record, Record]:
+    """The record before and after. Only fields that differ are written, so the rest of its file stays as it is."""
+    before = editable(Lookup(visit.workspace), visit.name)[1]
+    form = _posted(visit, before)
+    # Compared with the unmasked record, so that the mask on the screen is written in place of a secret.
+    fields = fields_of(form, before, differing(form, form_of(before)))
+    if "expires" in fields:
+        fields["expires"] = form["expires"].strip() or "never"
+    if fields:
+        visit.run(edit, id=visit.name, based_on=visit.typed("version") or "none", **fields)
+    lookup = Lookup(visit.workspace)
+    found, after = editable(lookup, before.id if "scope" in fields else visit.name)
+    if isinstance(found, Record) and find_secrets(decode(lookup.records.content_of(found))):
+        visit.workspace.warn("SECRET", f"{found.path} holds a secret outside these fields. Take it out by hand.")
+    return before, after
 
 
 def _address_of(record: Record) -> Address:
     return Address("/", record.id) if record.status == "candidate" else Address(f"/records/{record.id}")
 
 
-def _form_of(record: Record) -> Form:
-    record = masked(record)
-    return {
-        "title": record.title,
-        "kind": record.kind,
-        "scope": record.scope,
-        "tags": ", ".join(record.tags),
-        "aliases": ", ".join(record.aliases),
-        "sources": "\n".join(source.reference for source in record.sources),
-        "anchors": "\n".join(anchor.target for anchor in record.anchors),
-        "expires": record.expires or "",
-        "access": record.access,
-        "body": record.prose,
-    }
+def _posted(visit: Visit, start: Record) -> Form:
+    return {name: visit.typed(name) if name in visit.form else text for name, text in form_of(masked(start)).items()}
 
 
-def _posted(visit: Visit) -> Form:
-    return {name: visit.typed(name) for name in _form_of(_BLANK)} if visit.form else {}
-
-
-def _fields(form: Form, before: Record) -> dict[str, object]:
-    """The form as an operation's fields. A source that was there before keeps its kind."""
-    known = {source.reference: source.to_json() for source in before.sources}
-    return {name: form[name] for name in ("title", "kind", "expires", "access", "body")} | {
-        "tags": _items(form["tags"], ","),
-        "aliases": _items(form["aliases"], ","),
-        "anchors": _items(form["anchors"], "\n"),
-        "sources": [known.get(reference, reference) for reference in _items(form["sources"], "\n")],
-    }
-
-
-def _items(text: str, separator: str) -> list[str]:
-    return [item.strip() for item in text.split(separator) if item.strip()]
-
-
-def _difference(saved: Form, typed: Form) -> str:
-    def lines(form: Form) -> list[str]:
-        fields = [
-            f"{name}: {', '.join(_items(text, chr(10)))}" for name, text in form.items() if name != "body" and text
-        ]
-        return [*fields, "", *form["body"].strip().split("\n")]
-
-    return "\n".join(unified_diff(lines(saved), lines(typed), lineterm="", n=1))
+def _samples(visit: Visit, form: Form) -> dict[str, bool]:
+    return tried(items(form["commands"]), items(visit.typed("samples")))
 
 
 PAGES = [

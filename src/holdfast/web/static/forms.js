@@ -38,25 +38,59 @@ for (const editor of document.querySelectorAll("[data-preview]")) {
     const html = await response.text();
     if (response.ok && body === latest) document.getElementById("preview").innerHTML = html;
   };
+  // A draft lasts as long as the tab, so it outlives a server that has stopped. It keeps the version that it began on.
+  const draft = `draft ${location.pathname}`;
+  const keep = () => (sessionStorage[draft] = JSON.stringify([...new FormData(editor)]));
+  if ("unsaved" in editor.dataset) {
+    keep();
+  } else if (sessionStorage[draft]) {
+    for (const [name, value] of JSON.parse(sessionStorage[draft])) {
+      const field = editor.elements[name];
+      if (!field || field.value === value) continue;
+      field.value = value;
+      field.closest("details")?.setAttribute("open", "");
+    }
+    editor.dataset.unsaved = "";
+    document.querySelector("[data-restored]").hidden = false;
+    refresh();
+  }
   editor.addEventListener("input", () => {
     editor.dataset.unsaved = "";
+    keep();
     clearTimeout(waiting);
     waiting = setTimeout(refresh, 150);
   });
   // Only saving and Cancel leave typed text behind without asking.
   const release = () => delete editor.dataset.unsaved;
   editor.addEventListener("submit", release);
-  editor.querySelector("[data-cancel]").addEventListener("click", release);
+  editor.querySelector("[data-cancel]").addEventListener("click", () => {
+    release();
+    delete sessionStorage[draft];
+  });
   addEventListener("beforeunload", (event) => "unsaved" in editor.dataset && event.preventDefault());
   for (const suggestion of editor.querySelectorAll("[data-add-anchor]")) {
     suggestion.addEventListener("click", () => {
       const anchors = editor.elements.anchors;
       anchors.value = `${anchors.value.trim()}\n${suggestion.textContent}`.trim();
       anchors.focus();
+      anchors.dispatchEvent(new Event("input", { bubbles: true }));
       suggestion.remove();
     });
   }
 }
+
+// A form from before a restart goes to the same page again, with the new launch's token.
+for (const form of document.querySelectorAll("[data-resend]")) {
+  form.addEventListener("submit", () => {
+    const target = new URL(form.action);
+    target.searchParams.set("token", new URL(form.querySelector("[data-address]").value).searchParams.get("token"));
+    form.action = target;
+  });
+}
+
+// A form that is answered with a note has been saved, and its draft is done with.
+if (document.querySelector(".done [role=status]")) delete sessionStorage[`draft ${sessionStorage.sent}`];
+delete sessionStorage.sent;
 
 // A second press before the next page arrives would repeat the action, and hide its Undo behind a refusal.
 {
@@ -64,7 +98,8 @@ for (const editor of document.querySelectorAll("[data-preview]")) {
   addEventListener("pageshow", () => (sentAt = -Infinity));
   addEventListener("submit", (event) => {
     if (event.target.method !== "post") return;
-    if (event.timeStamp - sentAt < 5000) event.preventDefault();
-    else sentAt = event.timeStamp;
+    if (event.timeStamp - sentAt < 5000) return event.preventDefault();
+    sentAt = event.timeStamp;
+    sessionStorage.sent = location.pathname;
   });
 }
