@@ -148,3 +148,28 @@ def test_eval_says_what_it_lacks(repo, given, code):
     with pytest.raises(HoldfastError) as raised:
         repo.eval(**given)
     assert raised.value.code == code
+
+
+def test_an_agent_is_not_given_the_name_of_a_human_only_document_that_is_gone(repo):
+    old = repo.commit({"a.py": "1", "docs/layoffs.md": "---\naccess: human\n---\nSoon."}, "Add the plans")
+    repo.git("rm", "docs/layoffs.md")
+    repo.commit()
+
+    def named(reader):
+        pack = reader.context_pack("plans", at=old, abstain=False)
+        return {*pack.commits[0].files, *(file.path for file in pack.likely_files)}
+
+    assert (named(repo.agent), named(repo)) == ({"a.py"}, {"a.py", "docs/layoffs.md"})
+
+
+def test_a_merged_pull_request_is_found_by_its_title(repo):
+    build = Builder(repo)
+    base = build.commit("Start", {"a.py": "1", "b.py": "1"})
+    side = build.commit("wip", {"a.py": "2"})
+    main = build.commit("Edit b", {"b.py": "2"}, parents=[base])
+    build.commit("Merge pull request #7 from dev/fix\n\nRetry locking", {"a.py": "2"}, parents=[main, side])
+    build.finish()
+
+    assert [(one.subject, one.files) for one in repo.query("locking", abstain=False).commits] == [
+        ("Retry locking", ["a.py"])
+    ]

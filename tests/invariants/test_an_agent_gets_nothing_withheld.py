@@ -53,7 +53,7 @@ class Memory:
         self.ids, self.paths, self.markers = [], [], set()
         repo.write(CODE, "def swim():\n    return 1\n")
         repo.write("docs/later.md", f"# Otters\n\n{TOPIC} {self.marker('hidden', 'later')}\n")
-        self.first_commit = repo.commit()
+        self.first_commit = repo.commit(message=f"Add otters\n\n{TOPIC} {self.marker('hidden', 'documentcommit')}")
         repo.write("docs/later.md", "---\naccess: human\n---\n" + repo.read("docs/later.md"))
         for name, header in SPELLINGS.items():
             self.file(f"{STORE}/facts/{{}}.md", f"record{name}", header.format(f"id: r{name}\nanchors: [{CODE}]\n"))
@@ -79,6 +79,9 @@ class Memory:
         draft = {"kind": "fact", "title": self.marker("hidden", "wrapped"), "summary": TOPIC, "access": "human"}
         repo.wrap(goal=TOPIC, summary="Begun.", promotion_candidates=[draft])
         repo.commit({CODE: "def swim():\n    return 2\n"}, f"Use {TOKEN}")
+        record = f"{STORE}/facts/yynamerecordplain.md"
+        message = f"Swim further\n\n{TOPIC} {self.marker('hidden', 'recordcommit')}"
+        repo.commit({CODE: "def swim():\n    return 3\n", record: repo.read(record) + "More.\n"}, message)
         repo.write("queries.jsonl", json.dumps({"query": TOPIC, "relevant": ["docs/absent.md"]}))
         repo.ingest(mode="keyword")
 

@@ -39,13 +39,16 @@ class History:
         self.marks = marks.ljust(index.last_id() + 1, b"\0")
         self._moves: dict[str, list[Touch]] = {}
 
+    def __len__(self) -> int:
+        return len(self.marks) - self.marks.count(0)
+
     def __contains__(self, id: int) -> bool:
         return id < len(self.marks) and self.marks[id] > 0
 
     @cached_property
     def weighty(self) -> int:
         """How many of the commits carry weight."""
-        return len(self.marks) - self.marks.count(0) - self.marks.count(1)
+        return len(self) - self.marks.count(1)
 
     @property
     def is_thin(self) -> bool:
@@ -87,7 +90,8 @@ class History:
         """The files that each commit changed, by their latest names. Some may have been deleted since."""
         found: dict[int, list[str]] = {id: [] for id in ids if id in self}
         for touch in self.index.touches_of(found):
-            found[touch.id].append(self.name_now(touch))
+            if (name := self.name_now(touch)) not in found[touch.id]:
+                found[touch.id].append(name)
         return found
 
     def name_now(self, touch: Touch) -> str:

@@ -1,5 +1,6 @@
 """Which commits and file names an actor may be told of, and the form in which a result gives them."""
 
+import os
 import time
 from collections.abc import Iterable
 
@@ -31,7 +32,10 @@ class Disclosure:
 
     def may_name(self, path: str) -> bool:
         """Whether history may list a file. Those of the store are served as records, or not at all."""
-        return not path.startswith(self._store) and not self._is_withheld(path)
+        if path.startswith(self._store) or self._is_withheld(path):
+            return False
+        # A document that is gone can no longer say whether it was for people only.
+        return not self._may_be_restricted(path) or os.path.lexists(self._workspace.repository.root / path)
 
     def may_quote(self, commit: Commit) -> bool:
         """Whether the actor may have a commit's message. One that changed only the store says nothing of the code."""
@@ -62,8 +66,11 @@ class Disclosure:
     def _files(self, commit: Commit) -> list[str]:
         return self._history.files([commit.id])[commit.id]
 
+    def _may_be_restricted(self, path: str) -> bool:
+        return self._workspace.actor.is_agent and path.lower().endswith(_DOCUMENTS)
+
     def _is_withheld(self, path: str) -> bool:
-        if not (self._workspace.actor.is_agent and path.lower().endswith(_DOCUMENTS)):
+        if not self._may_be_restricted(path):
             return False
         if path not in self._withheld:
             self._withheld[path] = self._read_is_withheld(path)

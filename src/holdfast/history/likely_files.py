@@ -7,6 +7,7 @@ words in the file's code. Only the leaders by the first two are read, from the c
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
+from itertools import islice
 from math import fsum
 
 from holdfast.git.objects import blobs, tree
@@ -20,6 +21,8 @@ _CITED = 3
 _READ = 20
 _LARGEST_READ = 1 << 20
 _WORDS_IN_CODE = 12
+_PAIRS_IN_CODE = 6
+_SEPARATORS = b"_- "
 _SHORTEST_ROOT = 3
 _CODE_SATURATION = 10
 _HALF_VOTE_SECONDS = 2 * 365 * 86400
@@ -83,7 +86,7 @@ def _votes(matches: Matches, files: Collection[str]) -> tuple[dict[str, float], 
     for match in matches.best:
         (seconds, sha), paths = dates[match.id], changed[match.id]
         vote = match.score**2 / len(paths) ** 0.5 / (1 + max(now - seconds, 0) / _HALF_VOTE_SECONDS)
-        for path in filter(files.__contains__, dict.fromkeys(paths)):
+        for path in filter(files.__contains__, paths):
             votes[path] = votes.get(path, 0) + vote
             voters.setdefault(path, []).append(sha)
     return votes, voters
@@ -106,15 +109,22 @@ def _in_paths(matches: Matches, files: Collection[str]) -> dict[str, float]:
 
 
 def _in_code(matches: Matches, repository: Repository, leaders: Mapping[str, str]) -> dict[str, float]:
-    """BM25 of the goal's weightiest words, among these files alone. A word counts inside an identifier too."""
+    """BM25 of the goal's weightiest words and first pairs of words, among these files alone.
+
+    Case and separators are dropped, so that "lock file" is found in `LockFile`, `lock_file` and `--lock-file`.
+    """
     if not leaders:
         return {}
     by_blob = dict(blobs(repository, set(leaders.values()), _LARGEST_READ))
-    texts = {path: by_blob[blob].lower() for path, blob in leaders.items() if by_blob.get(blob)}
+    texts = {
+        path: by_blob[blob].lower().translate(None, _SEPARATORS) for path, blob in leaders.items() if by_blob.get(blob)
+    }
     total, scores = sum(map(len, texts.values())), dict.fromkeys(texts, 0.0)
-    for word in [word for word in matches.words if len(word.root) >= _SHORTEST_ROOT][:_WORDS_IN_CODE]:
-        counts = {path: count for path, text in texts.items() if (count := text.count(word.root.encode()))}
-        weight = word.weight * rarity(len(counts), len(texts))
+    words = [(word.root, word.weight) for word in matches.words if len(word.root) >= _SHORTEST_ROOT]
+    for word, weight_in_goal in [*words[:_WORDS_IN_CODE], *islice(matches.pairs.items(), _PAIRS_IN_CODE)]:
+        sought = word.encode().translate(None, _SEPARATORS)
+        counts = {path: count for path, text in texts.items() if (count := text.count(sought))}
+        weight = weight_in_goal * rarity(len(counts), len(texts))
         for path, count in counts.items():
             length = len(texts[path]) * len(texts) / total
             scores[path] += weight * count / (count + _CODE_SATURATION * (1 + length) / 2)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from heapq import nlargest
+from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
@@ -63,6 +64,10 @@ class Matches:
             self._counts[Word(stem, _root(stem, spelled[stem]), rare, rare * (1 + log(times)))] = counts
         self.words = sorted(self._counts, key=lambda word: (-word.weight, word.stem))
         self.best = self._best()
+        by_stem = {word.stem: word for word in self.words}
+        plain = [(word, by_stem[stems[word]]) for word in spoken if word.isalpha() and stems[word] in by_stem]
+        self.pairs = {a + two.root: (one.weight + two.weight) / 2 for (a, one), (_, two) in pairwise(plain)}
+        """Words that stand side by side, joined as an identifier would have them, with their weight."""
 
     def related(self) -> bool:
         """Whether history has enough on the subject to say where such work was done."""

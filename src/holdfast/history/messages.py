@@ -12,8 +12,10 @@ from holdfast.model.text import one_line, unix_lines
 
 _MOST_FILES = 50
 _MOST_FILES_REFORMATTED = 5
+_SUBJECT_WEIGHT = 2
 _LONGEST_SUBJECT = 200
 _LONGEST_BODY = 4000
+_LONGEST_MESSAGE = 20_000
 
 _BOT = re.compile(
     r"\[bot\]|\b(?:dependabot|renovate|greenkeeper|github-actions|semantic-release)\b|[-_ ]bot <|[<+._-]bot@", re.I
@@ -27,9 +29,9 @@ _REFORMATTING = re.compile(
 )
 # Trailers, a template's comments and check boxes, and the list of conflicts that git adds to a merge.
 _BOILERPLATE = re.compile(
-    r"^(?:[\w-]+-(?:by|id|on)|cc): .*|^This reverts commit.*(?:\nchanges made to \w+\.)?|^Reverts \S*#\d+$"
-    r"|^\(cherry picked from commit \w+\)|<!--(?s:.*?)(?:-->|\Z)|^ ?[-*] \[[ x]\] .*"
-    r"|^(?:# ?)?Conflicts:(?:\n#?(?:\t.*)?$)+|^-{3,}$",
+    r"^(?:(?:[\w-]+-(?:by|id|on)|cc): .*|This reverts commit.*(?:\nchanges made to \w+\.)?|Reverts \S*#\d+$"
+    r"|\(cherry picked from commit \w+\)| *<!--(?s:.*?)-->| ?[-*] \[[ x]\] .*"
+    r"|(?:# ?)?Conflicts:(?:\n#?(?:\t.*)?$)+|-{3,}$)",
     re.I | re.M,
 )
 _REVERTED_SHA = re.compile(r"^(?:This )?reverts (?:commit )?([0-9a-f]{7,64})\b", re.I | re.M)
@@ -40,19 +42,19 @@ _REAPPLIED_SUBJECT = re.compile(r'Reapply "(.+)"(?: \(#\d+\))?$')
 
 def is_silent_merge(commit: Logged) -> bool:
     """Whether it is a merge with nothing but git's own words. What it changed need not be read."""
-    return len(commit.parents) > 1 and not _BOILERPLATE.sub("", _own_words(commit)).strip()
+    return len(commit.parents) > 1 and not _BOILERPLATE.sub("", _own_words(commit)[:_LONGEST_MESSAGE]).strip()
 
 
 def indexed(commit: Logged, rank: int, changes: list[Change]) -> NewCommit:
     """A commit's rows. One that carries no weight has no terms, so no search finds it."""
-    message = mask_secrets(_own_words(commit))
+    message = mask_secrets(_own_words(commit))[:_LONGEST_MESSAGE]
     first, _, rest = message.partition("\n")
     subject = one_line(first, _LONGEST_SUBJECT)
-    body = re.sub(r"\n\s*\n", "\n\n", _BOILERPLATE.sub("", rest)).strip()[:_LONGEST_BODY]
+    body = re.sub(r"\n\s*\n", "\n\n", _BOILERPLATE.sub("", rest)).strip()[:_LONGEST_BODY] if rest else ""
     kind = _kind(commit, subject, changes)
     if kind == NOISE and len(commit.parents) > 1:
         changes = []
-    found = terms(f"{subject}\n{body}") if kind != NOISE else []
+    found = terms(subject) * _SUBJECT_WEIGHT + terms(body) if kind != NOISE else []
     reverts = _reverted(subject, message) if len(commit.parents) == 1 else []
     return NewCommit(commit.sha, commit.parents, commit.seconds, rank, kind, subject, body, found, changes, reverts)
 
@@ -65,8 +67,8 @@ def _own_words(commit: Logged) -> str:
 
 
 def _kind(commit: Logged, subject: str, changes: Sequence[Change]) -> str:
-    most = _MOST_FILES_REFORMATTED if _REFORMATTING.search(subject) else _MOST_FILES
-    if not subject or not 0 < len(changes) <= most or _BOT.search(commit.author):
+    reformats = len(changes) > _MOST_FILES_REFORMATTED and _REFORMATTING.search(subject)
+    if not subject or reformats or not 0 < len(changes) <= _MOST_FILES or _BOT.search(commit.author):
         return NOISE
     return MERGE if len(commit.parents) > 1 else CHANGE
 

@@ -55,9 +55,9 @@ def peek_history(workspace: Workspace, work: Callable[[History], _Answer], *, at
         return None
 
 
-def index_history(workspace: Workspace, at: str | None = None, seconds: float | None = None) -> bool:
-    """Index new commits, for about that long or else all of them, and say whether some are left."""
-    return bool(read_history(workspace, lambda history: not history.complete, at=at, seconds=seconds))
+def index_history(workspace: Workspace, at: str | None = None, seconds: float | None = None) -> int:
+    """Index new commits, for about that long or else all of them. Return how many of the ancestors are indexed."""
+    return read_history(workspace, len, at=at, seconds=seconds) or 0
 
 
 def _start(workspace: Workspace, at: str | None) -> str | None:

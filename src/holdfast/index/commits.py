@@ -19,7 +19,7 @@ from holdfast.index.database import TOKENIZER, Index, Schema, select_in, transac
 from holdfast.model.errors import Warn
 
 # Raise it with any change to the tables, or to how a commit becomes rows.
-_VERSION = 1
+_VERSION = 2
 _TABLES = f"""
 CREATE TABLE identity (token TEXT);
 INSERT INTO identity VALUES (hex(randomblob(8)));

@@ -60,8 +60,9 @@ class Upkeep:
         if fetch_model(self._new_workspace()):
             while self._idle.wait() and finish_vectors(self._new_workspace(), _STEP_SECONDS):
                 pass
-        while self._idle.wait() and index_history(self._new_workspace(), seconds=_STEP_SECONDS):
-            pass
+        commits = 0
+        while self._idle.wait() and (now := index_history(self._new_workspace(), seconds=_STEP_SECONDS)) > commits:
+            commits = now
 
 
 def when_orphaned(then: Callable[[], object]) -> None:

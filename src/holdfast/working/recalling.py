@@ -1,5 +1,7 @@
 """Put a packet together: the thread or a checkpoint, what changed since, and the hits for its goal."""
 
+from functools import partial
+
 from holdfast.git.status import beside
 from holdfast.history.searching import precedents
 from holdfast.model.errors import HoldfastError, io_error
@@ -44,13 +46,16 @@ def recalled(
         packet = _with_trails(workspace, packet, goal)
     texts = goals_of(packet)
     search = Search(texts, workspace.settings.memory.recall_hits, mode, abstain and bool(texts))
-    with beside(lambda: with_surroundings(workspace, bare, resumed)) as surroundings:
+    head = workspace.found_repository.head() if workspace.found_repository else None
+    history = partial(precedents, workspace, packet.goal, abstain=abstain, ingest=ingest)
+    with (
+        beside(lambda: with_surroundings(workspace, bare, resumed)) as surroundings,
+        beside(lambda: history(head)) as history_of_head,
+    ):
         packet, abstained = _with_hits(workspace, packet, search, ingest=ingest)
-        past = precedents(workspace, packet.goal, packet.snapshot_sha, abstain=abstain, ingest=ingest)
-        packet, abstained = (
-            packet.replace(commits=past.commits, likely_files=past.files),
-            abstained and not past.commits,
-        )
+        past = history_of_head() if packet.snapshot_sha == head else history(packet.snapshot_sha)
+        packet = packet.replace(commits=past.commits, likely_files=past.files)
+        abstained = abstained and not past.commits
         around = surroundings()
     omitted = packet.omitted + around.omitted - bare.omitted
     packet = packet.replace(
