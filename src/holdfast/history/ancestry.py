@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from holdfast.git.log import changes_of, log_page, shallow_commits
+from holdfast.git.log import Change, Logged, changes_of, log_page, shallow_commits
 from holdfast.git.repository import Repository
 from holdfast.index.commits import Ancestry, CommitIndex, Node
 
@@ -61,9 +61,19 @@ def _index_page(index: CommitIndex, repository: Repository, starts: dict[str, in
         ranks |= {parent: min(below, ranks.get(parent, below)) for parent in commit.parents}
     known = index.ids([commit.sha for commit in logged])
     new = [commit for commit in logged if commit.sha not in known]
-    changes = changes_of(repository, {commit.sha: commit.parents for commit in new if not is_silent_merge(commit)})
+    changes = _changes(repository, [commit for commit in new if not is_silent_merge(commit)])
     index.add([indexed(commit, ranks[commit.sha], changes.get(commit.sha, [])) for commit in new])
     return len(logged)
+
+
+def _changes(repository: Repository, commits: list[Logged]) -> dict[str, list[Change]]:
+    """Comparing trees is the slowest step, so two git processes share a large page."""
+    from holdfast.git.status import beside
+
+    pairs = [(commit.sha, commit.parents) for commit in commits]
+    half = max(len(pairs) // 2, _FIRST_PAGE)
+    with beside(lambda: changes_of(repository, dict(pairs[half:]))) as older:
+        return changes_of(repository, dict(pairs[:half])) | older()
 
 
 class _Walk:

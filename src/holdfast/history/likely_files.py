@@ -12,8 +12,8 @@ from math import fsum
 
 from holdfast.git.objects import blobs, tree
 from holdfast.git.repository import Repository
-from holdfast.history.matching import Matches, rarity
-from holdfast.index.terms import terms
+from holdfast.history.matching import Matches
+from holdfast.index.terms import rarity, terms
 from holdfast.model.commits import LikelyFile
 
 _LISTED = 10
@@ -94,10 +94,11 @@ def _votes(matches: Matches, files: Collection[str]) -> tuple[dict[str, float], 
 
 def _in_paths(matches: Matches, files: Collection[str]) -> dict[str, float]:
     """The weight of the goal's words in each path. Files share folders and names, so each part is looked at once."""
-    parts = {path: (path.rpartition(".")[0] or path).split("/") for path in files}
     roots = [word.root for word in matches.words if len(word.root) > 1]
+    has_root = re.compile("|".join(map(re.escape, roots)) or "^$").search
+    parts = {path: (path.rpartition(".")[0] or path).split("/") for path in files if has_root(path.casefold())}
     names = {name for each in parts.values() for name in each}
-    spoken = {name: terms(name) for name in names if any(map(name.casefold().__contains__, roots))}
+    spoken = {name: terms(name) for name in names if has_root(name.casefold())}
     stems = matches.stemmer.stems({term for each in spoken.values() for term in each})
     weights = {word.stem: word.weight for word in matches.words}
     found = {name: {stems[term] for term in each} & weights.keys() for name, each in spoken.items()}

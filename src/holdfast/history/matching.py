@@ -9,7 +9,7 @@ from typing import NamedTuple
 from holdfast.history.commits import History
 from holdfast.index.commits import Commit
 from holdfast.index.stemming import Stemmer
-from holdfast.index.terms import terms
+from holdfast.index.terms import rarity, terms
 from holdfast.model.limits import QUERY_BYTES
 
 _KEPT = 50
@@ -117,11 +117,6 @@ class Matches:
         order = self.history.index.dates([id for id, score in scores.items() if score >= least])
         best = nlargest(_KEPT, order, key=lambda id: (scores[id], order[id]))
         return [Match(id, scores[id], [word for word in self.words if id in self._counts[word]]) for id in best]
-
-
-def rarity(found_in: int, among: int) -> float:
-    """BM25's inverse document frequency."""
-    return log(1 + (among - found_in + 0.5) / (found_in + 0.5))
 
 
 def _evidence(match: Match) -> float:

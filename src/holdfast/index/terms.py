@@ -8,6 +8,7 @@ Stemming comes later, in SQLite.
 import re
 from functools import lru_cache
 from itertools import groupby
+from math import log
 
 from holdfast.index.irregular import BASE_FORMS
 
@@ -44,6 +45,11 @@ def terms(text: str) -> list[str]:
     for word in text.split():
         found += word_terms(word)
     return found
+
+
+def rarity(found_in: int, among: int) -> float:
+    """BM25's inverse document frequency."""
+    return log(1 + (among - found_in + 0.5) / (found_in + 0.5))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from math import log
 
 from holdfast.index.corpus import Corpus
 from holdfast.index.snapshot import SnapshotIndex
+from holdfast.index.terms import rarity
 from holdfast.search.question import Question
 from holdfast.search.weights import (
     LENGTH_EFFECT,
@@ -23,11 +23,6 @@ _COVERED_TERMS = 8
 _FROM_ONE_DOCUMENT = 4
 _COPIES = 4
 _CONTENDERS = 1000
-
-
-def rarity(found_in: int, among: int) -> float:
-    """BM25's inverse document frequency."""
-    return log(1 + (among - found_in + 0.5) / (found_in + 0.5))
 
 
 def importance(found_in: int, among: int) -> float:

@@ -1,9 +1,9 @@
 """Which records a prompt is clearly about. Nobody asked for them, so the bar is far above that of a search."""
 
 from holdfast.index.snapshot import SnapshotIndex
-from holdfast.index.terms import terms
+from holdfast.index.terms import rarity, terms
 from holdfast.model.records import Record
-from holdfast.search.bm25 import importance, needed, rarity
+from holdfast.search.bm25 import importance, needed
 from holdfast.search.question import Question
 
 _MOST_CHARACTERS = 4000

@@ -11,6 +11,8 @@ from holdfast.anchors.fingerprint import witness_in
 from holdfast.anchors.history import History, Shift, Watched
 from holdfast.formats.access import read_access
 from holdfast.formats.front_matter import read_front_matter
+from holdfast.git.command import GitError
+from holdfast.git.history import files_between
 from holdfast.model.anchors import AnchorState, Target, parse_target
 from holdfast.model.records import Anchor, Record
 from holdfast.model.standing import Evidence, Judgement
@@ -107,9 +109,20 @@ class Examiner:
             return True
         return not _is_human_only(self._tree.readable(path))
 
+    def _changed_human_only(self, commit: str) -> bool:
+        """Whether a commit changed a record or document that is human-only now. Its message may quote that."""
+        try:
+            paths = files_between(self._workspace.repository, f"{commit}^", commit)
+        except GitError:  # It has no parent here, so it may have added anything.
+            return True
+        now = code_of(self._workspace, None).tree
+        return any(_is_human_only(now.readable(path)) for path in paths if language_of(path) == "markdown")
+
     def _notes_on(self, commit: str | None) -> list[Note]:
         if commit not in self._notes:
             notes = notes_on(self._workspace.repository, commit)
+            if commit and self._changed_human_only(commit):
+                notes = [note for note in notes if note.kind != "message"]
             self._notes[commit] = [note for note in notes if note.path is None or self._may_quote(note.path)]
             self._stems.of(note.text for note in self._notes[commit])  # One query stems them all.
         return self._notes[commit]
