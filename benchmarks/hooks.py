@@ -35,7 +35,7 @@ from holdfast.formats.record_file import read_record, render_record
 from holdfast.model import actor
 from holdfast.model.anchors import parse_target
 from holdfast.model.records import Anchor, Record, Source, Triggers, file_name
-from holdfast.model.times import timestamp
+from holdfast.model.times import timestamp, to_the_second
 from holdfast.workspace import Workspace
 
 PROGRAM = shutil.which("holdfast", path=os.path.dirname(sys.executable)) or "holdfast"
@@ -110,7 +110,8 @@ def build(root: Path, count: int) -> None:
     def fact(number: int, anchor: Anchor) -> Record:
         title, body = f"{chance.choice(sentences)[:60]} {number}", " ".join(chance.sample(sentences, 3))
         plain = Record(f"r{number:09}", "fact", title, body, anchors=[anchor], sources=[Source("issue", f"#{number}")])
-        plain = plain.replace(created=timestamp(1_700_000_000 + chance.randrange(count)), approved_by="dev@example.com")
+        created = to_the_second(timestamp(1_700_000_000 + chance.randrange(count)))
+        plain = plain.replace(created=created, approved_by="dev@example.com")
         if number % 10:
             return plain
         return plain.replace(
@@ -218,6 +219,9 @@ def cases(root: Path) -> dict[str, Callable[[Conversation], Timing]]:
             return step()
         finally:
             (root / file).write_bytes(before)
+            code = code_in(root)
+            for target in (target for id, target in targets.items() if paths[id] == file):
+                code.reach(parse_target(target))  # The cache as it was, so that no case pays for another's edit.
 
     def with_new_line(step: Callable[[], Timing]) -> Timing:
         """No hook has seen this content, so the file has to be parsed."""
