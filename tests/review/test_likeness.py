@@ -67,10 +67,10 @@ def test_records_about_different_things_are_left_alone(first, second):
 @pytest.mark.parametrize(
     ("title", "body"),
     [
-        ("{0} samples traces via {1}", "The {0} service sends one span in a hundred to {1}, to keep the cost low."),
-        ("{0} samples traces via {1}", "This was agreed at the platform review, and keeps the cost low."),
+        ("{0} samples traces via {1}", "The {0} service sends one span in a hundred to {1}, to keep the bill low."),
+        ("{0} samples traces via {1}", "This was agreed at the platform review, and keeps the bill low."),
         ("Nightly backups of {0} are restored into staging", "The job checks row counts and then drops the copy."),
-        ("Tracing", "One span in a hundred from {2} is sent on to the collector, to keep the cost low."),
+        ("Tracing", "One span in a hundred from {2} is sent on to the collector, to keep the bill low."),
         ("{0} keeps its logs in {1}", "They are deleted after {3} days."),
     ],
 )

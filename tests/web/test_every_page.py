@@ -61,6 +61,9 @@ def test_axe_finds_nothing_in_either_theme(tmp_path, serve, tab):
         assert tab.open(path).status == 200
         assert violations(tab) == [], path
 
+    assert tab.open("/packet", q="make refunds", record="Dunning", **{"as": "command"}).status == 200
+    assert violations(tab) == [], "a guard, and a record that it does not bring"
+
     tab.open(f"/records/{replacement.id}/edit")
     repo.edit(replacement.id, title="The gateway gets half a minute")
     tab.field("body").fill("It gives up after 30 seconds.")

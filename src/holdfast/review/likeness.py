@@ -105,19 +105,26 @@ class Statement:
         return max(overlap(self.words, other.words), 0.9 * bodies)
 
     def swaps_words_with(self, other: "Statement") -> bool:
-        """Whether the titles share a pattern, which each fills with a word that is nowhere in the other record."""
-        ours, theirs = self.title.words, other.title.words
-        return overlap(ours, theirs) >= _SAME_PATTERN and bool(ours - other.words) and bool(theirs - self.words)
+        """Whether the titles share a pattern, and each fills it with a word of its own.
+
+        Where they match word for word, the place tells. Otherwise the word must be nowhere in the other record.
+        """
+        ours, theirs = self.title, other.title
+        if overlap(ours.words, theirs.words) < _SAME_PATTERN:
+            return False
+        same = sum(map(str.__eq__, ours.ordered, theirs.ordered))
+        is_one_swap = len(ours.ordered) == len(theirs.ordered) == same + 1
+        return is_one_swap or bool(ours.words - other.words and theirs.words - self.words)
 
     def swaps_names_with(self, other: "Statement") -> bool:
-        """Whether each names something, in its title or first sentence, that is nowhere in the other record."""
-        sides = ((self, other), (other, self))
-        return all(any(claim.names - two.words for claim in (one.title, *one.body[:1])) for one, two in sides)
+        """Whether each starts by naming something that the other does not, and one name is nowhere in the other."""
+        ours, theirs = (each.title.names.union(*(claim.names for claim in each.body[:1])) for each in (self, other))
+        return bool(ours - theirs and theirs - ours and (ours - other.words or theirs - self.words))
 
     def has_other_subject_than(self, other: "Statement") -> bool:
         """Whether the swapped words include the first: "the cart logs to Loki" and "search logs to Loki"."""
-        sides = ((self, other), (other, self))
-        return self.swaps_words_with(other) and all(one.title.ordered[0] not in two.words for one, two in sides)
+        sides = ((self.title, other.title), (other.title, self.title))
+        return self.swaps_words_with(other) and any(one.ordered[0] not in two.words for one, two in sides)
 
     def contradiction(self, other: "Statement") -> tuple[Claim, Claim] | None:
         """A sentence of each that cannot both be true, as far as their words tell."""

@@ -17,13 +17,13 @@ from holdfast.model.records import Record
 from holdfast.model.secrets import masked
 from holdfast.model.tokens import estimate
 from holdfast.model.validation import parse
-from holdfast.ops.recall import Recall
+from holdfast.ops.recall import Recall, recall
 from holdfast.ops.why import why
 from holdfast.records.results import ShownRecord
 from holdfast.review.delivery import every_record, is_about, is_named, why_withheld
+from holdfast.search.requests import ABSTAINED
 from holdfast.web.visit import Page, Visit
 from holdfast.working.explaining import Explained
-from holdfast.working.recalling import recalled
 from holdfast.working.resume import resume
 from holdfast.workspace import Workspace
 
@@ -56,7 +56,7 @@ def show(visit: Visit) -> Response:
     except HoldfastError as error:
         visit.error = error
         return visit.page("packet.html", **frame)
-    visit.workspace.warn_of(workspace.warnings)
+    visit.workspace.warn_of(each for each in workspace.warnings if each != ABSTAINED)  # The page says that itself.
     person = Workspace(workspace.cwd, visit.workspace.actor, caches=workspace.caches)
     person.dry_run = True
     verdicts = _verdicts(person, sent, visit.asked("record"), visit.asked("q"), is_path=moment in ("file", "path"))
@@ -115,7 +115,7 @@ def _sent(visit: Visit, workspace: Workspace, moment: str, thread: str) -> _Sent
         raise HoldfastError("INVALID_INPUT", "there is no such moment", "choose one from the list.")
     budget = visit.asked("budget")
     fields = {"goal": asked, "thread": thread or None, "budget": _number(budget) if budget else None}
-    packet, _ = recalled(workspace, **parse(Recall, fields).values())  # The page says when there is no hit.
+    packet = recall(workspace, parse(Recall, fields))
     search, served = Explained(workspace, packet), {hit.id for hit in packet.retrieved_hits}
     return _Sent(packet.text(), served.__contains__, search.why_not, {"packet": packet, "search": search})
 
