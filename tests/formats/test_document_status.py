@@ -50,6 +50,34 @@ def test_statuses_as_teams_write_them(text, expected, successor):
 
 
 @pytest.mark.parametrize(
+    "nobody", ["", "-", "N/A", "None", "(none yet)", "N/A - still current", "Not superseded", "[ADR-XXXX] (if any)"]
+)
+def test_a_successor_that_is_not_filled_in_retires_nothing(nobody):
+    assert status(section("Accepted", "- Supersedes: None", f"- **Superseded by:** {nobody}")) == ("accepted", "", ())
+    assert status(f"# A\n\n- Status: accepted\n- Superseded by: {nobody}\n") == ("accepted", "", ())
+    assert status(f"# A\n\nStatus: Accepted. Superseded by: {nobody}\n") == ("accepted", "", ())
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["Accepted (ADR 3 is superseded by this ADR)"], "accepted"),
+        (["Accepted. The old queue was replaced by Kafka."], "accepted"),
+        (["Accepted", "Superseded: no"], "accepted"),
+        (["- Accepted: 2024-01-01", "- Deprecated: N/A"], "accepted"),
+        (["Accepted, but it was superseded by ADR 7"], "superseded"),
+        (["Accepted in 2020 and subsequently superseded by ADR 7"], "superseded"),
+        (["Accepted", "Superseded by:", "- [4](0004.md)"], "superseded"),
+        (["Accepted", "Superseded by [No more Mongo](no-mongo.md)"], "superseded"),
+        (["Superseded by TBD"], "superseded"),
+        (["Rejected: not feasible"], "rejected"),
+    ],
+)
+def test_only_what_is_said_of_the_document_itself_retires_it(lines, expected):
+    assert status(section(*lines)).status == expected
+
+
+@pytest.mark.parametrize(
     ("path", "text", "expected"),
     [
         ("pep-1.rst", "PEP: 1\nTitle: A\nStatus: Final\nSuperseded-By: 9\n\nAbstract\n========\n", "superseded"),

@@ -44,7 +44,16 @@ _BANNER = (
     r"(?i)(?:\w+[:!\]]+\s*)?this (?:adr|rfc|pep|decision|document|proposal|record|page)"
     r" (?:is|was|has been) (?:now |since |later )?(.+)"
 )
-_NOBODY = r"(?i)\W*(?:n/?a|none|null|nil|no|false|nothing|tbd|not applicable)?\W*|[<{].*"
+# What stands where no successor is: nothing, "none yet", or a template's placeholder.
+_NOBODY = (
+    r"(?i)\W*(?:(?:n/?a|none|null|nil|not?|false|nothing|tbd)\b(?![-_.]\w)[^\d\]]*\]?)?"
+    r"|[<{].*|.*\b(?:xxx+|nnn+|if applicable|if any)\b.*"
+)
+# A clause about the document itself. "ADR 3 is superseded by this one" is about another.
+_AGAIN = (
+    r"(?i)(?:^|[^\w\s]|\d{4})\s*(?:(?:and|but|since|now|later|then|\w+ly|it|this(?: \w+)?|is|was|has|been) ){0,5}?"
+    rf"((?:part(?:ly|ially) )?(?:{_SUPERSEDED}) (?:in part )?by)\b:?\s*+(?!this\b)(.*)"
+)
 _DATE = r"\d{4}-\d\d-\d\d"
 _HEAD_LINES = 60
 _LONGEST_LINE = 400
@@ -88,10 +97,10 @@ def status_named(text: str) -> str:
         return ""
     # As in "Accepted, later superseded by 4" and "Proposed -> Accepted".
     later = re.search(r"(?:->|→|[,;(]\s*(?:but )?(?:later|then|now))\s*(.+)", rest)
-    again = re.search(rf"(?i)(?:part(?:ly|ially) )?(?:{_SUPERSEDED}) (?:in part )?by", rest)
     if status and later and (last := _leading(later[1])[0]):
         return last
-    return _leading(again[0])[0] if again and status == "accepted" else status
+    again = re.search(_AGAIN, rest) if status == "accepted" else None
+    return _leading(again[1])[0] if again and not re.fullmatch(_NOBODY, again[2]) else status
 
 
 def _leading(text: str) -> tuple[str, str]:
@@ -150,7 +159,8 @@ def _in_section(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
     lines = [re.sub(r"^\s*[-*+] \[[xX]\]", "", line) for line in lines]
     yield from (field for line in lines if (field := _field(line)))
     yield from _in_banners(lines)
-    stated = [line for line in lines if status_named(line)]
+    filled = [line for line, below in zip(lines, [*lines[1:], ""], strict=False) if not _is_unfilled(line, below)]
+    stated = list(filter(status_named, filled)) or list(filter(status_named, lines))
     if not stated:
         return
     if all(re.search(_DATE, line) for line in stated):
@@ -161,6 +171,13 @@ def _in_section(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
             return  # It lists the statuses that something else can have.
     if lines[0] in stated or len(_plain(stated[-1]).split()) < 4 or re.search(_SUCCESSOR, stated[-1]):
         yield "status", stated[-1]
+
+
+def _is_unfilled(line: str, below: str) -> bool:
+    """Whether a line is a template's, such as `Superseded by: N/A` or `Deprecated: no`. A link may be below it."""
+    if found := re.fullmatch(rf"(?i){_SUCCESSOR_KEY}\b:?\s*(.*)", _plain(line)):
+        return bool(re.fullmatch(_NOBODY, found[1] or _plain(below) * ("](" in below and not _field(below))))
+    return bool(re.fullmatch(r"(?i)\w+: (?:\W*(?:n/?a|none|no|false)\W*|[-–—]+)", _plain(line)))
 
 
 def _in_head(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
