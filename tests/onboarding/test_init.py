@@ -104,3 +104,20 @@ def test_team_adds_no_workflow_off_github_or_beside_an_existing_check(repo, file
     assert not (repo.root / WORKFLOW).exists()
     assert (repo.root / "AGENTS.md").is_symlink()
     assert "docs/memory/" in repo.read("CLAUDE.md")
+
+
+def test_team_keeps_a_review_setting_that_was_chosen(repo):
+    repo.commit({".holdfast/config.toml": 'review = "inbox"\n'})
+
+    result = repo.init(mode="keyword", team=True)
+
+    assert repo.read(".holdfast/config.toml") == 'review = "inbox"\n'
+    assert any('review = "merge"' in step for step in result.steps)
+
+
+def test_init_counts_as_retired_only_what_search_marks(repo):
+    old, new = "# Mongo\n\nStatus: accepted\n", "# Postgres\n\nSupersedes [1](0001.md)\n"
+    repo.commit({"docs/adr/0001.md": old, "docs/adr/0002.md": new})
+
+    assert repo.init(mode="keyword").found.retired_adrs == 0
+    assert {hit.status for hit in repo.query("Mongo", mode="keyword").hits} == {None}

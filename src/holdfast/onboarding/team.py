@@ -54,10 +54,13 @@ def set_up_team(workspace: Workspace, change: Change, settings: bytes | None) ->
     if workspace.actor.is_agent and not workspace.dry_run:
         hint = "ask one to run it. `--dry-run` shows what it would change."
         raise HoldfastError("NOT_PERMITTED", "--team changes who reviews records, so only a person may run it", hint)
-    wanted = {CONFIG: _with_merge_review(workspace, change)}
+    review = read_table(change.path("project", CONFIG)).get("review")  # It refuses a damaged file.
+    wanted = {CONFIG: change.read("project", CONFIG) or b"" if review else _with_merge_review(workspace, change)}
     agents = _agents_file(workspace)
     wanted[agents] = _with_pointer(change.read("project", agents) or b"", workspace.settings.memory.dir)
     steps = []
+    if review and review != "merge":
+        steps.append(f'{CONFIG} sets `review`, which was kept. Cloud agents need `review = "merge"` there.')
     if not _is_on_github(workspace):
         steps.append("Have your CI run `holdfast check --since BASE --fail-on doubted` on a clone with its history.")
     elif not _has_check(change):
@@ -78,8 +81,6 @@ def set_up_team(workspace: Workspace, change: Change, settings: bytes | None) ->
 
 def _with_merge_review(workspace: Workspace, change: Change) -> bytes:
     before = change.read("project", CONFIG) or b""
-    if read_table(change.path("project", CONFIG)).get("review") == "merge":  # It refuses a damaged file.
-        return before
     if workspace.setting_origins.get("review", "project") not in ("project", "global"):
         workspace.warn("SETTING_OVERRIDDEN", "this clone's own settings also set review, and they win")
     return with_setting(decode(before), "review", "merge", crlf=b"\r" in before)

@@ -57,7 +57,7 @@ def _statuses(decisions: "dict[str, FrontMatter]") -> dict[str, str]:
     from holdfast.formats.document_status import read_status
 
     own = {path: read_status(matter, path) for path, matter in decisions.items()}
-    accepted = (each for each in own.values() if each.status == "superseded" or record_status(each.status) == "active")
+    accepted = (each for each in own.values() if each.status in ("accepted", "superseded"))
     replaced = {path for each in accepted for path in each.supersedes}
     is_partial = {path for path, each in own.items() if each.status == "partly superseded"}
     return {path: "superseded" if path in replaced - is_partial else each.status for path, each in own.items()}
