@@ -220,3 +220,22 @@ def test_bad_input_is_refused(repo, options, code):
     with pytest.raises(HoldfastError) as refusal:
         repo.check(docs=True, **options)
     assert refusal.value.code == code
+
+
+def test_an_agent_is_not_told_that_a_file_moved_to_a_document_for_people(repo):
+    repo.commit({"README.md": "See [the plan](plan.md).\n", "plan.md": "---\naccess: human\n---\nWho leaves.\n"})
+    repo.git("mv", "plan.md", "layoffs.md")
+    repo.commit()
+
+    assert found(repo) == [("plan.md", "layoffs.md")]
+    assert found(repo.agent) == [("plan.md", None)]
+
+
+def test_a_fix_leaves_the_words_that_are_spelled_like_a_links_address(repo):
+    repo.commit({"README.md": "For examples, see [more examples](examples).\n", "examples/a.py": AUTH})
+    repo.git("mv", "examples", "demo")
+    repo.commit()
+
+    repo.check(docs=True, fix=True)
+
+    assert repo.read("README.md") == "For examples, see [more examples](demo).\n"

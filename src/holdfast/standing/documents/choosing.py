@@ -40,10 +40,11 @@ def among_documents(workspace: Workspace, paths: Iterable[str]) -> list[str]:
 def readable_documents(workspace: Workspace, paths: Iterable[str]) -> list[File]:
     """The text files among some paths that this actor may see. A link is left out, as it repeats its target."""
     files = filter(None, map(code_of(workspace).tree.readable, paths))
-    return [each for each in files if not each.is_binary and len(each.source) <= _LARGEST and _may_see(workspace, each)]
+    return [each for each in files if not each.is_binary and len(each.source) <= _LARGEST and may_see(workspace, each)]
 
 
-def _may_see(workspace: Workspace, file: File) -> bool:
+def may_see(workspace: Workspace, file: File) -> bool:
+    """Whether this actor may be told of a file."""
     if not workspace.actor.is_agent or b"access" not in file.source.lower():
         return True
     text = decode(file.source)

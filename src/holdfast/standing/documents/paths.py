@@ -11,6 +11,7 @@ from holdfast.formats.mentions import Mention, places_of
 from holdfast.git import removals
 from holdfast.model.errors import HoldfastError
 from holdfast.model.references import DeadReference
+from holdfast.standing.documents.choosing import may_see
 from holdfast.standing.documents.code_words import absent_from_code
 from holdfast.standing.documents.document import Document
 from holdfast.standing.documents.findings import dead
@@ -109,6 +110,8 @@ def _may_be_made_at_run_time(past: Past, lost: _Lost) -> bool:
 
 def _finding(past: Past, lost: _Lost) -> DeadReference:
     commit, now = _destination(past, lost.place)
+    if now and (file := past.tree.readable(now)) and not may_see(past.workspace, file):
+        now = None
     shown = now and now + "/" * (lost.place not in past.removed)
     return dead(lost.document.path, lost.mention, commit, shown, now and _respelled(lost, now))
 

@@ -16,6 +16,8 @@ from holdfast.standing.documents.scripts import dead_scripts
 from holdfast.standing.documents.symbols import dead_symbols
 from holdfast.workspace import Workspace
 
+_BEFORE_ADDRESS = r"""\](?:\(|:\s+)<?(?:mdc:)?|\b(?:src|href)=["']"""
+
 
 class CheckedDocuments(NamedTuple):
     """The paths of the documents that were read, and their dead references in order."""
@@ -68,8 +70,11 @@ def _rewritten(data: bytes, dead: DeadReference) -> bytes:
     codec = lossless_codec(data)
     lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", data.decode(*codec))
     whole = rf"(?<![\w./-]){re.escape(dead.reference)}(?![\w/-]|\.\w{'|:[a-z]' * (dead.kind == 'script')})"
+    # The address in `[more examples](examples)` is also an ordinary word.
+    before = _BEFORE_ADDRESS if dead.kind == "file" and not re.search(r"[./]", dead.reference) else ""
     lines[dead.line - 1 : dead.line] = [
-        re.sub(whole, lambda _: dead.replacement or "", line) for line in lines[dead.line - 1 : dead.line]
+        re.sub(f"({before}){whole}", lambda found: found[1] + (dead.replacement or ""), line)
+        for line in lines[dead.line - 1 : dead.line]
     ]
     try:
         return "".join(lines).encode(*codec)
