@@ -124,6 +124,18 @@ def test_an_agent_gets_no_commit_that_touched_a_withheld_record(repo, header):
     assert shown("human") == [("Note the plan", ["a.py"]), ("Add an open record", ["a.py"])]
 
 
+@pytest.mark.parametrize(("access", "expected"), [("human", []), ("all", ["Drop the plan", "Note the plan"])])
+def test_a_document_that_is_gone_still_withholds_its_commits_if_it_was_for_people(repo, access, expected):
+    repo.commit({"a.py": "1", "plan.md": f"---\naccess: {access}\n---\nPlan."}, "Note the plan")
+    repo.git("rm", "plan.md")
+    repo.commit({"a.py": "2"}, "Drop the plan")
+    workspace = repo.workspace("agent")
+
+    found = read_history(workspace, lambda history: Disclosure(workspace, history).shown(history.touching("a.py"), 9))
+
+    assert [commit.subject for commit in found] == expected
+
+
 def test_a_shallow_clone_says_so_once_and_is_read_on_when_deepened(repo):
     for number in range(4):
         repo.commit({"a.py": str(number)}, f"Step {number}")

@@ -6,12 +6,14 @@ from collections.abc import Iterable
 
 from holdfast.formats.access import read_access
 from holdfast.formats.front_matter import read_front_matter
+from holdfast.git.objects import blobs
 from holdfast.history.commits import History
 from holdfast.index.commits import Commit
 from holdfast.model.access import may_retrieve
 from holdfast.model.commits import PastCommit
 from holdfast.model.errors import HoldfastError
-from holdfast.model.text import one_line
+from holdfast.model.limits import MIB
+from holdfast.model.text import decode, one_line
 from holdfast.store.core_files import read_text
 from holdfast.store.places import safe_path
 from holdfast.workspace import Workspace
@@ -40,7 +42,9 @@ class Disclosure:
     def may_quote(self, commit: Commit) -> bool:
         """Whether the actor may have a commit's message. One that changed only the store says nothing of the code."""
         paths = self._files(commit)
-        return any(map(self.may_name, paths)) and not any(map(self._is_withheld, paths))
+        if not any(map(self.may_name, paths)) or any(map(self._is_withheld, paths)):
+            return False
+        return not self._changed_gone_human_only(commit)
 
     def shown(self, commits: Iterable[Commit], limit: int) -> list[PastCommit]:
         """The first few commits that may be quoted, as results give them."""
@@ -65,6 +69,16 @@ class Disclosure:
 
     def _files(self, commit: Commit) -> list[str]:
         return self._history.files([commit.id])[commit.id]
+
+    def _changed_gone_human_only(self, commit: Commit) -> bool:
+        """A document that is gone is judged as it was just before and after the commit."""
+        documents = (one for one in self._history.index.touches_of([commit.id]) if self._may_be_restricted(one.path))
+        gone = [
+            one.path for one in documents if "\n" not in one.path and not self.may_name(self._history.name_now(one))
+        ]
+        versions = [f"{commit.sha}{parent}:{path}" for path in gone for parent in ("", "^")]
+        texts = (decode(data) for _, data in blobs(self._workspace.repository, versions, 2 * MIB)) if gone else ()
+        return any(read_access(read_front_matter(text))[0] == "human" for text in texts)
 
     def _may_be_restricted(self, path: str) -> bool:
         return self._workspace.actor.is_agent and path.lower().endswith(_DOCUMENTS)
