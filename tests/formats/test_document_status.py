@@ -118,6 +118,8 @@ def test_what_only_mentions_a_status_has_none(text):
         ("decisions/a.md", "---\nstatus: Withdrawn\n---\nText.\n", "archived"),
         ("decisions/a.md", "---\nsuperseded_by: ADR-4\n---\nText.\n", "superseded"),
         ("decisions/a.md", "---\nstatus: active\n---\n" + section("Deprecated"), "active"),
+        ("facts/a.md", "# The v1 API must not be called\n\nStatus: deprecated since March.\n", "active"),
+        ("procedures/a.md", "# Move off the v1 API (deprecated)\n\nUse v2.\n", "active"),
         ("plans/a.md", "# Plan\n\nStatus: draft\n", "active"),
         ("facts/a.md", "---\nstatus\u00a0: archived\n---\nText.\n", "archived"),
         ("facts/a.md", "---\nstatus\uff1aarchived\n---\nText.\n", "archived"),

@@ -187,3 +187,12 @@ def test_ragits_documents_in_this_repository_stay_where_they_are(repo):
 
     assert "Be brief" not in by_title(result)
     assert left(result)["docs/pbd/b.md"] == "NOT_CARRIED"
+
+
+def test_a_loose_note_that_says_it_is_superseded_does_not_arrive_active(repo, tmp_path):
+    (tmp_path / "loose").mkdir()
+    (tmp_path / "loose/a.md").write_text("# Use Couch\n\n- Status: superseded by ADR 4\n\nOrders go in Couch.\n")
+
+    repo.json("import", str(tmp_path / "loose"), "--from", "agent-memory", "--approve")
+
+    assert [each["title"] for each in repo.json("list", "--status", "superseded")["data"]["records"]] == ["Use Couch"]

@@ -194,7 +194,7 @@ class _Fields:
         return self.text("title") or self._loose("name")
 
     def _status(self, kind: Kind) -> Status:
-        """The status in the front matter, or else in the text, where an ADR has it."""
+        """The status in the front matter, or else in a decision's text, where an ADR has it."""
         given = self.text("status").lower()
         if given in _STATUSES and given and not any(key.endswith("by") and key[0] in "sro" for key in self._values):
             return _STATUSES[given]
@@ -202,7 +202,9 @@ class _Fields:
 
         if given not in _STATUSES and not status_named(given):
             self._fault("status", "should be active, superseded or archived")
-        status = _STATUSES.get(read_status(self._matter, ".md").status, "active")
+        # In a fact, "Status: deprecated" is as likely to be said of its subject.
+        matter = self._matter if kind == "decision" else self._matter.replace(body="")
+        status = _STATUSES.get(read_status(matter, ".md").status, "active")
         if _STATUSES.get(given, "active") != "active":
             return _STATUSES[given]
         # A plan or a note that calls itself a draft is not thereby waiting for review.

@@ -13,7 +13,7 @@ from holdfast.formats.markup import headings, without_comments
 from holdfast.formats.record_file import APPLIES_KEYS, read_record
 from holdfast.formats.yaml_values import Value
 from holdfast.interop.import_batch import ImportBatch, IncomingRecord, invalid
-from holdfast.model.documents import record_status
+from holdfast.model.documents import RETIRED, record_status
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Record, Source, derived_id, kind_named, seconds_at, text_digest
 from holdfast.model.text import decode, folded
@@ -62,6 +62,9 @@ def loose_note(
     if unknown := sorted(matter.fields.keys() - _CARRIED_KEYS - known_keys):
         batch.omissions.partly(name, f"its front matter's {', '.join(unknown)} is left out")
     _note_losses(batch, name, matter, body, frozenset())
+    # It may be an ADR that does not say so.
+    if not matter.fields.get("status") and (in_text := read_status(matter, name).status) in RETIRED:
+        record = record.replace(status=record_status(in_text))
     record = record.replace(
         id=derived_id(f"{name}:{text_digest(record.title, body)}"),
         title=record.title if _names_itself(matter, name) else _name_as_title(name),

@@ -23,7 +23,7 @@ _POINTER = """\
 The team's decisions, facts and procedures are in `{store}/`, one Markdown file each.
 
 - Before you change a file, run `holdfast why PATH`. Without Holdfast, search that folder for the file's path and for
-  your topic. Skip a record whose `status` is not `active`, or that has `access: human`.
+  your topic. Skip a record that has a `status` other than `active`, or `access: human`.
 - To keep something that will last, run `holdfast propose`. Without Holdfast, add a file to `{store}/decisions/` or
   `{store}/facts/`, with a heading that states the claim and a few lines on why. The pull request is its review.
 """
