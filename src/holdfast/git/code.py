@@ -86,11 +86,15 @@ def merge_base(repository: Repository, one: str, other: str) -> str | None:
 
 
 def changed_paths(repository: Repository, base: str, end: str | None) -> set[str]:
-    """The files that differ between two commits, or a commit and the worktree. A rename gives both its names."""
-    compared = (base, end) if end else (base,)
+    """The files that differ between two commits, or a commit and the index or the worktree. A rename gives both names.
+
+    `git diff` is not asked about the worktree, because it would rewrite the index.
+    """
+    compared = (base, end) if end else ("--cached", base)
     changed = set(names(repository.git("diff", "--name-only", "--no-renames", "--no-relative", "-z", *compared, "--")))
     if end is None:
-        changed.update(untracked_paths(repository))
+        entries = names(repository.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"))
+        changed.update(entry[3:] for entry in entries if entry[1] != " ")
     return changed
 
 
