@@ -1,5 +1,6 @@
 """Standing without a proof: which changes doubt a record, and the evidence that is given."""
 
+import re
 import shutil
 
 import pytest
@@ -367,3 +368,49 @@ def test_a_helper_that_is_no_longer_called_doubts_nothing(repo, record):
     repo.commit(message="Triple the unused pause")
 
     assert judged(repo)[0] == "touched"
+
+
+def test_cached_evidence_does_not_quote_a_document_that_has_since_become_human_only(repo):
+    text = "# Limits\n\nDelivery gives up after {} attempts\n"
+    repo.commit(FILES | {"docs/limits.md": text.format(7)})
+    remember(repo, anchor="docs/limits.md")
+    remember(repo, "Delivery gives up after some attempts", body="Count them.")
+    edit(repo, "app/retry.py", "count < MAX", "count <= MAX")
+    repo.commit({"docs/limits.md": text.format("zebra"), "docs/changes.md": text.format("zebra")})
+    assert all("zebra" in repr(record) for record in repo.agent.check().records)
+
+    private = "---\naccess: human\n---\n" + text.format("zebra")
+    repo.commit({"docs/limits.md": private, "docs/changes.md": private})
+
+    result = repo.agent.check()
+    assert all(record.evidence for record in result.records)
+    assert "zebra" not in repr(result)
+
+
+def test_an_earlier_release_s_anchor_is_examined_once_the_history_arrives(repo, record):
+    [file] = repo.root.glob(f"docs/memory/*/*-{record}.md")
+    pinned = file.read_text()
+    file.write_text(re.sub(r"(?m)^ +uses: .*\n|, uses: [^,}]+", "", pinned))
+    assert file.read_text() != pinned
+    repo.commit({"app/limits.py": "MAX_ATTEMPTS = 10\n", "app/retry.py": RETRY.replace("return 1", "return 2")})
+    clone = repo.clone("shallow", "--depth=1")
+    judged(clone)
+
+    clone.git("fetch", "--unshallow")
+
+    assert judged(clone)[0] == "doubted"
+
+
+def test_work_is_weighed_again_once_it_has_a_message(repo):
+    helper, _, rest = RETRY.partition("def deliver")
+    repo.commit(FILES | {"app/wait.py": helper, "app/retry.py": f"from app.wait import pause\n\n\ndef deliver{rest}"})
+    remember(repo)
+    repo.commit()
+    edit(repo, "app/retry.py", "sending", "posting")
+    repo.commit(message="wip")
+    edit(repo, "app/wait.py", "2**attempt", "attempt")
+    assert judged(repo)[0] == "touched"
+
+    repo.commit(message="Delivery no longer gives up after 7 attempts")
+
+    assert judged(repo)[0] == "doubted"

@@ -219,3 +219,54 @@ def wait_until_ended(pid):
         assert select.select([descriptor], [], [], 10)[0]
     finally:
         os.close(descriptor)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"proof": "! git grep -q requests -- src"},
+        {"proof": "! grep -q requests ./src/*.py"},
+        {"proof": "! grep -rq --include=*.py requests ."},
+        {"proof": "! git grep -q 'import [r]equests'", "applies": ["src/"]},
+    ],
+)
+def test_a_change_where_the_proof_looks_ends_proven(repo, remember, fields):
+    remember("Nothing uses that client", ANCHOR, fields=fields)
+    assert standing(repo, run=True) == "proven"
+
+    repo.commit({"src/client.py": "import requests\n"})
+
+    assert (standing(repo), standing(repo, run=True)) == ("touched", "refuted")
+
+
+def test_a_change_that_git_does_not_report_ends_proven(repo, auth, prove):
+    prove(THIRTY, ANCHOR)
+    repo.git("update-index", "--skip-worktree", "src/auth.py")
+    assert standing(repo, run=True) == "proven"
+
+    repo.write("src/auth.py", auth.replace("30", "45"))
+
+    assert standing(repo) == "doubted"
+
+
+def test_a_proof_that_no_longer_runs_no_longer_proves(repo, prove):
+    prove("sh ./probe || exit 127", ANCHOR)
+    repo.commit({"probe": ". ./helper\n", "helper": "true\n"})
+    assert standing(repo, run=True) == "proven"
+
+    repo.git("rm", "helper")
+
+    assert standing(repo, run=True) == standing(repo) == "unchanged"
+
+
+def test_reading_a_verdict_or_a_change_leaves_git_s_index_alone(repo, auth, prove):
+    prove(THIRTY, ANCHOR)
+    repo.check(run=True)
+    os.utime(repo.root / "src/auth.py", (1, 1))
+    index = (repo.root / ".git/index").read_bytes()
+
+    assert standing(repo) == "proven"
+    repo.write("src/auth.py", auth.replace("30", "45"))
+    os.utime(next((repo.root / "docs/memory/facts").glob("*tokens*.md")), (1, 1))
+    assert standing(repo, since="HEAD") == "doubted"
+    assert (repo.root / ".git/index").read_bytes() == index

@@ -95,7 +95,8 @@ class History:
                 place = parse_target(state.now or state.target)
                 code.tree.expect([*self._code.reach(now).files][:BATCH] if code.known_reach(place) is None else [])
                 if anchor.uses is None or code.reach(place).is_as(anchor.uses):
-                    self._cache.put([commit, str(place)], *key)
+                    if own or anchor.uses:  # Else it is a guess, which a fetch of the anchor's commit would better.
+                        self._cache.put([commit, str(place)], *key)
                     return Base(commit, place, has_uses=True)
                 nearest = nearest or Base(commit, place, has_uses=False)
         return nearest

@@ -53,7 +53,9 @@ class Examiner:
             return Judgement("doubted", doubts[0] + [lines[0] for lines in doubts[1:]])
         if not (has_uses or reach.is_as(anchor.uses)) or (state.state == "changed" and not weighed):
             return None
-        return Judgement("touched", weighed[0][1][:1]) if weighed else _redirected(used, reach, now)
+        # Uncommitted work is always among the evidence, so that it is weighed again when it has a message.
+        telling = [lines[0] for rank, (_, lines) in enumerate(weighed) if rank == 0 or not lines[0].commit]
+        return Judgement("touched", telling) if weighed else _redirected(used, reach, now)
 
     def examine_file(self, record: Record, anchor: Anchor, now: Target) -> Judgement:
         """The commit to the anchor's file whose notes are nearest the claim, though it may have left the anchor alone.
@@ -99,7 +101,7 @@ class Examiner:
     def _is_withheld(self, shift: Shift) -> bool:
         """Whether it is in a document that is, or was, for people only. Agents are shown the evidence."""
         sides = [side for side in (shift.before, shift.after) if side and language_of(side.target.path) == "markdown"]
-        return any(_is_human_only(self.history.file(side)) or not self._may_quote(side.target.path) for side in sides)
+        return any(is_human_only(self.history.file(side)) or not self._may_quote(side.target.path) for side in sides)
 
     def _may_quote(self, path: str) -> bool:
         """False for a human-only document, and for the store, where a record's file may be named like a changelog."""
@@ -107,7 +109,7 @@ class Examiner:
             return False
         if language_of(path) != "markdown":
             return True
-        return not _is_human_only(self._tree.readable(path))
+        return not is_human_only(self._tree.readable(path))
 
     def _changed_human_only(self, commit: str) -> bool:
         """Whether a commit changed a record or document that is human-only now. Its message may quote that."""
@@ -116,7 +118,7 @@ class Examiner:
         except GitError:  # It has no parent here, so it may have added anything.
             return True
         now = code_of(self._workspace, None).tree
-        return any(_is_human_only(now.readable(path)) for path in paths if language_of(path) == "markdown")
+        return any(is_human_only(now.readable(path)) for path in paths if language_of(path) == "markdown")
 
     def _notes_on(self, commit: str | None) -> list[Note]:
         if commit not in self._notes:
@@ -145,7 +147,8 @@ def _redirected(then: Reach, now: Reach, place: Target) -> Judgement:
     return Judgement("doubted" if is_constant else "touched", [line])
 
 
-def _is_human_only(file: File | None) -> bool:
+def is_human_only(file: File | None) -> bool:
+    """Whether a document's front matter keeps it from agents."""
     return file is not None and read_access(read_front_matter(file.source.decode("utf-8", "replace")))[0] == "human"
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.current import ELSEWHERE, code_of
+from holdfast.anchors.file_types import language_of
 from holdfast.anchors.findings import BOTH_DIFFER, SIGNATURE_DIFFERS, WITHIN_FILE
 from holdfast.anchors.fingerprint import FOLDER, witness_in
 from holdfast.model.anchors import AnchorState, Freshness, Target, freshness_of, parse_target
@@ -47,7 +48,16 @@ class Judge:
         if worst is None or (worst.standing == "unchanged" and None in each):
             return None
         telling = [line for one in each if one and one.standing == worst.standing for line in one.evidence]
-        return Judgement(worst.standing, list(dict.fromkeys(telling))[:_MOST_EVIDENCE])
+        return Judgement(worst.standing, list(dict.fromkeys(map(self._quotable, telling)))[:_MOST_EVIDENCE])
+
+    def _quotable(self, line: Evidence) -> Evidence:
+        """A cached line may quote a document that has been made human-only since."""
+        if line.path and line.kind not in ("gone", "unexamined") and language_of(line.path) == "markdown":
+            from holdfast.standing.examining import is_human_only
+
+            if is_human_only(code_of(self._workspace).tree.readable(line.path)):
+                return line.replace(text=f"`{line.path}`, which is for people only, changed")
+        return line
 
     def in_full(self, record: Record, found: Freshness) -> Freshness:
         """The freshness, saying also where a body changed along with its signature. A fingerprint can miss that."""
@@ -101,11 +111,14 @@ class Judge:
         if not self._has_time():
             return None if is_same and anchor.uses is None else _unexamined(state, _LATER)
         judgement = self._examiner.examine(record, anchor, state, reach)
+        # What rests on uncommitted work, or on what the clone lacks, may be different next time.
+        repository = self._workspace.repository
+        is_guess = anchor.uses is None and (repository.is_shallow or repository.is_partial)
+        is_settled = judgement is not None and not is_guess and all(line.commit for line in judgement.evidence)
         if judgement is None:
             differs = not is_same or anchor.uses is not None
             judgement = _unexamined(state, "no commit in this clone has the code as it was") if differs else UNCHANGED
-        # What rests on uncommitted work, or on what the clone lacks, may be different next time.
-        return self._keep(judgement, key, is_settled=all(line.commit for line in judgement.evidence))
+        return self._keep(judgement, key, is_settled=is_settled)
 
     def _of_file(self, record: Record, anchor: Anchor, place: Target) -> Judgement | None:
         """The judgement by what was said of changes elsewhere in the anchor's file."""

@@ -10,7 +10,7 @@ from holdfast.anchors.current import code_of
 from holdfast.anchors.trees import Worktree
 from holdfast.git.code import changed_paths, worktree_paths
 from holdfast.git.command import GitError
-from holdfast.model.anchors import parse_target
+from holdfast.model.anchors import Target, parse_target
 from holdfast.model.records import Anchor, Record
 from holdfast.model.shape import Shape
 from holdfast.model.standing import Evidence, Judgement
@@ -59,6 +59,11 @@ class Verdicts:
         self.just_run[record.path] = verdict
         self._cache.put(verdict.to_json(), self._root, record.id, record.proof or "")
 
+    def drop_pass(self, record: Record) -> None:
+        """Forget that a proof passed, once it no longer runs to its end."""
+        if (earlier := self.get(record)) and not earlier.status:
+            self._cache.put(None, self._root, record.id, record.proof or "")
+
 
 def verdicts_of(workspace: Workspace) -> Verdicts:
     """The verdicts. There is one such object for a workspace."""
@@ -103,19 +108,23 @@ def by_proof(
         return by_code
     settled = Judgement("refuted" if verdict.status else "proven", [verdict.evidence()])
     changed = [] if just_run else _changed_after(workspace, verdict, at)
-    if changed == []:
+    if just_run or (at and changed == []):
         return settled
     if changed is None or (at and verdict.status):  # A failure says nothing of another commit.
         return by_code
     places = [parse_target(anchor.target) for anchor in verdict.anchors]
     named = _named(record.proof or "", changed)
     if all(place.path.endswith("/") or "*" in place.path for place in places):
+        if not changed:
+            return settled
         # With no code to watch, any change may be the one that matters.
         since = verdict.evidence(f"`{(named or changed)[0]}` has changed since")
         return Judgement("doubted" if verdict.status or named else "touched", [since])
+    # Even with no change listed: git does not report every edit, such as a second one in a submodule.
     since_then = weigh(record.replace(anchors=verdict.anchors)) or Judgement("unchanged")
     if since_then.standing == "unchanged":
         wide = [place for place in places if place.path.endswith("/") or "*" in place.path]
+        wide += [*map(parse_target, record.applies or ()), *_searched(record.proof or "")]
         near = named or [path for path in changed if any(place.covers(path) for place in wide)]
         if not near:
             return settled
@@ -149,3 +158,9 @@ def _named(proof: str, paths: list[str]) -> list[str]:
     """Those of the paths that the proof spells out."""
     words = {word.removeprefix("./") for word in re.findall(r"[\w./@+-]+", proof)}
     return [path for path in paths if path in words]
+
+
+def _searched(proof: str) -> list[Target]:
+    """The proof's words, each taken as a folder or a glob that it may look in."""
+    words = re.findall(r"""(?<![^\s"'=])[\w./@+*-]*[\w./](?![^\s"';|&)])|[\w./@+-]+/\*+""", proof)
+    return [Target(word.removeprefix("./") if word.strip("./") else "./") for word in words]
