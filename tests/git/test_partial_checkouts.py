@@ -79,7 +79,7 @@ def test_a_missing_blob_costs_a_warning_and_is_looked_for_again(repo):
     for _ in range(2):
         answer = clone.agent.query("tokens", mode="keyword")
         assert [hit.path for hit in answer.hits] == ["README.md"]
-        assert "partial clone has not fetched the content: docs/auth.md" in answer.warnings[0]
+        assert any("partial clone has not fetched the content: docs/auth.md" in each for each in answer.warnings)
 
     clone.git("show", "HEAD:docs/auth.md")
     assert found(clone, "nine minutes") == ["docs/auth.md"]

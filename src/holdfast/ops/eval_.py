@@ -33,7 +33,8 @@ class Eval(Request):
 def eval_(workspace: Workspace, request: Eval) -> EvalResult:
     bars = (request.min_recall, request.min_mrr)
     if request.history == (request.queries is not None):
-        raise HoldfastError("INVALID_INPUT", "eval takes one of --queries and --history", "give exactly one of them.")
+        message = "--queries and --history exclude each other" if request.history else "--queries is missing"
+        raise HoldfastError("INVALID_INPUT", message, "give either a file of queries, or --history.")
     if request.queries is None:
         return evaluate_history(workspace, request.top_k, request.at, *bars)
     return evaluate(workspace, read_cases(workspace, request.queries), request.top_k, request.at, request.mode, *bars)
