@@ -43,6 +43,7 @@ def gather(world, *, writers, readers, seconds, seed=0):
         *((_Member.write, trees[at % 4], at % 3 == 2) for at in range(writers)),
         *((_Member.read, trees[at % 3 // 2], at % 2 == 1) for at in range(readers)),
         *((_Member.write_in_a_sandbox, trees[-1], False) for _ in range(1 + writers // 16)),
+        (_Member.converse, trees[1], True),
         (_Member.serve, project, False),
         (_Member.index, project, False),
         (_Member.switch, project, False),
@@ -146,6 +147,25 @@ class _Member:
         answer = self._call(command, {field: "otters edition", "view": "full", "mode": "keyword"} | size)
         self._check_answer(answer, answer[hits])
         self._call(self._chance.choice(["inbox", "list", "core", "log", "status"]), {})
+
+    def converse(self):
+        """A guard stops a command once and a proof passes, whatever the others are writing."""
+        tool, session = self._words().split()[0], self._words().replace(" ", "-")
+        self._call("add", self._draft() | {"triggers": {"commands": [tool]}, "guard": True, "proof": "test -d guide"})
+
+        def send(name, **fields):
+            event = {"hook_event_name": name, "session_id": session, "cwd": str(self._repo.root), **fields}
+            return self._repo.cli("hook", "claude", stdin=event).stdout
+
+        refusals = ["deny" in send("PreToolUse", tool_name="Bash", tool_input={"command": tool}) for _ in range(2)]
+        if refusals != [True, False]:
+            self.report.broken.append(f"a guard refused {refusals}")
+        self._repo.write(f"{tool}.py", "x = 1\n")
+        send("PostToolUse", tool_name="Write", tool_input={"file_path": f"{tool}.py"})
+        if any(each["standing"] != "proven" for each in self._call("check", {"run": True})["records"]):
+            self.report.broken.append("a proof that holds was not proven")
+        self._call("why", {"target": "guide/0.md"})
+        self.report.counts["guards"] += 1
 
     def index(self):
         self._call("ingest", {"mode": "keyword"})

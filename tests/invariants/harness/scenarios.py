@@ -124,6 +124,24 @@ def _let_a_teammate_share(world):
     teammate.sync(remote=str(world.root / "team.git"), yes=True)
 
 
+def _prove(world):
+    world.project.edit(world.ids["changed"], proof="grep -q timeout pool.py")
+
+
+def _name_a_moved_file(world):
+    world.project.commit(
+        {"AGENTS.md": "Rafts are in `src/rafts.py`.\n", "src/rafts.py": _CODE.replace("token", "raft")}
+    )
+    world.project.git("mv", "src/rafts.py", "src/floats.py")
+    world.project.commit()
+
+
+def _write_decisions(world):
+    for number, status in enumerate(("Accepted", "Rejected"), 1):
+        text = f"# {number}. Rafts of {number}\n\n## Status\n\n{status}\n\n## Decision\n\n{number} float.\n"
+        Repo(world.root).write(f"adr/000{number}-rafts.md", text)
+
+
 SCENARIOS = {
     "wrap": Scenario("wrap --input {root}/wrap.json", actor="agent"),
     "wrap in a sandbox": Scenario("wrap --input {root}/wrap.json", actor="agent", sandboxed=True),
@@ -146,6 +164,10 @@ SCENARIOS = {
     "forget": Scenario("forget {plain} {first} {mine} --yes"),
     "feedback": Scenario("feedback {plain} --wrong --reason No", actor="agent"),
     "check": Scenario("check --fix"),
+    "check with proofs": Scenario("check --run --fix", _prove),
+    "check documents": Scenario("check --docs --fix", _name_a_moved_file),
+    "add a guard": Scenario("add --kind fact --title Guarded --body Otters --trigger-command make --guard"),
+    "propose a confirmation": Scenario("confirm {changed}", actor="agent"),
     "confirm": Scenario("confirm {changed}"),
     "core write": Scenario("core write topics/notes.md --input {root}/notes.md"),
     "core write, moving": Scenario("core write rules.md --move-to topics/rules.md"),
@@ -158,12 +180,15 @@ SCENARIOS = {
     "sync globally": Scenario("sync --scope global --remote {root}/own.git --yes"),
     "import": Scenario("import {root}/archive.json", _receive_an_archive),
     "import a folder": Scenario("import {root}/handbook --from agent-memory --approve"),
+    "import decisions": Scenario("import {root}/adr --approve", _write_decisions),
     "export": Scenario("export memory.json"),
     "export a folder": Scenario("export copy --to agent-memory", stepwise=True),
     "install": Scenario("install claude", stepwise=True),
+    "install copilot": Scenario("install copilot", stepwise=True),
     "install git hooks": Scenario("install git", stepwise=True),
     "uninstall": Scenario("uninstall claude", _install, stepwise=True),
     "init": Scenario("init --mode keyword", _start_afresh),
+    "init for a team": Scenario("init --team --mode keyword", _start_afresh),
     "config": Scenario("config review merge"),
     "config for one clone": Scenario("config review merge --scope local"),
     "config globally": Scenario("config review merge --scope global"),
