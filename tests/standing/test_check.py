@@ -203,3 +203,13 @@ def test_the_diff_is_offered_only_when_it_is_not_shown(repo, auth, remember):
 
     assert "--diff" in repo.check().text()
     assert "--diff" not in repo.check(diff=True).text()
+
+
+def test_fail_on_does_not_pass_a_record_that_cannot_be_read(repo, remember):
+    path = repo.show(remember("Refresh", "src/auth.py::refresh_token")).record.path
+    assert repo.cli("check", "--fail-on", "doubted").returncode == 0
+
+    repo.write(path, repo.read(path) + "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+
+    answer = repo.json("check", "--fail-on", "doubted")
+    assert (answer["error"]["code"], answer["data"]["unreadable"]) == ("CHECK_FAILED", 1)

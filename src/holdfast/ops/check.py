@@ -7,9 +7,10 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.requests import Positional, WriteRequest
 from holdfast.model.shape import Between, Doc
 from holdfast.ops.operation import Effect, operation
+from holdfast.records.catalog import StoredRecords
 from holdfast.standing.assess import assess
-from holdfast.standing.checking import fix_moved, records_to_check, with_diffs
-from holdfast.standing.report import CheckedRecord, CheckResult, Fix
+from holdfast.standing.checking import Pins, fix_anchors, records_to_check, repinned, with_diffs
+from holdfast.standing.report import CheckedRecord, CheckResult
 from holdfast.standing.since import caused_by_change, start_of_change
 from holdfast.workspace import Workspace
 
@@ -36,12 +37,13 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
     if not request.ids:  # Passing would vouch for records that were not seen.
         workspace.require_whole_store()
     records = records_to_check(workspace, request.ids, to_run=request.run)
-    fixed: list[Fix] = []
+    proven: dict[str, Pins] = {}
     if request.run:
-        from holdfast.standing.proofs import renew_proven, run_proofs
+        from holdfast.standing.proofs import renewals, run_proofs
 
         passed = run_proofs(workspace, records, request.timeout, named=bool(request.ids))
-        records, fixed = renew_proven(workspace, records, passed) if request.fix else (records, [])
+        proven = renewals(workspace, records, passed) if request.fix else {}
+        records = [repinned(record, proven[record.path]) if record.path in proven else record for record in records]
     found = list(zip(records, assess(workspace, records), strict=True))
     base = None
     reported, stale = found, sum(now.freshness.is_stale for _, now in found)
@@ -52,9 +54,11 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
         reported, stale = caused_by_change(workspace, found, base)
     if request.diff:
         reported = [(record, with_diffs(workspace, record, now)) for record, now in reported]
-    fixed += fix_moved(workspace, found) if request.fix else []
+    fixed = fix_anchors(workspace, found, proven) if request.fix else []
     shown = [CheckedRecord.of(record, now) for record, now in reported]
-    return CheckResult(shown, len(records), fixed, base, request.strict, workspace.dry_run, stale, request.fail_on)
+    result = CheckResult(shown, len(records), fixed, base, request.strict, workspace.dry_run, stale, request.fail_on)
+    vouches_for_all = request.fail_on and not (request.ids or request.since)
+    return result.replace(unreadable=StoredRecords(workspace).unreadable()) if vouches_for_all else result
 
 
 def _check_documents(workspace: Workspace, request: Check) -> CheckResult:

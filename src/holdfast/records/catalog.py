@@ -108,6 +108,10 @@ class StoredRecords:
         readings = (each.store.files.read(each.name)[1] for each in self._summaries(scopes) if each.has_problem)
         return sorted((reading.problem for reading in readings if reading.problem), key=lambda problem: problem.path)
 
+    def unreadable(self) -> int:
+        """How many of the project's record files cannot be read as a record."""
+        return sum(each.has_problem and not each.id for each in self._summaries(("project",)))
+
     def hidden(self) -> list[Summary]:
         """The summaries of the records that the actor must not learn of, so that what quotes them can be hidden too."""
         stores = self._stores if self._workspace.actor.is_agent else []

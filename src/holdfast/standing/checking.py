@@ -15,6 +15,9 @@ from holdfast.standing.documents.declared import declared_at, declared_documents
 from holdfast.standing.report import Fix
 from holdfast.workspace import Workspace
 
+Pins = dict[Anchor, Anchor]
+"""New anchors, by the anchor that each replaces."""
+
 
 def records_to_check(workspace: Workspace, ids: list[str], *, to_run: bool = False) -> list[Record]:
     """The records named, or else every one with an anchor or a proof.
@@ -48,13 +51,22 @@ def with_diffs(workspace: Workspace, record: Record, now: Assessment) -> Assessm
     return now.replace(freshness=found.replace(anchors=states))
 
 
-def fix_moved(workspace: Workspace, found: list[tuple[Record, Assessment]]) -> list[Fix]:
-    """Rewrite the anchors whose code moved. Records are reread under the lock, so a concurrent edit is kept."""
+def repinned(record: Record, pins: Pins) -> Record:
+    """The record with some of its anchors replaced."""
+    return record.replace(anchors=list(dict.fromkeys(pins.get(anchor, anchor) for anchor in record.anchors)))
+
+
+def fix_anchors(workspace: Workspace, found: list[tuple[Record, Assessment]], proven: dict[str, Pins]) -> list[Fix]:
+    """In one change, rewrite the anchors whose code moved and those that a proof renews.
+
+    Records are reread under the lock, so a concurrent edit is kept.
+    """
+    checked = {record.path: record for record, _ in found}
     repairs = {
         record.path: repaired
         for record, now in found
         if record.scope in OF_THIS_REPOSITORY and (repaired := _repairs(workspace, record, now.freshness.anchors))
-    }
+    } | proven
     fixes: list[Fix] = []
     if repairs:
         with workspace.writing("check") as change:
@@ -62,12 +74,13 @@ def fix_moved(workspace: Workspace, found: list[tuple[Record, Assessment]]) -> l
             records = stored.select(statuses=(), scopes=OF_THIS_REPOSITORY, anchored=True, expired=True)
             for record in records + [record for record, _ in found if is_document(record)]:
                 repaired = repairs.get(record.path, {})
+                if record.path in proven and repinned(record, repaired) != checked[record.path]:
+                    continue  # It was edited while its proof ran.
                 if mended := [anchor for anchor in record.anchors if anchor in repaired]:
-                    anchors = dict.fromkeys(repaired.get(anchor, anchor) for anchor in record.anchors)
                     if is_document(record):
-                        save_anchors(workspace, change, record, list(anchors))
+                        save_anchors(workspace, change, record, repinned(record, repaired).anchors)
                     else:
-                        stored.save(change, record.replace(anchors=list(anchors)))
+                        stored.save(change, repinned(record, repaired))
                     fixes += [Fix(record.id, anchor.target, repaired[anchor].target) for anchor in mended]
     return fixes
 

@@ -8,16 +8,12 @@ from holdfast.anchors.current import ELSEWHERE, code_of, freshness_of_all
 from holdfast.git.code import untracked_paths
 from holdfast.model.anchors import Freshness
 from holdfast.model.errors import HoldfastError
-from holdfast.model.records import Anchor, Record
-from holdfast.records.catalog import StoredRecords
+from holdfast.model.records import Record
 from holdfast.standing.assess import assess
+from holdfast.standing.checking import Pins
 from holdfast.standing.proof_process import RUNNING_IN, Outcome, run_proof
 from holdfast.standing.proof_verdicts import Verdict, checksums, edits_since, verdicts_of
-from holdfast.standing.report import Fix
 from holdfast.workspace import Workspace
-
-Pins = dict[Anchor, Anchor]
-"""For each of a record's anchors whose code is there, an anchor on that code as the proof met it."""
 
 
 def run_proofs(workspace: Workspace, records: Sequence[Record], timeout: float, *, named: bool) -> dict[str, Pins]:
@@ -67,6 +63,7 @@ def _may_run(workspace: Workspace, record: Record, now: Freshness, named: bool) 
 
 
 def _pins(workspace: Workspace, record: Record, now: Freshness) -> Pins:
+    """For each anchor whose code is there, an anchor on that code as the proof meets it."""
     pins = {}
     for anchor, state in zip(record.anchors, now.anchors, strict=True):
         with suppress(HoldfastError):  # It cannot be read, and its state says so.
@@ -75,26 +72,13 @@ def _pins(workspace: Workspace, record: Record, now: Freshness) -> Pins:
     return pins
 
 
-def renew_proven(
-    workspace: Workspace, records: Sequence[Record], passed: dict[str, Pins]
-) -> tuple[list[Record], list[Fix]]:
-    """The records, with new fingerprints for the proven project records whose code has changed, and those fixes."""
+def renewals(workspace: Workspace, records: Sequence[Record], passed: dict[str, Pins]) -> dict[str, Pins]:
+    """New anchors for the proven project records whose code has changed, by the record's path."""
     proven = [each for each in records if each.path in passed and (each.scope, each.status) == ("project", "active")]
     unproven = assess(workspace, [record.replace(body=record.prose) for record in proven])
-    due = {
-        record.path: record
+    return {
+        record.path: renewed
         for record, now in zip(proven, unproven, strict=True)
         if (now.freshness.state != "fresh" or now.standing != "unchanged")
-        and any(old != new for old, new in passed[record.path].items())
+        and (renewed := {old: new for old, new in passed[record.path].items() if old != new})
     }
-    renewed, fixes = {}, []
-    if due:
-        with workspace.writing("check") as change:
-            stored = StoredRecords(workspace)
-            for record in stored.select(scopes=("project",), anchored=True, expired=True):
-                if due.get(record.path) == record:  # Else it was edited while its proof ran.
-                    pins = passed[record.path]
-                    anchors = list(dict.fromkeys(pins.get(anchor, anchor) for anchor in record.anchors))
-                    renewed[record.path] = stored.save(change, record.replace(anchors=anchors))
-                    fixes += [Fix(record.id, old.target, new.target) for old, new in pins.items() if old != new]
-    return [renewed.get(record.path, record) for record in records], fixes

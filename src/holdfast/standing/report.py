@@ -84,12 +84,16 @@ class CheckResult(Result):
     stale: Annotated[int, Doc("How many are stale, or with `since` how many the change made stale.")] = 0
     fail_on: Standing | None = None
     documents: Annotated[list[DeadReference] | None, Doc("With `docs`, the dead references.")] = None
+    unreadable: Annotated[int | None, Doc("With `failOn`, the record files that could not be checked.")] = None
 
     def failure(self) -> HoldfastError | None:
         if failing := sum(map(self._reaches_the_limit, self.records)):
             count, state = failing, "refuted" if self.fail_on == "refuted" else "doubted or refuted"
         elif self.strict and self.stale:
             count, state = self.stale, "stale"
+        elif self.unreadable:
+            message = f"{counted(self.unreadable, 'record file')} cannot be read, and so cannot be checked"
+            return HoldfastError("CHECK_FAILED", message, "mend what the warnings name.")
         else:
             return None
         message = f"{counted(count, 'record')} {'is' if count == 1 else 'are'} {state}"
