@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from holdfast.git.removals import renames_since
 from tests.scratch import Repo
 
 FILES = {"auth.md": "# Auth\n\nTokens refresh hourly.\n", "auth.py": "def refresh():\n    return 1\n"}
@@ -171,3 +172,13 @@ for turn in range(10):
     sessions = (repo.root / ".git/holdfast/memory/sessions").rglob("*.json")
     assert sorted(record.title for record in repo.list().records) == expected
     assert sorted(json.loads(file.read_bytes())["summary"] for file in sessions) == expected
+
+
+def test_following_an_uncommitted_rename_leaves_the_index_untouched(repo):
+    base = repo.commit({"old.py": "a = 1\nb = 2\nc = 3\n", "other.py": "d = 4\n"})
+    repo.git("mv", "old.py", "new.py")
+    os.utime(repo.root / "other.py", (1, 1))
+    before = (repo.root / ".git/index").read_bytes()
+
+    assert renames_since(repo.workspace().repository, base) == {"old.py": "new.py"}
+    assert (repo.root / ".git/index").read_bytes() == before

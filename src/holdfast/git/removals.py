@@ -25,17 +25,17 @@ def deletions(repository: Repository, base: str | None, end: str) -> dict[str, s
 
 def renames(repository: Repository, commit: str | None) -> dict[str, str]:
     """The new path of each file that a commit, or with None the staged work, renamed."""
-    return _renames(repository, *((f"{commit}^", commit) if commit else ("--cached", "HEAD")))
+    return _renames(repository, "diff", *((f"{commit}^", commit) if commit else ("--cached", "HEAD")))
 
 
 def renames_since(repository: Repository, commit: str) -> dict[str, str]:
     """The path in the worktree of each file that has been renamed since a commit, and perhaps much edited too."""
-    return _renames(repository, "-M30%", commit)
+    return _renames(repository, "diff-index", "-M30%", commit)  # `git diff` would rewrite the index.
 
 
-def _renames(repository: Repository, *compared: str) -> dict[str, str]:
+def _renames(repository: Repository, command: str, *compared: str) -> dict[str, str]:
     try:
-        fields = names(repository.git("diff", "-M", "-l5000", "--diff-filter=R", *_PLAIN, *compared, "--"))
+        fields = names(repository.git(command, "-M", "-l5000", "--diff-filter=R", *_PLAIN, *compared, "--"))
     except GitError:  # A partial clone lacks the contents.
         return {}
     return dict(zip(fields[1::3], fields[2::3], strict=True))
