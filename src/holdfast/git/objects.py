@@ -17,8 +17,8 @@ def tree(repository: Repository, commit: str, folder: str = "") -> dict[str, str
     return {path: head.rpartition(" ")[2] for head, path in entries}
 
 
-def sizes(repository: Repository, blob_ids: Iterable[str]) -> dict[str, int]:
-    """The size of each blob that this clone has, by id. A blob may also be named as `COMMIT:PATH`."""
+def sizes(repository: Repository, blob_ids: Iterable[str], kind: bytes = b"blob") -> dict[str, int]:
+    """The size of each object of that kind that this clone has, by id. A blob may also be named as `COMMIT:PATH`."""
     asked = _lines(blob_ids)
     try:
         answers = repository.git("cat-file", "--batch-check", stdin=asked)
@@ -29,7 +29,7 @@ def sizes(repository: Repository, blob_ids: Iterable[str]) -> dict[str, int]:
         options = ("--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any", "--stdin")
         answers = repository.git("cat-file", "--batch-check", stdin=repository.git("rev-list", *options, stdin=asked))
     found = (line.split() for line in answers.splitlines())
-    return {words[0].decode(): int(words[2]) for words in found if len(words) == 3 and words[1] == b"blob"}
+    return {words[0].decode(): int(words[2]) for words in found if len(words) == 3 and words[1] == kind}
 
 
 def blobs(repository: Repository, blob_ids: Iterable[str], limit: int) -> Iterator[tuple[str, bytes]]:

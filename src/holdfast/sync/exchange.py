@@ -97,5 +97,6 @@ def _refuse_the_other_scope(workspace: Workspace, remote: Remote, refs: dict[str
     if any(ref in refs for scope, ref in REFS.items() if scope != remote.scope):
         raise mixed_scopes(remote)
     project = workspace.found_repository
-    if remote.scope == "global" and project and project.root != workspace.global_root and sizes(project, refs.values()):
+    is_apart = remote.scope == "global" and project and project.root != workspace.global_root
+    if project and is_apart and sizes(project, refs.values(), b"commit"):
         raise mixed_scopes(remote)
