@@ -157,8 +157,9 @@ def test_an_agent_is_not_given_the_name_of_a_human_only_document_that_is_gone(re
 
     def named(reader):
         pack = reader.context_pack("plans", at=old, abstain=False)
-        return {*pack.commits[0].files, *(file.path for file in pack.likely_files)}
+        return {*(path for each in pack.commits for path in each.files), *(file.path for file in pack.likely_files)}
 
+    assert repo.agent.context_pack("plans", at=old, abstain=False).commits == []
     assert (named(repo.agent), named(repo)) == ({"a.py"}, {"a.py", "docs/layoffs.md"})
 
 

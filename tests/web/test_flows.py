@@ -78,8 +78,10 @@ def test_ticks_last_from_item_to_item_and_are_decided_together(repo, tab):
 def test_a_held_key_decides_nothing(repo, tab):
     propose(repo, *TITLES)
     tab.open()
+    expect(tab.page.locator("html")).to_have_attribute("data-listening", "")
     with tab.page.expect_navigation():
         tab.page.keyboard.down("a")
+    expect(tab.page.locator("html")).to_have_attribute("data-listening", "")
     tab.page.keyboard.down("a")
     tab.page.keyboard.up("a")
     tab.go("j")
