@@ -249,3 +249,25 @@ def test_a_guard_is_tried_on_samples_then_written_and_taken_away(repo, client):
 
     editor(client, record).press("Save", guard="no", commands="", proof="", applies="")
     assert not any(text in shared(repo, record) for text in ("guard", "twine", "dist/", "proof"))
+
+
+def test_save_and_approve_retires_no_record_that_the_editor_did_not_show(repo, client):
+    old = add(repo, "The API listens on 7100")
+    (candidate,) = propose(repo, "Builds use ninja")
+    form = editor(client, candidate)
+    repo.edit(candidate.id, supersedes=[old.id])
+
+    form.press("Save and approve")
+
+    assert [repo.show(each.id).record.status for each in (old, candidate)] == ["active", "candidate"]
+
+
+def test_adding_an_anchor_does_not_approve_code_that_changed_meanwhile(repo, client):
+    repo.commit({"c.py": SETTINGS, "d.py": SETTINGS + "MORE = 1\n"})
+    (candidate,) = propose(repo, draft("Three retries", anchors=["c.py::RETRIES"]))
+    form = editor(client, candidate)
+    repo.commit({"c.py": SETTINGS.replace("3", "9")})
+
+    page = form.press("Save and approve", anchors="c.py::RETRIES\nd.py::MORE", body="Mine.")
+
+    assert (repo.show(candidate.id).record.status, page.fields("Save")["body"]) == ("candidate", "Mine.")

@@ -16,7 +16,7 @@ from holdfast.ops.supersede import supersede
 from holdfast.records.editing import editable
 from holdfast.records.lookup import Lookup
 from holdfast.records.results import ShownRecord
-from holdfast.records.versions import places_now, version_after_edit
+from holdfast.records.versions import places_now, require_seen, version_after_edit
 from holdfast.review.annotations import with_suggestions
 from holdfast.review.view import ReviewView, candidate_view, stale_view
 from holdfast.web.pages.inbox import approved
@@ -50,6 +50,12 @@ def save_edit(visit: Visit) -> Response:
 
 
 def save_and_approve(visit: Visit) -> Response:
+    # First, because the edit gives the proposal a new version, which would cover up a change by someone else.
+    try:
+        require_seen(Lookup(visit.workspace), [visit.name], [visit.typed("version") or "none"], "candidate")
+    except HoldfastError as error:
+        if not error.reason or error.reason.name != "subject changed":  # That stops the approval, and not the edit.
+            raise
     before, record = _edited(visit)
     seen = version_after_edit(visit.typed("version"), before, record)
     edits = len(visit.workspace.changes)
