@@ -19,6 +19,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.sets import git
+
 ANSWERS = ".git/probe-answers.json"
 
 
@@ -33,12 +35,12 @@ def replay(folder, git_dir, around_flips=False):
         steps = [step for at, step in enumerate(steps) if flips.intersection(steps[at : at + 2]) or step == steps[-1]]
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "repository")
-        _git(scratch, "clone", "--quiet", "--shared", "--no-checkout", git_dir, root)
-        _git(root, "checkout", "--quiet", "--detach", plan["base"])
+        git(scratch, "clone", "--quiet", "--shared", "--no-checkout", git_dir, root)
+        git(root, "checkout", "--quiet", "--detach", plan["base"])
         added = _holdfast(root, "add", "--input", "-", stdin=[_draft(folder, claim) for claim in claims])
         live = {record["id"]: claim for record, claim in zip(added["data"]["records"], claims, strict=True)}
         for step in steps:
-            _git(root, "checkout", "--quiet", "--force", "--detach", step)
+            git(root, "checkout", "--quiet", "--force", "--detach", step)
             (root / ANSWERS).unlink(missing_ok=True)
             result = _holdfast(root, "check", "--run", "--fix", "--timeout", "600", actor="agent")
             if live and not (root / ANSWERS).stat().st_size:
@@ -81,10 +83,6 @@ def _holdfast(root, *arguments, stdin=None, actor="human"):
     if done.returncode:
         sys.exit(f"holdfast {arguments[0]} failed: {done.stdout}{done.stderr}")
     return json.loads(done.stdout)
-
-
-def _git(folder, *arguments):
-    subprocess.run(["git", "-C", folder, *arguments], check=True)
 
 
 def main():

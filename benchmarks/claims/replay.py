@@ -10,12 +10,12 @@ makes it false, and is caught only if it is flagged at that very step. `ablation
 import argparse
 import json
 import os
-import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
 from unittest import mock
 
+from benchmarks.sets import git
 from holdfast import Holdfast
 from holdfast.model.standing import is_at_least
 from holdfast.standing import weighing
@@ -39,13 +39,13 @@ def replay(folder, git_dir, level="doubted"):
         mock.patch.object(weighing, "signals", noted),
     ):
         root = Path(scratch, "repository")
-        _git(scratch, "clone", "--quiet", "--shared", "--no-checkout", git_dir, root)
-        _git(root, "checkout", "--quiet", "--detach", plan["base"])
+        git(scratch, "clone", "--quiet", "--shared", "--no-checkout", git_dir, root)
+        git(root, "checkout", "--quiet", "--detach", plan["base"])
         memory = Holdfast(root, actor="human")
         added = memory.add([{key: claim[key] for key in ("kind", "title", "body", "anchors")} for claim in claims])
         live = {record.id: claim for record, claim in zip(added.records, claims, strict=True)}
         for step in plan["steps"]:
-            _git(root, "checkout", "--quiet", "--force", "--detach", step)
+            git(root, "checkout", "--quiet", "--force", "--detach", step)
             checked = {record.id: record for record in memory.check(fix=True).records}
             rows = {name: _row(claim, step, checked.get(name), level, weighed) for name, claim in live.items()}
             yield from (row for row in rows.values() if row["false"] or row["flagged"] or row["signals"])
@@ -67,10 +67,6 @@ def _row(claim, step, record, level, weighed):
         "signals": weighed.get((claim["title"], step), []),
         "evidence": [line.text for line in evidence],
     }
-
-
-def _git(folder, *arguments):
-    subprocess.run(["git", "-C", folder, *arguments], check=True)
 
 
 def main():
