@@ -27,7 +27,7 @@ class Added(Shape):
 
 def add(index: Index, files: Iterable[Added]) -> None:
     """Store some files together."""
-    prepared = [(file, [_terms_of(chunk.headings, chunk.text) for chunk in file.document.chunks]) for file in files]
+    prepared = [(file, [terms_of(chunk.headings, chunk.text) for chunk in file.document.chunks]) for file in files]
     words: list[tuple[int, str]] = []
     names: list[tuple[int, str]] = []
     with transaction(index):
@@ -53,7 +53,7 @@ def remove(index: Index, documents: Sequence[int]) -> None:
     chunks = [chunk for chunk, document in index.execute("SELECT id, document FROM chunks") if document in doomed]
     query = "SELECT chunks.id, headings, text FROM chunks JOIN passages ON passages.id = passage WHERE chunks.id IN"
     rows = select_in(index, query, chunks)
-    _remove_terms(index, "words", [(chunk, _terms_of([headings], text)) for chunk, headings, text in rows])
+    _remove_terms(index, "words", [(chunk, terms_of([headings], text)) for chunk, headings, text in rows])
     _remove_terms(index, "names", list(select_in(index, "SELECT id, name FROM documents WHERE id IN", documents)))
     list(select_in(index, "DELETE FROM chunks WHERE id IN", chunks))
     list(select_in(index, "DELETE FROM documents WHERE id IN", documents))
@@ -117,7 +117,8 @@ def last_passage(index: Index) -> int:
     return int(index.execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'passages'").fetchone()[0])
 
 
-def _terms_of(headings: Sequence[str], text: str) -> str:
+def terms_of(headings: Sequence[str], text: str) -> str:
+    """A passage's terms, with a space between them."""
     return " ".join(terms("\n".join([*headings, text])))
 
 

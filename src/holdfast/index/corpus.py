@@ -160,10 +160,10 @@ def assemble(index: Index, members: Mapping[bytes, bool], problems: list[Problem
         "problems": problems,
         "masked": sum(row[10] for row in rows),
     }
-    return Corpus(_columns([row[1] for row in rows], [array("I", row[2]) for row in rows]), facts)
+    return Corpus(columns_of([row[1] for row in rows], [array("I", row[2]) for row in rows]), facts)
 
 
-def _columns(documents: list[int], layouts: list["array[int]"]) -> dict[str, "array[int]"]:
+def columns_of(documents: list[int], layouts: list["array[int]"]) -> dict[str, "array[int]"]:
     """A layout is the size of a document's name, then the id, passage and length of each of its chunks."""
     triples, owners, firsts = array("I"), array("I"), array("I")
     for place, layout in enumerate(layouts):

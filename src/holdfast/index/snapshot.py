@@ -1,4 +1,4 @@
-"""What a search needs from an index, for one snapshot. `sqlite_snapshot` and `vectors` implement it.
+"""What a search needs from an index, for one snapshot. `sqlite_snapshot` and `vectors` implement it, as does the hub.
 
 Documents and chunks are named by their places in the snapshot's `Corpus`.
 """
@@ -43,10 +43,38 @@ class Passage(NamedTuple):
     last: int
 
 
+class Totals(NamedTuple):
+    """The size of all that is searched. `words` and `name_words` count the terms of every chunk and every name."""
+
+    documents: int
+    chunks: int
+    words: int
+    name_words: int
+
+
+class TermCounts(NamedTuple):
+    """How many chunks, documents and documents' names have a stem."""
+
+    chunks: int
+    documents: int
+    names: int
+
+
 class SnapshotIndex(Protocol):
-    """The text and the keywords of one snapshot."""
+    """The text and the keywords of one snapshot.
+
+    An index that is too large to load may put only one search's candidates in `corpus`. Its `totals`, `counts` and
+    `frequencies` are still those of the whole.
+    """
 
     corpus: Corpus
+
+    @property
+    def totals(self) -> Totals:
+        """The size of the snapshot."""
+
+    def counts(self, stem: str) -> TermCounts:
+        """How common a stem of the query is."""
 
     def stems(self, terms: Iterable[str]) -> dict[str, str]:
         """Each term as the index spells it."""
@@ -65,15 +93,6 @@ class SnapshotIndex(Protocol):
 
     def passage(self, chunk: int) -> Passage:
         """A chunk's text."""
-
-    def versions_of(self, store: str, record: str) -> list[int]:
-        """The documents that hold a record."""
-
-    def anchored_near(self, path: str) -> list[int]:
-        """Records with an anchor at a path, at a folder above it, or with a glob that starts in such a folder."""
-
-    def general(self, kinds: Sequence[str]) -> list[int]:
-        """Records of some kinds that are about no place, or one at the top of the tree. The last indexed is first."""
 
 
 class Similarity(Protocol):

@@ -9,6 +9,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,7 +18,7 @@ from holdfast.index import corpus as corpora
 from holdfast.index.caches import Caches
 from holdfast.index.corpus import Corpus
 from holdfast.index.database import FILE, DamagedError, Index, VanishedError, identity, in_memory, read_only, select_in
-from holdfast.index.snapshot import Entry, Field, Passage
+from holdfast.index.snapshot import Entry, Field, Passage, TermCounts, Totals
 from holdfast.model.errors import Notice
 
 if TYPE_CHECKING:
@@ -30,11 +31,21 @@ _Answer = TypeVar("_Answer")
 
 
 class SqliteSnapshot:
-    """A `SnapshotIndex`, which documents the methods. `new_chunks` have a text that was indexed just now."""
+    """A `SnapshotIndex`, which documents most methods. `new_chunks` have a text that was indexed just now."""
 
     def __init__(self, index: Index, corpus: Corpus, caches: Caches, new_chunks: int = 0) -> None:
         self._index, self._caches = index, caches
         self.corpus, self.new_chunks = corpus, new_chunks
+
+    @cached_property
+    def totals(self) -> Totals:
+        corpus = self.corpus
+        return Totals(len(corpus.documents), len(corpus.chunks), sum(corpus.sizes), sum(corpus.name_sizes))
+
+    def counts(self, stem: str) -> TermCounts:
+        chunks = self.occurrences("words", stem)
+        documents = set(map(self.corpus.owners.__getitem__, chunks))
+        return TermCounts(len(chunks), len(documents), len(self.occurrences("names", stem)))
 
     def stems(self, terms: Iterable[str]) -> dict[str, str]:
         return self._caches.stemmer.stems(terms)
@@ -77,10 +88,12 @@ class SqliteSnapshot:
         return Passage(headings.split("\n") if headings else [], text, first, last)
 
     def versions_of(self, store: str, record: str) -> list[int]:
+        """The documents that hold a record."""
         query = "SELECT json_group_array(id) FROM documents WHERE record = ? AND store = ?"
         return self._within("names", self._numbers(query, record, store))
 
     def anchored_near(self, path: str) -> list[int]:
+        """Records with an anchor at a path, at a folder above it, or with a glob that starts in such a folder."""
         parts = path.split("/")
         places = ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
         query = "SELECT document FROM anchors WHERE place = ? ORDER BY document DESC"
@@ -88,11 +101,22 @@ class SqliteSnapshot:
         return self._within("names", ids)
 
     def general(self, kinds: Sequence[str]) -> list[int]:
+        """Records of some kinds that are about no place, or one at the top of the tree. The last indexed is first."""
         of_kind = "SELECT json_group_array(id) FROM documents WHERE kind IN (SELECT value FROM json_each(?))"
         # Two queries, because with an OR it reads every document.
         wide = ("anchors = ''", "id IN (SELECT document FROM anchors WHERE instr(place, '/') = 0)")
         ids = {one for test in wide for one in self._numbers(f"{of_kind} AND {test}", json.dumps(kinds))}
         return self._within("names", sorted(ids, reverse=True))
+
+    def names(self, documents: Sequence[int]) -> list[tuple[bytes, str]]:
+        """Each document's key, which is equal for equal content, and the terms of its name."""
+        ids = [self.corpus.documents[document] for document in documents]
+        found = {
+            row[0]: row[1:] for row in select_in(self._index, "SELECT id, key, name FROM documents WHERE id IN", ids)
+        }
+        if len(found) < len(set(ids)):
+            raise VanishedError
+        return [found[one] for one in ids]
 
     def vectors(self, model: "Embedder") -> "Vectors":
         """The snapshot's vectors for one model."""

@@ -81,7 +81,7 @@ class Vectors:
         stored = dict(select_in(self._index, select, passages, self.embedder.key))
         if len(stored) < len(set(passages)):
             raise VanishedError
-        return _token_matches(self.embedder.query(text).tokens, [stored[passage] for passage in passages])
+        return matches_of(self.embedder.query(text).tokens, [stored[passage] for passage in passages])
 
     def fill(self, progress: Callable[[str, int, int], None], deadline: float | None = None) -> tuple[int, int]:
         """Embed the missing passages, until the deadline if there is one. Return how many were done and are left."""
@@ -98,9 +98,9 @@ class Vectors:
         def embed(row: tuple[int, str, str]) -> tuple[int, Embedding] | None:
             if deadline is not None and time.monotonic() > deadline and row[0] != passages[0]:
                 return None
-            return row[0], self.embedder.passage(row[1].replace("\n", " > ") + "\n" + row[2])
+            return row[0], embedded(self.embedder, row[1], row[2])
 
-        workers, done = _workers(), 0
+        workers, done = worker_count(), 0
         step = _SAVE_EVERY * workers
         # Another process may be at the same work, so each batch leaves out what has been done meanwhile.
         undone = "NOT EXISTS (SELECT 1 FROM vectors WHERE passage = passages.id AND model = ?)"
@@ -130,16 +130,25 @@ class Vectors:
             for passage, (vector, tokens) in made:
                 row = index.execute(insert, [self.embedder.key, vector.astype(np.float16).tobytes(), passage])
                 if row.rowcount:
-                    # The sign of each number ranks as well as the number does, in a thirty-second of the space.
-                    signs = np.packbits(tokens > 0, axis=1).tobytes()
-                    index.execute("INSERT INTO token_vectors VALUES (?, ?)", [row.lastrowid, signs])
+                    index.execute("INSERT INTO token_vectors VALUES (?, ?)", [row.lastrowid, signs_of(tokens)])
         return len(made)
 
 
-def _token_matches(asked: Floats, signs: list[bytes]) -> list[float]:
+def embedded(embedder: Embedder, headings: str, text: str) -> Embedding:
+    """The embedding of a stored passage, whose headings are one to a line."""
+    return embedder.passage(headings.replace("\n", " > ") + "\n" + text)
+
+
+def signs_of(tokens: Floats) -> bytes:
+    """Token vectors as they are stored. A number's sign ranks as well as it does, in a thirty-second of the space."""
+    return np.packbits(tokens > 0, axis=1).tobytes()
+
+
+def matches_of(asked: Floats, signs: list[bytes]) -> list[float]:
+    """For each passage's signs, how well its nearest token matches each asked token, on average."""
     if len(signs) > _MOST_PASSAGES:
         parts = (signs[start : start + _MOST_PASSAGES] for start in range(0, len(signs), _MOST_PASSAGES))
-        return [match for part in parts for match in _token_matches(asked, part)]
+        return [match for part in parts for match in matches_of(asked, part)]
     count, width = asked.shape
     size = (width + 7) // 8
     if not all(isinstance(one, bytes) and one and not len(one) % size for one in signs):
@@ -155,6 +164,7 @@ def _token_matches(asked: Floats, signs: list[bytes]) -> list[float]:
     return matches
 
 
-def _workers() -> int:
+def worker_count() -> int:
+    """How many passages to embed at once."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MOST_WORKERS)

@@ -49,13 +49,14 @@ class _Term:
     """How often one stem occurs in each chunk and name, by their places in the corpus."""
 
     def __init__(self, index: SnapshotIndex, stem: str) -> None:
-        corpus = index.corpus
+        totals, counts = index.totals, index.counts(stem)
         self.chunks = index.occurrences("words", stem)
         self.names = index.occurrences("names", stem)
-        self.chunk_rarity = rarity(len(self.chunks), len(corpus.chunks))
-        self.document_rarity = rarity(len(set(map(corpus.owners.__getitem__, self.chunks))), len(corpus.documents))
-        self.name_rarity = rarity(len(self.names), len(corpus.documents))
-        self.importance = importance(len(self.chunks) or len(self.names), len(corpus.chunks))
+        self.is_known = bool(counts.chunks or counts.names)
+        self.chunk_rarity = rarity(counts.chunks, totals.chunks)
+        self.document_rarity = rarity(counts.documents, totals.documents)
+        self.name_rarity = rarity(counts.names, totals.documents)
+        self.importance = importance(counts.chunks or counts.names, totals.chunks)
 
 
 class KeywordScores:
@@ -63,17 +64,19 @@ class KeywordScores:
 
     def __init__(self, index: SnapshotIndex, question: Question, weights: Weights) -> None:
         self._corpus = corpus = index.corpus
+        self._totals = totals = index.totals
         self._weights = weights
         self._terms = {stem: _Term(index, stem) for stem in question.words}
         self._needed = needed([term.importance for term in self._terms.values()])
-        unknown = sum(not (term.chunks or term.names) for term in self._terms.values()) / (len(self._terms) or 1)
-        self.foreignness = (min(unknown, MOST_UNKNOWN) - USUALLY_UNKNOWN) * largeness(len(corpus.chunks))
+        unknown = sum(not term.is_known for term in self._terms.values()) / (len(self._terms) or 1)
+        self.foreignness = (min(unknown, MOST_UNKNOWN) - USUALLY_UNKNOWN) * largeness(totals.chunks)
         """How far the words that the corpus never uses suggest another subject. Below 0 when it has nearly all."""
         phrases = (set(index.with_phrase("words", *two)) for two in question.pairs)
-        self._phrases = [(found, rarity(len(found), len(corpus.chunks))) for found in phrases if found]
-        terms = self._terms.values()
-        self._passages = _Field([(term.chunks, term.chunk_rarity) for term in terms], corpus.lengths, LENGTH_EFFECT)
-        self._names = _Field([(term.names, term.name_rarity) for term in terms], corpus.name_sizes, NAME_LENGTH_EFFECT)
+        self._phrases = [(found, rarity(len(found), totals.chunks)) for found in phrases if found]
+        passages = [(term.chunks, term.chunk_rarity) for term in self._terms.values()]
+        names = [(term.names, term.name_rarity) for term in self._terms.values()]
+        self._passages = _Field(passages, corpus.lengths, LENGTH_EFFECT, totals.chunks, totals.words)
+        self._names = _Field(names, corpus.name_sizes, NAME_LENGTH_EFFECT, totals.documents, totals.name_words)
 
     def leaders(self, count: int, hidden: set[int]) -> tuple[list[int], int]:
         """The best chunks by passage and name, and how many documents come near the best."""
@@ -117,7 +120,8 @@ class KeywordScores:
         for term in self._terms.values():
             counts = {document: sum(filter(None, map(term.chunks.get, span))) for document, span in spans.items()}
             terms.append((counts, term.document_rarity))
-        return _Field(terms, self._corpus.sizes, LENGTH_EFFECT).scores(spans)
+        totals = self._totals
+        return _Field(terms, self._corpus.sizes, LENGTH_EFFECT, totals.documents, totals.words).scores(spans)
 
     def matched(self, chunk: int) -> dict[str, float]:
         """The importance of each stem that a chunk or its document's name has."""
@@ -152,14 +156,19 @@ def spread(chunks: list[int], corpus: Corpus, count: int) -> list[int]:
 
 
 class _Field:
-    """BM25 over one kind of text, from each term's counts and rarity."""
+    """BM25 over one kind of text, from each term's counts and rarity. There are `texts`, with `words` in all."""
 
     def __init__(
-        self, terms: Sequence[tuple[Mapping[int, int], float]], lengths: "array[int]", length_effect: float
+        self,
+        terms: Sequence[tuple[Mapping[int, int], float]],
+        lengths: "array[int]",
+        length_effect: float,
+        texts: int,
+        words: int,
     ) -> None:
         self._terms, self._lengths = terms, lengths
         self._fixed = SATURATION * (1 - length_effect)
-        self._per_term = SATURATION * length_effect * len(lengths) / (sum(lengths) or 1)
+        self._per_term = SATURATION * length_effect * texts / (words or 1)
 
     def scores(self, places: Iterable[int]) -> dict[int, float]:
         """The score at each of these places."""

@@ -77,7 +77,7 @@ def _known(workspace: Workspace, search: Search, index: SnapshotIndex, sources: 
     return loaded_by(host, workspace.repository.root, index.corpus)
 
 
-def searcher_of(workspace: Workspace, index: SnapshotIndex, sources: Sources) -> Searcher:
+def searcher_of(workspace: Workspace, index: SqliteSnapshot, sources: Sources) -> Searcher:
     """A searcher for this actor. What is human-only now is hidden in older commits too."""
     if sources.overlaid or not workspace.actor.is_agent:
         return Searcher(index, is_agent=workspace.actor.is_agent)

@@ -9,8 +9,8 @@ from collections.abc import Callable, Container, Iterable
 from itertools import islice
 
 from holdfast.index.contents import store_name
-from holdfast.index.snapshot import Entry, SnapshotIndex
-from holdfast.index.sqlite_snapshot import in_last_snapshot
+from holdfast.index.snapshot import Entry
+from holdfast.index.sqlite_snapshot import SqliteSnapshot, in_last_snapshot
 from holdfast.model.access import may_retrieve
 from holdfast.model.anchors import parse_target
 from holdfast.model.errors import Notice
@@ -35,9 +35,9 @@ def records_for_prompt(workspace: Workspace, prompt: str, *, limit: int = 3, ski
     from holdfast.search.packages import current_package, is_within
     from holdfast.search.prompts import Prompt
 
-    def look(index: SnapshotIndex, since: int) -> list[Record]:
+    def look(index: SqliteSnapshot, since: int) -> list[Record]:
         searcher, asked = Searcher(index, is_agent=True), Prompt(index, prompt)
-        records = _current(workspace, searcher, searcher.records(asked.likely(), _CONSIDERED), since)
+        records = _current(workspace, index, searcher.records(asked.likely(), _CONSIDERED), since)
         ranked = sorted(zip(asked.clarity(records), records, strict=True), key=lambda pair: -pair[0])
         top = ranked[0][0] if ranked else 0
         if package := current_package(workspace):
@@ -55,11 +55,11 @@ def records_at(workspace: Workspace, path: str) -> list[Record] | None:
     def covers(targets: Iterable[str]) -> bool:
         return any(parse_target(target).covers(path) for target in targets)
 
-    def look(index: SnapshotIndex, since: int) -> list[Record]:
+    def look(index: SqliteSnapshot, since: int) -> list[Record]:
         searcher = Searcher(index, is_agent=True)
         near = searcher.records(index.anchored_near(path), _MOST_NEAR)
         anchored = (entry for entry in near if covers(entry.places()))
-        records = _current(workspace, searcher, islice(anchored, _MOST_ANCHORED), since)
+        records = _current(workspace, index, islice(anchored, _MOST_ANCHORED), since)
         return [record for record in records if covers(record.places)]
 
     return _look_up(workspace, look)
@@ -68,7 +68,7 @@ def records_at(workspace: Workspace, path: str) -> list[Record] | None:
 def documents_at(workspace: Workspace, path: str) -> list[tuple[str, bool]] | None:
     """The current documents that declare or name a path, each with whether it has anchors. None with no snapshot."""
 
-    def look(index: SnapshotIndex, since: int) -> list[tuple[str, bool]] | None:
+    def look(index: SqliteSnapshot, since: int) -> list[tuple[str, bool]] | None:
         corpus = index.corpus
         near = [place for place in index.anchored_near(path) if place >= corpus.records]
         if near:
@@ -90,11 +90,11 @@ def records_anchored_in(workspace: Workspace, paths: list[str], nearness: Callab
     def rank(places: Iterable[str]) -> list[int]:
         return sorted(near for near in map(nearness, places) if near is not None)[:1]
 
-    def look(index: SnapshotIndex, since: int) -> list[Record]:
+    def look(index: SqliteSnapshot, since: int) -> list[Record]:
         searcher = Searcher(index, is_agent=True)
         near = searcher.records(dict.fromkeys(one for path in paths for one in index.anchored_near(path)), _MOST_NEAR)
         ranked = sorted(((found, entry) for entry in near if (found := rank(entry.places()))), key=lambda pair: pair[0])
-        records = _current(workspace, searcher, (entry for _, entry in ranked[:_CONSIDERED]), since)
+        records = _current(workspace, index, (entry for _, entry in ranked[:_CONSIDERED]), since)
         return [record for record in records if record.scope != "attached"]
 
     found = [*(_look_up(workspace, look) or []), *local_records(workspace)]
@@ -107,13 +107,13 @@ def rules_in_play(workspace: Workspace, paths: list[str]) -> list[Record]:
     def is_near(places: list[str]) -> bool:
         return any(parse_target(place).covers(path) for place in places for path in paths)
 
-    def look(index: SnapshotIndex, since: int) -> list[Record]:
+    def look(index: SqliteSnapshot, since: int) -> list[Record]:
         searcher = Searcher(index, is_agent=True)
         around = dict.fromkeys(document for path in paths for document in index.anchored_near(path))
         near = (entry for entry in searcher.records(around, _MOST_CANDIDATE_RULES) if is_near(entry.places()))
         general = searcher.records(index.general(_RULE_KINDS), _MOST_CANDIDATE_RULES)
         wide = (entry for entry in general if _is_wide(entry.places()))
-        records = _current(workspace, searcher, [*islice(near, _MOST_RULES), *islice(wide, _MOST_RULES)], since)
+        records = _current(workspace, index, [*islice(near, _MOST_RULES), *islice(wide, _MOST_RULES)], since)
         records.sort(key=lambda record: record.created or "", reverse=True)
         first = [each for each in records if each.kind in (*_RULE_KINDS, "fact") and is_near(each.places)]
         first.sort(key=lambda record: _is_wide(record.places))
@@ -128,7 +128,7 @@ def _is_wide(places: list[str]) -> bool:
     return not places or any(re.fullmatch(_WIDE, parse_target(place).path) for place in places)
 
 
-def _look_up(workspace: Workspace, look: Callable[[SnapshotIndex, int], list[Record]]) -> list[Record] | None:
+def _look_up(workspace: Workspace, look: Callable[[SqliteSnapshot, int], list[Record]]) -> list[Record] | None:
     root = workspace.found_repository.root if workspace.found_repository else workspace.global_root
     found = in_last_snapshot(workspace.cache_dir, root, workspace.caches, look)
     if isinstance(found, Notice):
@@ -137,7 +137,7 @@ def _look_up(workspace: Workspace, look: Callable[[SnapshotIndex, int], list[Rec
     return found
 
 
-def _current(workspace: Workspace, searcher: Searcher, entries: Iterable[Entry], since: int) -> list[Record]:
+def _current(workspace: Workspace, index: SqliteSnapshot, entries: Iterable[Entry], since: int) -> list[Record]:
     """These records and those changed since the last search, as their files are now, if an agent may have them."""
     stores = {store_name(store): store for store in workspace.stores()}
     files = dict.fromkeys((entry.store, entry.path) for entry in entries if entry.store in stores)
@@ -150,5 +150,5 @@ def _current(workspace: Workspace, searcher: Searcher, entries: Iterable[Entry],
         for name, record in found
         if may_retrieve(record, is_agent=True, now=time.time())
         and successions[name].status(record) == "active"
-        and not searcher.is_superseded(name, record.id)
+        and "superseded" not in map(index.corpus.retired.get, index.versions_of(name, record.id))
     ]

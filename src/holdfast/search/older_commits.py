@@ -6,8 +6,8 @@ from contextlib import suppress
 from holdfast.formats.access import read_access
 from holdfast.formats.front_matter import read_front_matter
 from holdfast.git.code import changed_paths
-from holdfast.index.snapshot import SnapshotIndex
 from holdfast.index.sources import Sources
+from holdfast.index.sqlite_snapshot import SqliteSnapshot
 from holdfast.model.errors import HoldfastError
 from holdfast.records.catalog import StoredRecords
 from holdfast.store.core_files import read_text
@@ -15,7 +15,7 @@ from holdfast.store.places import safe_path
 from holdfast.workspace import Workspace
 
 
-def human_only_now(workspace: Workspace, index: SnapshotIndex, sources: Sources) -> Iterator[int]:
+def human_only_now(workspace: Workspace, index: SqliteSnapshot, sources: Sources) -> Iterator[int]:
     """Their places in the snapshot. A record is followed by its id, and any other file by its path."""
     for summary in StoredRecords(workspace).hidden():
         yield from index.versions_of("project", summary.id)

@@ -49,7 +49,7 @@ class Ranker:
         self._index, self._corpus = index, index.corpus
         self._hidden, self._vectors, self._weights = hidden, vectors, weights
         self.best_evidence: float | None = None
-        self._enough = HYBRID_EVIDENCE * (1 - SMALL_CORPUS_ALLOWANCE * (1 - largeness(len(self._corpus.chunks))))
+        self._enough = HYBRID_EVIDENCE * (1 - SMALL_CORPUS_ALLOWANCE * (1 - largeness(index.totals.chunks)))
 
     def rank(self, texts: list[str], wanted: int, *, bar: float) -> tuple[list[Scored], int]:
         """The best chunks for any of the texts, best first, and how many documents are relevant.

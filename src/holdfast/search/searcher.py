@@ -69,7 +69,3 @@ class Searcher:
         places = islice((place for place in documents if place < records and place not in hidden), count)
         while some := list(islice(places, _BATCH)):
             yield from self.index.entries(some)
-
-    def is_superseded(self, store: str, record: str) -> bool:
-        """Whether the snapshot has a record as superseded."""
-        return "superseded" in map(self.index.corpus.retired.get, self.index.versions_of(store, record))
