@@ -72,6 +72,39 @@ def test_a_batch_needs_the_version_of_each_and_of_what_it_replaces(repo):
     )
 
 
+def test_a_replaced_record_that_arrives_after_the_look_is_a_change(repo):
+    (old,) = repo.add(**FACT).records
+    (new,) = repo.agent.propose(**FACT | {"title": "It waits an hour"}, supersedes=[old.id]).records
+    text = repo.read(old.path)
+    (repo.root / old.path).unlink()
+    seen = version(repo, new)
+    repo.write(old.path, text)
+
+    assert reason_for(repo.approve, [new.id], based_on=[seen]) == ("subject changed", new.id)
+
+
+def test_one_approval_gives_each_its_own_scope(repo):
+    ids = [repo.agent.propose(**FACT | {"title": title}).records[0].id for title in ("It waits", "Logs go to stderr")]
+
+    for wrong in ({"each_scope": ["local"]}, {"each_scope": ["local", "local"], "scope": "global"}):
+        with pytest.raises(HoldfastError, match="INVALID_INPUT"):
+            repo.approve(ids, **wrong)
+    done = repo.json("approve", *ids, "--each-scope", "local", "--each-scope", "project")
+    assert [(each["id"], each["scope"]) for each in done["data"]["records"]] == [(ids[0], "local"), (ids[1], "project")]
+
+
+def test_a_report_is_closed_only_at_the_version_that_was_read(repo):
+    (old,) = repo.add(**FACT).records
+    repo.agent.feedback(old.id, wrong=True, reason="It does not.")
+    (report,) = repo.inbox().records
+    answer = {"body": "No.", "report": report.id, "report_based_on": version(repo, report)}
+    repo.edit(old.id, body="Two minutes, in fact.")
+
+    assert reason_for(repo.supersede, old.id, **answer) == ("subject changed", report.id)
+    repo.supersede(old.id, **answer | {"report_based_on": version(repo, report)})
+    assert repo.inbox().records == []
+
+
 def test_a_correction_in_the_editor_starts_where_the_code_is_now(repo):
     repo.commit({"c.py": CODE, "old.py": "def spare():\n    return 1\n"})
     (old,) = repo.add(**FACT, anchors=["c.py:4-5", "old.py::spare"]).records

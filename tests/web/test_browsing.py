@@ -6,6 +6,7 @@ import httpx
 
 from tests.hooks.chat import Chat
 from tests.web.driving import ANCHOR, RETRY, add, draft, go_stale, propose, shared
+from tests.web.posting import Screen
 from tests.web.reading import links, said
 
 
@@ -42,7 +43,7 @@ def test_every_link_of_the_audit_opens_and_a_vanished_record_is_restored(repo, c
     for address in map(httpx.URL, (*links(page, "/records/"), *links(page, "/stale?id"))):
         assert client.get(address.path, params=address.params).status_code == 200, address
     assert links(page, "/stale?id")
-    client.post("/audit", data={"do": "restore", "id": lost.id})
+    Screen(client, page).press("Restore")
     assert shared(repo, lost)
 
 

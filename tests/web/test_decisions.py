@@ -130,6 +130,58 @@ def test_a_refused_batch_keeps_its_ticks_scope_and_reason(repo, client):
     assert [each.id for each in repo.inbox().records] == [third.id]
 
 
+@pytest.mark.parametrize("others", [(), ("Logs go to stderr",)])
+@pytest.mark.parametrize("button", ["Reject", "Reject ticked", "Approve"])
+def test_a_reason_outlives_the_proposal(repo, client, button, others):
+    candidate, *rest = propose(repo, "Builds use ninja", *others)
+    page = Screen.at(client)
+    repo.approve([candidate.id])
+
+    refused = page.press(button, id=candidate.id, reason="The <README> says so.")
+
+    assert "What you typed, which was not saved Reason The <README> says so." in refused.text
+    assert "status: active" in shared(repo, candidate)
+    if rest:
+        assert (refused.fields("Reject")["reason"], refused.fields("Reject ticked")["reason"]) == ("", "")
+
+
+@pytest.mark.parametrize("button", ["Approve", "Reject"])
+def test_either_buttons_refusal_keeps_both_the_scope_and_the_reason(repo, client, button):
+    (candidate,) = propose(repo, "Builds use ninja")
+    page = Screen.at(client)
+    repo.edit(candidate.id, body="Otherwise.")
+
+    refused = page.press(button, scope="local", reason="Not sure")
+
+    assert {"scope": "local", "reason": "Not sure"}.items() <= refused.fields(button).items()
+    assert "What you typed" not in refused.text
+    refused.press("Approve")
+    assert repo.show(candidate.id).record.scope == "local"
+
+
+@pytest.mark.parametrize("meanwhile", ["archived", "the code came back"])
+def test_a_place_outlives_its_field(repo, client, meanwhile):
+    repo.commit({"retry.py": RETRY})
+    record = add(repo, "Retries stop after 3 attempts", anchors=["retry.py::retry_delay"])
+    repo.commit({"retry.py": "class Policy:\n    tries = 3\n"})
+    page = Screen.at(client, "/stale")
+    repo.archive([record.id]) if meanwhile == "archived" else repo.commit({"retry.py": RETRY.replace("3", "5")})
+
+    assert "not saved Anchor retry.py::Policy" in page.press("Confirm", anchor="retry.py::Policy").text
+    assert "Policy" not in shared(repo, record)
+
+
+def test_text_is_handed_back_when_the_folder_is_away(repo, client):
+    form = Screen.at(client, "/add")
+    away = repo.root.rename(repo.root.with_name("away"))
+    refused = form.press("Add", title="Builds use ninja", body="A long thought.")
+    away.rename(repo.root)
+
+    assert (refused.answer.is_error, "A long thought." in refused.text) == (True, True)
+    refused.press("Send it again")
+    assert shared(repo, repo.list().records[0]).endswith("A long thought.\n")
+
+
 def test_each_browser_undoes_its_own_and_undo_outlasts_moving(repo, client):
     records = propose(repo, "Builds use ninja", "Logs go to stderr", "Tests need Docker", "Docs use Vale")
     mine = Screen.at(client, id=records[0].id).press("Approve")

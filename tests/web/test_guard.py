@@ -11,6 +11,7 @@ import pytest
 
 from holdfast.web.server import listen
 from tests.web.driving import everything_in, propose, shared
+from tests.web.posting import Screen
 
 
 def test_a_refused_request_reads_and_changes_nothing(repo, site, client, home):
@@ -31,7 +32,7 @@ def test_a_refused_request_reads_and_changes_nothing(repo, site, client, home):
         (token, {"Origin": "http://127.0.0.1"}),
         (token, {"Origin": "null"}),
     ]
-    form = {"do": "approve", "id": candidate.id}
+    form = Screen.at(client).fields("Approve") | {"do": "approve"}
     before = everything_in(repo.root, home)
     client.params = {}
 

@@ -1,10 +1,14 @@
 """What only a browser can show: keys during a load, ticks between pages, and a server that restarts."""
 
-import secrets
+import subprocess
+import sys
+from contextlib import contextmanager
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
+from holdfast.web.site import Site
 from tests.web.driving import add, propose, shared
 from tests.web.test_every_page import violations
 
@@ -45,21 +49,85 @@ def test_a_tick_is_for_the_text_that_was_ticked(repo, tab):
     assert shared(repo, first) is None
 
 
-def test_a_form_from_before_a_restart_is_sent_again(repo, tab, site):
-    record = add(repo, TITLES[0])
-    tab.open(f"/records/{record.id}/edit")
-    tab.field("tags").fill("build")
-    tab.field("body").fill("A long thought.")
-    site.token = secrets.token_hex(24)  # All that a page can tell of a restart on the same port.
-    tab.go("Control+Enter")
+def test_a_scope_stays_with_its_proposal_and_the_ticked_are_approved_into_theirs(repo, tab):
+    records = propose(repo, *TITLES)
+    tab.open()
+    tab.keys("m", "m", "t")
+    tab.go("j")
+    tab.keys("t")
+    tab.go("j")
+    tab.keys("t", "m")
+    tab.go("k")
+    tab.go("k")
+    expect(tab.page.get_by_role("radio", name="local")).to_be_checked()
+    assert tab.texts("[data-scope]") == ["· local", "", "· global", ""]
+    tab.go("A")
 
-    expect(tab.field("body")).to_have_value("A long thought.")
-    assert violations(tab) == []
-    tab.page.get_by_label("printed this time").fill(f"{tab.origin}/?token={site.token}")
-    tab.click("Send it again")
-    assert all(text in shared(repo, record) for text in ("A long thought.", "tags: [build]"))
+    tab.shows("Approved 3 proposals: 1 as global, 1 as local, 1 as project.")
+    assert [repo.show(each.id).record.scope for each in records[:3]] == ["local", "project", "global"]
+    assert [bool(shared(repo, each)) for each in records] == [False, True, False, False]
+
+
+def test_what_one_form_holds_outlasts_moving_and_the_other_forms_refusal(repo, tab):
+    first, second, *_ = propose(repo, *TITLES)
+    tab.open()
+    tab.keys("t")
+    tab.page.get_by_label("Scope for the ticked").select_option("local")
+    tab.keys("Escape")
+    tab.go("j")
+    tab.keys("t", "r")
+    tab.type("Not sure")
+    repo.edit(second.id, body="Otherwise.")
+    tab.keys("Escape")
+    tab.go("A")
+
+    tab.shows("was changed after you opened it")
+    expect(tab.field("reason")).to_have_value("Not sure")
+    tab.go("A")
+    assert [repo.show(each.id).record.scope for each in (first, second)] == ["local", "local"]
+
+
+def test_the_editors_scope_takes_the_place_of_the_chosen_one(repo, tab):
+    (candidate,) = propose(repo, TITLES[0])
+    tab.open()
+    tab.keys("m")
     tab.go("e")
-    expect(tab.page.locator("[data-restored]")).to_be_hidden()
+    tab.field("scope").select_option("project")
+    tab.click("Save")
+    tab.go("a")
+    assert shared(repo, candidate)
+
+
+@contextmanager
+def launched(repo, port):
+    """`holdfast ui` in a process of its own."""
+    command = [sys.executable, "-m", "holdfast", "ui", "--port", str(port), "--no-open"]
+    with subprocess.Popen(command, cwd=repo.root, stdout=subprocess.PIPE, text=True) as ui:
+        try:
+            address = httpx.URL(ui.stdout.readline().strip())
+            yield Site(repo.root, port=address.port, token=address.params["token"])
+        finally:
+            ui.terminate()
+
+
+def test_a_form_from_before_a_restart_is_sent_again(repo, tab):
+    record = add(repo, TITLES[0])
+    with launched(repo, 0) as tab.site:
+        tab.open(f"/records/{record.id}/edit")
+        tab.field("tags").fill("build")
+        tab.field("body").fill("A long thought.")
+        tab.shows("A long thought.", "#preview")
+
+    with launched(repo, tab.site.port) as again:
+        tab.go("Control+Enter")
+        expect(tab.field("body")).to_have_value("A long thought.")
+        assert "A long thought." not in shared(repo, record)
+        assert violations(tab) == []
+        tab.page.get_by_label("printed this time").fill(again.address)
+        tab.click("Send it again")
+        assert all(text in shared(repo, record) for text in ("A long thought.", "tags: [build]"))
+        tab.go("e")
+        expect(tab.page.locator("[data-restored]")).to_be_hidden()
 
 
 def test_a_draft_comes_back_when_the_server_was_away(repo, tab):

@@ -89,8 +89,9 @@ def test_proposals_about_records_and_core_memory_are_carried_out(repo, client):
 
     seen = {"confirm": "Five is a limit too.", "archive": "They use ninja.", "core": "+Use tabs."}
     for proposal in repo.inbox().records:
-        assert seen.pop(proposal.action) in said(client.get("/", params={"id": proposal.id}))
-        assert client.post("/", data={"do": "approve", "id": proposal.id}).status_code == 200
+        page = Screen.at(client, id=proposal.id)
+        assert seen.pop(proposal.action) in page.text
+        assert page.press("Approve").answer.status_code == 200
     assert seen == {}
     assert "status: archived" in shared(repo, obsolete)
     assert repo.show(stale.id).record.freshness == "fresh"
@@ -101,9 +102,10 @@ def test_a_report_is_answered_by_superseding_and_both_are_undone(repo, client):
     record = add(repo, "The API listens on 7100")
     repo.agent.feedback(record.id, wrong=True, reason="The logs say 7200.")
     (report,) = repo.inbox().records
-    form = edit_form(client, record) | {"title": "The API listens on 7200"}
+    form = Screen.at(client).follow("Supersede instead")
+    assert "The logs say 7200." in form.text
 
-    answer = client.post(f"/records/{record.id}/supersede", params={"back": "inbox", "report": report.id}, data=form)
+    answer = form.press("Supersede", title="The API listens on 7200").answer
     assert "The inbox is empty" in said(answer)
     assert "warning" not in answer.text
     assert [each.title for each in repo.list().records] == ["The API listens on 7200"]
@@ -127,10 +129,10 @@ def test_a_proposal_from_another_branch_needs_a_yes(repo, client):
     (candidate,) = propose(repo, "Builds use ninja")
     repo.git("switch", "--quiet", "main")
 
-    assert "Approve here" in said(client.get("/"))
-    assert client.post("/", data={"do": "approve", "id": candidate.id}).status_code == 409
+    page = Screen.at(client)
+    assert page.press("Approve here", here="").answer.status_code == 409
     assert shared(repo, candidate) is None
-    client.post("/", data={"do": "approve", "id": candidate.id, "here": "yes"})
+    page.press("Approve here")
     assert shared(repo, candidate)
 
 

@@ -22,6 +22,7 @@ class Supersede(DraftFields):
     id: Annotated[str, Positional(), Doc("The record to replace.")]
     based_on: BasedOn = None
     report: Annotated[str | None, Doc("A report on the record, which this answers and takes out of the inbox.")] = None
+    report_based_on: Annotated[str | None, Doc("The `version` that `show` gave for the report.")] = None
 
     @classmethod
     def from_input(cls, payload: object) -> object:
@@ -35,6 +36,8 @@ def supersede(workspace: Workspace, request: Supersede) -> WrittenResult:
         lookup = Lookup(workspace)
         old = lookup.record(request.id, "be superseded")
         require_seen(lookup, [request.id], [request.based_on] if request.based_on else [], "active")
+        if request.report and request.report_based_on:
+            require_seen(lookup, [request.report], [request.report_based_on], "candidate")
         draft = request.draft(kind=old.kind, title=old.title)
         name = old.path if request.id.lower().endswith(".md") else old.id
         draft = draft.replace(supersedes=[name, *draft.supersedes])

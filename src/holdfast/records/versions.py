@@ -11,7 +11,7 @@ from holdfast.anchors.current import code_of, freshness
 from holdfast.git.removals import renames_since
 from holdfast.model.anchors import AnchorState, parse_target
 from holdfast.model.errors import HoldfastError, Reason
-from holdfast.model.proposals import Candidate, Proposal
+from holdfast.model.proposals import Proposal
 from holdfast.model.records import Anchor, Record, Status, derived_id
 from holdfast.model.shape import Doc
 from holdfast.records.catalog import StoredRecords
@@ -29,8 +29,10 @@ def version_now(workspace: Workspace, records: StoredRecords, seen: Record | Pro
     names = [] if isinstance(seen, Record) else seen.subjects
     subjects = [each for name in names for each in records.with_id(name)]
     code = [mark for each in (record, *subjects) for mark in _code_marks(workspace, each)]
-    rest = (derived_id(repr(marks)) if marks else "" for marks in (list(map(version_of, subjects)), code))
-    return ".".join([version_of(record), *rest]).rstrip(".")
+    # A subject that is missing has a mark too, since a pull may bring it before the decision.
+    of_subjects = derived_id(repr(list(map(version_of, subjects)))) if names else ""
+    of_code = derived_id(repr(code)) if code else ""
+    return f"{version_of(record)}.{of_subjects}.{of_code}".rstrip(".")
 
 
 def text_version(version: str) -> str:
@@ -49,20 +51,21 @@ def require_seen(lookup: Lookup, names: Sequence[str], versions: Sequence[str], 
 
     `status` is the one that the decision needs. Any other is left for the operation to refuse, as the plainer reason.
     """
-    by_text = {text_version(version): version.split(".") for version in versions}
     for name in names if versions else ():
         found = lookup.find(name)
         if isinstance(found, Record) and found.id in lookup.inbox.ids and not lookup.inbox.verdicts(found.id):
             # git brought a teammate's record before `sync` brought the verdict, so the inbox still shows it.
             found = (status == "candidate" and lookup.inbox.candidate(found.id)) or found
         if found.status == status:
-            _require_one(lookup, found, by_text)
+            require_version(lookup, found if isinstance(found, Record) else found.proposal, versions)
 
 
-def _require_one(lookup: Lookup, found: Record | Candidate, by_text: dict[str, list[str]]) -> None:
-    seen = found if isinstance(found, Record) else found.proposal
+def require_version(lookup: Lookup, seen: Record | Proposal, versions: Sequence[str]) -> None:
+    """Raise `CONFLICT` unless it is at one of the versions, if there are any."""
+    if not versions:
+        return
     text, subjects, code = [*version_now(lookup.workspace, lookup.records, seen).split("."), "", ""][:3]
-    given = by_text.get(text)
+    given = next((each.split(".") for each in reversed(versions) if text_version(each) == text), None)
     if given is None:
         what, reason = f"{seen.id} changed", Reason("text changed", seen.id)
     elif given[1:2] not in ([], [subjects]):

@@ -64,12 +64,16 @@ def awaiting_review(workspace: Workspace, only: str | None = None) -> list[Propo
     return proposals + [Proposal("add", record) for record in files if only in (None, record.id)]
 
 
+def proposal_version(workspace: Workspace, records: StoredRecords, proposal: Proposal) -> str:
+    """The whole version of something that `awaiting_review` gave."""
+    return version_now(workspace, records, proposal.record if _is_file(records, proposal) else proposal)
+
+
 def candidate_view(workspace: Workspace, proposal: Proposal, scope: str | None = None) -> ReviewView:
     """The view of something in the inbox, as it would be in another scope if one is given."""
     record, records = proposal.record.replace(scope=scope or proposal.record.scope), StoredRecords(workspace)
-    is_file = any(each.status == "candidate" for each in records.with_id(record.id))
     # Taken before the rest is read, so that a change in between leads to a refusal.
-    version = version_now(workspace, records, proposal.record if is_file else proposal)
+    version = proposal_version(workspace, records, proposal)
     view = ReviewView(proposal.action, record, proposal.branch, proposal.target, version=version)
     if proposal.action == "core":
         return view.replace(diff=proposal_diff(workspace, proposal))
@@ -82,7 +86,7 @@ def candidate_view(workspace: Workspace, proposal: Proposal, scope: str | None =
     similar = gate.similar(record)
     [advised] = with_suggestions(workspace, [masked(ShownRecord.of(record))])
     replaced = list(filter(None, (_stored(records, old) for old in record.supersedes)))
-    retired = [old for old in replaced if old.status != "active" and not is_file]
+    retired = [old for old in replaced if old.status != "active" and not _is_file(records, proposal)]
     others = (each.record for each in (pending(workspace) if replaced else ()) if each.id != record.id)
     return view.replace(
         retired=retired,
@@ -115,6 +119,10 @@ def by_standing(workspace: Workspace) -> list[tuple[Record, Assessment]]:
     records = StoredRecords(workspace).select(scopes=_WRITABLE, anchored=True)
     judged = [pair for pair in zip(records, assess(workspace, records), strict=True) if pair[1].standing]
     return sorted(judged, key=lambda pair: -BEST_TO_WORST.index(pair[1].standing or "unchanged"))
+
+
+def _is_file(records: StoredRecords, proposal: Proposal) -> bool:
+    return any(each.status == "candidate" for each in records.with_id(proposal.id))
 
 
 def _stored(records: StoredRecords, record_id: str) -> Record | None:

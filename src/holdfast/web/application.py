@@ -13,14 +13,14 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from holdfast.model.errors import HoldfastError, io_error
-from holdfast.web.forms import read_form
+from holdfast.web.forms import address_of, read_form
 from holdfast.web.guard import Guard
 from holdfast.web.pages import activity, audit, documents, editing, health, inbox, packet, records, stale, work
 from holdfast.web.rendering import render
 from holdfast.web.site import Site
 from holdfast.web.visit import Page, Visit, status_of
 
-_PAGES = [
+PAGES = [
     page
     for module in (inbox, stale, documents, records, editing, work, packet, health, audit, activity)
     for page in module.PAGES
@@ -30,17 +30,23 @@ _PAGES = [
 def application(site: Site) -> ASGIApp:
     """The whole site, behind its guard."""
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    routes = [_route(site, page) for page in (*_PAGES, Page("/{name:path}", _no_such_page))]
+    routes = [_route(site, page) for page in (*PAGES, Page("/{name:path}", _no_such_page))]
     return Guard(Starlette(routes=[static, *routes]), site)
 
 
 def _route(site: Site, page: Page) -> Route:
     async def endpoint(request: Request) -> Response:
+        form = QueryParams()
         try:
-            form = await read_form(request) if request.method == "POST" else QueryParams()
+            form = await read_form(request) if request.method == "POST" else form
             return await run_in_threadpool(_answer, site, page, request, form)
-        except HoldfastError as error:  # Too large a form, or a folder that is gone: there is no workspace to show.
-            return HTMLResponse(render("refused.html", reason=error.message, hint=error.hint), status_of(error))
+        except (HoldfastError, OSError) as failure:
+            # Too large a form, or a folder that is gone: there is no workspace to show.
+            error = _explained(failure)
+            refused = render(
+                "refused.html", reason=error.message, hint=error.hint, typed=form, action=address_of(request)
+            )
+            return HTMLResponse(refused, status_of(error))
         except ClientDisconnect:
             return Response(status_code=400)
 

@@ -6,7 +6,6 @@ any other local server that the user visited would receive it.
 
 from contextlib import suppress
 from secrets import compare_digest
-from urllib.parse import quote, urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
@@ -14,7 +13,7 @@ from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from holdfast.model.errors import HoldfastError
-from holdfast.web.forms import read_form
+from holdfast.web.forms import address_of, read_form
 from holdfast.web.rendering import render
 from holdfast.web.site import Site
 
@@ -79,8 +78,8 @@ async def _refused(request: Request, reason: str) -> HTMLResponse:
     if reason == _OLD_TOKEN and request.method == "POST" and "origin" in request.headers:
         with suppress(HoldfastError, ClientDisconnect):
             typed = await read_form(request)
-    action = f"/{quote(request.scope['path'].lstrip('/'))}?{urlencode(request.query_params.multi_items())}"
-    return HTMLResponse(render("refused.html", reason=reason, typed=typed, action=action), 403)
+    page = render("refused.html", reason=reason, typed=typed, action=address_of(request), needs_token=True)
+    return HTMLResponse(page, 403)
 
 
 def _is_static(request: Request) -> bool:

@@ -13,6 +13,7 @@ from holdfast.model.secrets import masked
 from holdfast.model.text import counted, one_line
 from holdfast.records.results import ShownRecord
 from holdfast.web.colouring import coloured
+from holdfast.web.forms import is_typed
 from holdfast.web.listings import code_lines, diff_lines
 from holdfast.web.prose import phrase, prose, visible
 
@@ -57,7 +58,7 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         finalize=_printed,
     )
-    environment.globals |= {"KINDS": KINDS, "SCOPES": get_args(Scope)}
+    environment.globals |= {"KINDS": KINDS, "SCOPES": get_args(Scope), "is_typed": is_typed}
     environment.filters |= {
         "ago": ago,
         "code_lines": code_lines,

@@ -15,6 +15,7 @@ from holdfast.model.text import counted, masked_line, unix_lines
 from holdfast.model.validation import parse
 from holdfast.ops.operation import Operation
 from holdfast.records.candidates import pending_count
+from holdfast.web.forms import is_typed
 from holdfast.web.rendering import render
 from holdfast.web.site import Address, Note, Site, Step
 from holdfast.web.wording import Refusal, Wording
@@ -37,6 +38,7 @@ class Visit:
         self.name = name
         self.workspace = site.workspace()
         self.error: HoldfastError | None = None
+        self._put_back: set[tuple[str, str]] = set()
 
     @cached_property
     def refusal(self) -> Refusal:
@@ -74,9 +76,29 @@ class Visit:
         """Two repeated fields of the form, as a mapping from one to the other."""
         return dict(zip(self.form.getlist(keys), map(str.strip, self.form.getlist(values)), strict=False))
 
-    def kept(self, field: str, about: str) -> str:
-        """What a refused form had in a field, if that form was about this item, or about the `ticked`."""
-        return self.typed(field) if self.typed("about") == about else ""
+    def version(self, field: str = "version") -> str:
+        """The version that a form was shown. To an operation, none would mean that any will do."""
+        if version := self.typed(field).strip():
+            return version
+        raise HoldfastError(
+            "INVALID_INPUT", "the form does not say what you were shown", "look again, and then decide."
+        )
+
+    def kept(self, field: str, about: str | None, value: str | None = None) -> str:
+        """What a refused form had in a field, if that form was about this item, or about the `ticked`.
+
+        The caller puts it back in that field. `value` says which, where the form has several of one name.
+        """
+        if self.typed("about") != about:
+            return ""
+        value = self.typed(field) if value is None else value
+        self._put_back.add((field, value.strip()))
+        return value
+
+    def left_over(self) -> list[tuple[str, str]]:
+        """The text of a refused form that no call of `kept` has put back, as when its item has left the list."""
+        typed = ((name, unix_lines(value).strip()) for name, value in self.form.multi_items() if name != "scope")
+        return [field for field in typed if is_typed(*field) and field not in self._put_back]
 
     def run(self, operation: Operation[_Request, _Result], **fields: object) -> _Result:
         """Run an operation on fields from outside, which are checked as the command line's are."""

@@ -204,6 +204,20 @@ def test_a_record_reported_as_wrong_is_corrected_and_the_report_closed(repo, rev
     assert repo.inbox().records == []
 
 
+def test_a_report_whose_code_changed_on_the_screen_is_shown_again_before_the_editor(repo, review, tmp_path):
+    repo.commit({"auth.py": AUTH})
+    record = add(repo, "A token grows by 1", anchors=["auth.py::refresh"])
+    repo.agent.feedback(record, wrong=True, reason="It grows by more.")
+    terminal = review(**editor(tmp_path, "by 1", "by 77"))
+    terminal.shows()
+    repo.commit({"auth.py": AUTH.replace("1", "77")})
+
+    again = terminal.press("u")
+    assert ("token + 77" in again, "What you typed" in again) == (True, False)
+    assert repo.show(record).record.status == "active"
+    assert "1 superseded" in terminal.finish("u")
+
+
 def test_with_nothing_waiting_it_says_so(review):
     assert "Nothing to review" in review().finish("")
 

@@ -15,6 +15,8 @@ from holdfast.model.hidden_characters import revealed
 from holdfast.model.validation import parse
 from holdfast.ops.catalog import lookup
 from holdfast.records.catalog import StoredRecords
+from holdfast.records.lookup import Lookup
+from holdfast.records.versions import require_seen
 from holdfast.review.view import ReviewView, awaiting_review, candidate_view, stale_records, stale_view
 from holdfast.workspace import Workspace
 
@@ -121,6 +123,7 @@ class _Walk:
             case "a":
                 return self._approve(view)
             case "e":
+                self._require_seen(view, name)
                 self._run("edit", id=name, basedOn=view.version)
             case "m":
                 self._scope = _NEXT_SCOPE.get(view.record.scope, "project")
@@ -158,12 +161,16 @@ class _Walk:
         return "confirmed"
 
     def _supersede(self, view: ReviewView, name: str) -> str:
+        self._require_seen(view, name)
         if view.action == "feedback":
-            # The editor opens on the record as it is now, and takes its version from that.
-            self._run("supersede", id=view.target, report=name)
+            self._run("supersede", id=view.target, report=name, reportBasedOn=view.version)
         else:
             self._run("supersede", id=name, basedOn=view.version)
         return "superseded"
+
+    def _require_seen(self, view: ReviewView, name: str) -> None:
+        """The operation checks again. This is so that nobody types in an editor what is sure to be refused."""
+        require_seen(Lookup(self.new_workspace()), [name], [view.version], view.record.status)
 
     def _run(self, command: str, **values: Any) -> None:
         operation, workspace = lookup(command), self.new_workspace()

@@ -6,6 +6,8 @@ from holdfast.model.errors import HoldfastError
 from holdfast.ops.audit import audit
 from holdfast.ops.restore import restore
 from holdfast.records.catalog import StoredRecords
+from holdfast.records.vanished import vanished_files
+from holdfast.records.versions import version_now
 from holdfast.review.dismissals import set_dismissed
 from holdfast.review.findings import Finding
 from holdfast.web.paging import Pager
@@ -16,11 +18,14 @@ _QUEUES = {"OLD_CANDIDATE": "/", "DOUBTED": "/stale", "REFUTED": "/stale"}
 
 
 def show(visit: Visit) -> Response:
+    stored = StoredRecords(visit.workspace)
+    # Taken before the audit, so that a change in between leads to a refusal.
+    versions = {lost.id: version_now(visit.workspace, stored, lost) for lost, _ in vanished_files(visit.workspace)}
     result, code = visit.run(audit, dismissed=bool(visit.asked("dismissed"))), visit.asked("code")
     chosen = [finding for finding in result.findings if finding.code == code] or result.findings
-    pager, stored = Pager(len(chosen), visit.asked("page")), StoredRecords(visit.workspace)
+    pager, code = Pager(len(chosen), visit.asked("page")), code if code in result.counts else ""
     rows = [(finding, links_of(visit, stored, finding)) for finding in pager.of(chosen)]
-    return visit.page("audit.html", result=result, rows=rows, pager=pager, code=code if code in result.counts else "")
+    return visit.page("audit.html", result=result, rows=rows, pager=pager, code=code, versions=versions)
 
 
 def links_of(visit: Visit, stored: StoredRecords, finding: Finding) -> dict[str, str]:
@@ -47,7 +52,8 @@ def _set(visit: Visit, *, dismissed: bool) -> Response:
 
 
 def restore_vanished(visit: Visit) -> Response:
-    titles = [record.title for record in visit.run(restore, ids=[visit.typed("id")]).records]
+    result = visit.run(restore, ids=[visit.typed("id")], based_on=[visit.version()])
+    titles = [record.title for record in result.records]
     return visit.done(f"Restored {named(titles)}.", then=Address(visit.path), undone=Address(visit.path))
 
 

@@ -18,7 +18,7 @@ from holdfast.records.lookup import Lookup
 from holdfast.records.results import ShownRecord
 from holdfast.records.versions import places_now, require_seen, version_after_edit
 from holdfast.review.annotations import with_suggestions
-from holdfast.review.view import ReviewView, candidate_view, stale_view
+from holdfast.review.view import ReviewView, awaiting_review, candidate_view, stale_view
 from holdfast.web.pages.inbox import approved
 from holdfast.web.record_form import Form, difference, differing, fields_of, form_of, items, marks, merged
 from holdfast.web.rendering import render
@@ -52,12 +52,12 @@ def save_edit(visit: Visit) -> Response:
 def save_and_approve(visit: Visit) -> Response:
     # First, because the edit gives the proposal a new version, which would cover up a change by someone else.
     try:
-        require_seen(Lookup(visit.workspace), [visit.name], [visit.typed("version") or "none"], "candidate")
+        require_seen(Lookup(visit.workspace), [visit.name], [visit.version()], "candidate")
     except HoldfastError as error:
         if not error.reason or error.reason.name != "subject changed":  # That stops the approval, and not the edit.
             raise
     before, record = _edited(visit)
-    seen = version_after_edit(visit.typed("version"), before, record)
+    seen = version_after_edit(visit.version(), before, record)
     edits = len(visit.workspace.changes)
     try:
         result = visit.run(approve, ids=[record.id], here=bool(visit.typed("here")), based_on=[seen])
@@ -79,14 +79,28 @@ def show_supersede(visit: Visit) -> Response:
     found, gone = places_now(visit.workspace, old)
     start = old.replace(sources=[], anchors=[Anchor(target) for target in found])
     newer = [each for each in lookup.records.successors(old) if each.status == "active"]
-    return _page(visit, "supersede", stale_view(visit.workspace, old).replace(successors=newer), start, {}, gone=gone)
+    view = stale_view(visit.workspace, old).replace(successors=newer)
+    return _page(visit, "supersede", view, start, {}, gone=gone, report=_report_on(visit, old))
+
+
+def _report_on(visit: Visit, old: Record) -> ReviewView | None:
+    """The report that a correction answers, while it waits. Like the record, it keeps the version that was read."""
+    name = visit.asked("report")
+    for proposal in awaiting_review(visit.workspace, name) if name else ():
+        if (proposal.action, proposal.target) == ("feedback", old.id):
+            view = candidate_view(visit.workspace, proposal)
+            is_shown_anew = visit.error and visit.error.reason and visit.error.reason.is_unseen_change
+            return view if is_shown_anew else view.replace(version=visit.typed(f"version-{name}") or view.version)
+    return None
 
 
 def save_supersede(visit: Visit) -> Response:
     old = Lookup(visit.workspace).record(visit.name, "be superseded")
-    form, report = _posted(visit, old), visit.asked("report")
+    form, report = _posted(visit, old), visit.typed("report")
     fields = fields_of(form, masked(old), [name for name in form if name != "scope"])
-    new = visit.run(supersede, id=visit.name, based_on=visit.typed("version"), report=report, **fields).records[0]
+    if report:
+        fields |= {"report": report, "report_based_on": visit.version(f"version-{report}")}
+    new = visit.run(supersede, id=visit.name, based_on=visit.version(), **fields).records[0]
     text = f"Superseded {named([old.title])}."
     if queue := _QUEUES.get(visit.asked("back")):
         return visit.done(text, then=Address(queue, visit.asked("next")), undone=Address(queue, report or old.id))
@@ -120,14 +134,15 @@ def _page(visit: Visit, mode: str, view: ReviewView, start: Record, chosen: Form
         typed = _posted(visit, start)
         form = merged(typed, visit.typed("opened_as"), present)
         theirs = differing(form, typed)
-        conflict = difference(present, form) if reason.name == "text changed" else None
+        conflict = difference(present, form) if (reason.name, reason.record) == ("text changed", start.id) else None
     elif visit.form:
         form = _posted(visit, start)
         version, opened_as = visit.typed("version") or version, visit.typed("opened_as") or opened_as
     drafted = masked(ShownRecord.of(start.replace(body=form["body"], anchors=[])))
     suggested = [] if form["anchors"].strip() else with_suggestions(visit.workspace, [drafted])[0].suggested_anchors
     shown = {"mode": mode, "view": view, "record": view.record, "form": form, "samples": _samples(visit, form)}
-    state = {"version": version, "opened_as": opened_as, "conflict": conflict, "theirs": theirs, "gone": []}
+    state = {"version": version, "opened_as": opened_as, "conflict": conflict, "theirs": theirs}
+    values = {"gone": [], "report": None} | values
     redacted = differing(present, form_of(start))
     return visit.page("edit.html", suggested=suggested, redacted=redacted, **shown | state | values)
 
@@ -141,7 +156,7 @@ def _edited(visit: Visit) -> tuple[Record, Record]:
     if "expires" in fields:
         fields["expires"] = form["expires"].strip() or "never"
     if fields:
-        visit.run(edit, id=visit.name, based_on=visit.typed("version") or "none", **fields)
+        visit.run(edit, id=visit.name, based_on=visit.version(), **fields)
     lookup = Lookup(visit.workspace)
     found, after = editable(lookup, before.id if "scope" in fields else visit.name)
     if isinstance(found, Record) and find_secrets(decode(lookup.records.content_of(found))):

@@ -7,8 +7,9 @@ from starlette.responses import RedirectResponse, Response
 from holdfast.ops.approve import approve
 from holdfast.ops.edit import edit
 from holdfast.ops.reject import reject
-from holdfast.records.results import ShownRecord, version_of
-from holdfast.review.view import awaiting_review, candidate_view
+from holdfast.records.catalog import StoredRecords
+from holdfast.records.results import ShownRecord
+from holdfast.review.view import awaiting_review, candidate_view, proposal_version
 from holdfast.web.pages.queues import as_seen, chosen, move_on, tick_versions, wanted
 from holdfast.web.paging import Queue
 from holdfast.web.site import Address
@@ -20,23 +21,27 @@ def show(visit: Visit) -> Response:
     queue = Queue(proposals, [each.record for each in proposals], wanted(visit), visit.asked("page"))
     if queue.current is None:
         return visit.page("inbox_empty.html", inbox_count=0)
+    stored = StoredRecords(visit.workspace)
+    present = {each.id: proposal_version(visit.workspace, stored, each) for each in queue.items}
     view = candidate_view(visit.workspace, queue.current)
-    # The list shows no code, so only the open item has a whole version.
-    present = {each.id: version_of(each.record) for each in queue.items} | {view.record.id: view.version}
     versions = tick_versions(visit, present, view.record.id)
     return visit.page("inbox.html", queue=queue, view=view, versions=versions, inbox_count=len(proposals))
 
 
 def approve_chosen(visit: Visit) -> Response:
     scope = visit.typed("scope") or None
-    result = visit.run(approve, **as_seen(visit), scope=scope, here=bool(visit.typed("here")))
+    each_scope = [visit.typed(f"scope-{name}") for name in chosen(visit)]
+    place = {"each_scope": each_scope} if scope is None and any(each_scope) else {"scope": scope}
+    result = visit.run(approve, **as_seen(visit), **place, here=bool(visit.typed("here")))
     return move_on(visit, f"Approved {approved(result.records)}.")
 
 
 def approved(records: Sequence[ShownRecord]) -> str:
     """What was approved, and where it went unless all went to the project."""
     scopes = sorted({record.scope for record in records})
-    place = "" if scopes == ["project"] else f" as {' and '.join(scopes)}"
+    place = "" if scopes == ["project"] else f" as {scopes[0]}"
+    if scopes[1:]:
+        place = ": " + ", ".join(f"{sum(each.scope == scope for each in records)} as {scope}" for scope in scopes)
     return named([record.title for record in records], "proposal") + place
 
 
@@ -54,7 +59,7 @@ def open_editor(visit: Visit) -> Response:
 def replace_successor(visit: Visit) -> Response:
     """Point a replacement that lost to a rival at the record that won. It goes on waiting."""
     name = chosen(visit)[0]
-    fields = {"supersedes": visit.form.getlist("supersedes"), "based_on": visit.typed(f"version-{name}")}
+    fields = {"supersedes": visit.form.getlist("supersedes"), "based_on": visit.version(f"version-{name}")}
     (record,) = visit.run(edit, id=name, **fields).records
     here = Address("/", record.id)
     return visit.done(f"Changed what {named([record.title])} would replace.", then=here, undone=here)

@@ -19,7 +19,7 @@ def chosen(visit: Visit) -> list[str]:
 def as_seen(visit: Visit) -> dict[str, list[str]]:
     """An operation's `ids` and `based_on`: what was chosen, at the versions that the page showed."""
     ids = chosen(visit)
-    return {"ids": ids, "based_on": list(filter(None, (visit.typed(f"version-{each}") for each in ids)))}
+    return {"ids": ids, "based_on": [visit.version(f"version-{each}") for each in ids]}
 
 
 def wanted(visit: Visit) -> str:

@@ -85,12 +85,12 @@ def _timelines(workspace: Workspace, code: list[Evidence]) -> list[_Timeline]:
 
 
 def archive_one(visit: Visit) -> Response:
-    result = visit.run(archive, ids=[visit.name], based_on=visit.form.getlist("version"))
+    result = visit.run(archive, ids=[visit.name], based_on=[visit.version()])
     return _stay(visit, "Archived", result.records[0])
 
 
 def restore_one(visit: Visit) -> Response:
-    result = visit.run(restore, ids=[visit.name], based_on=visit.form.getlist("version"))
+    result = visit.run(restore, ids=[visit.name], based_on=[visit.version()])
     return _stay(visit, "Restored", result.records[0])
 
 

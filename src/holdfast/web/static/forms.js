@@ -20,6 +20,17 @@ for (const list of document.querySelectorAll("[data-selection]")) {
     box.checked = true;
     if (!box.closest(".current")) version(box).value = earlier[box.value];
   }
+  // What was chosen for the ticked lasts as long as they do.
+  const fields = [...list.querySelectorAll(".bulk :is(input, select)")];
+  const state = (field) => (field.type === "checkbox" ? "checked" : "value");
+  const chosen = JSON.parse(sessionStorage[`for ${name}`] ?? "{}");
+  for (const field of boxes.some((box) => box.checked) ? fields : []) field[state(field)] ||= chosen[field.name] ?? "";
+  const keep = () => {
+    const values = fields.map((field) => [field.name, field[state(field)]]);
+    sessionStorage[`for ${name}`] = JSON.stringify(Object.fromEntries(values));
+  };
+  list.addEventListener("input", keep);
+  keep();
   list.addEventListener("change", (event) => {
     if (event.target === all) for (const box of boxes) box.checked = all.checked;
     update();
@@ -27,6 +38,33 @@ for (const list of document.querySelectorAll("[data-selection]")) {
   update();
   const current = list.querySelector(".current");
   current.parentElement.scrollTop = current.offsetTop - current.parentElement.clientHeight / 3;
+}
+
+// The scope chosen for a proposal and the reason typed for it last while it is in the list. The list shows that scope,
+// and approving the ticked uses it.
+for (const form of document.querySelectorAll("[data-open]:has([name=reason])")) {
+  const earlier = JSON.parse(sessionStorage.proposals ?? "{}");
+  const listed = [...document.querySelectorAll("[data-own]")].map((field) => [field.name.slice("scope-".length), field]);
+  const kept = Object.fromEntries(listed.map(([id]) => [id, earlier[id] ?? {}]));
+  const [open, own] = [kept[form.dataset.open], document.querySelector(".current [data-own]").dataset.own];
+  const { scope, reason } = form.elements;
+  if (scope?.value === own && open.scope) scope.value = open.scope;
+  reason.value ||= open.reason ?? "";
+  const update = () => {
+    Object.assign(open, { scope: scope?.value === own ? undefined : scope?.value, reason: reason.value });
+    sessionStorage.proposals = JSON.stringify(kept);
+    for (const [id, field] of listed) {
+      field.value = kept[id].scope ?? field.dataset.own;
+      const isUsual = field.value === "project" && !kept[id].scope;
+      field.parentElement.querySelector("[data-scope]").textContent = isUsual ? "" : ` · ${field.value}`;
+    }
+  };
+  form.addEventListener("input", update);
+  update();
+  // The editor has a scope of its own, which starts from this one and then takes its place.
+  form.querySelector("[value=edit]")?.addEventListener("click", () => {
+    sessionStorage.proposals = JSON.stringify({ ...kept, [form.dataset.open]: { reason: reason.value } });
+  });
 }
 
 for (const editor of document.querySelectorAll("[data-preview]")) {
