@@ -43,6 +43,11 @@ def touched(tool, **arguments):
         "timeout 5 cat src/a.py",
         "(cd /elsewhere && ls); cat src/a.py",
         "git -C src diff a.py",
+        "git --no-pager -c color.ui=never diff src/a.py",
+        "sudo -u dev env -C src nice -n 5 cat a.py",
+        "uv run --with x cat src/a.py",
+        "bash <<EOF\ncat src/a.py\nEOF",
+        "docker exec app rm other.py; cat src/a.py",
         ["bash", "-lc", "cat src/a.py"],
     ],
 )

@@ -41,7 +41,7 @@ _WITH_OPERAND = ("timeout", "docker")
 _NOT_RUN = {
     **dict.fromkeys(("node", "ruby", "perl"), "-e --eval -p -c --check -pe -ne"),
     **dict.fromkeys(("python", "py", "pypy"), "-c -"),
-    **dict.fromkeys(SHELLS, "-n"),
+    **dict.fromkeys(SHELLS, "-n -s"),
     "command": "-v -V",
     "sudo": "-l",
 }
@@ -55,6 +55,9 @@ _GLOBAL_OPTIONS = {
     "aws": "--profile --region",
     "uv": "--directory --project",
     "poetry": "-C --directory",
+    "cargo": "-C -Z --config --color",
+    "gh": "-R --repo",
+    "pip": "--python --proxy --log --cache-dir --timeout",
 }
 
 
@@ -73,6 +76,34 @@ def program_name(word: str) -> str:
     return bare if (bare := name.rstrip("0123456789.")) in ("python", "pypy", "pip") else name
 
 
+def layers(words: list[str]) -> Iterator[list[str]]:
+    """A command from its program on, and then each that it runs in turn: `sudo env A=1 make`, `env A=1 make`, `make`."""
+    words = _from_program(words)
+    for _ in range(_DEEPEST):
+        if words:
+            yield words
+            words = _wrapped(program_name(words[0]), words)
+
+
+def subcommand(words: list[str]) -> list[str]:
+    """A command's words after its program and the options that come before a subcommand."""
+    return _after_options(words[1:], _GLOBAL_OPTIONS.get(program_name(words[0]), ""))
+
+
+def inner_script(words: list[str], stdin: str = "") -> str:
+    """The script that `eval` or a shell is given, with `-c` or on its stdin."""
+    if words[0] == "eval":
+        return " ".join(words[1:])
+    if program_name(words[0]) not in SHELLS:
+        return ""
+    rest = _after_options(words[1:], _WRAPPERS["sh"])
+    options = words[1 : len(words) - len(rest)]
+    letters = "".join(word[1:] for word in options if word[:1] == "-" and word[1:].islower() and word[1] != "-")
+    if "c" in letters or "-command" in map(str.lower, options):
+        return rest[0] if rest else stdin
+    return stdin if "-n" not in options and (not rest or "-s" in options) else ""
+
+
 def _invocations(script: str, folder: str, depth: int) -> Iterator[list[list[str]]]:
     variables: dict[str, str] = {}
     outer: list[str] = []
@@ -85,7 +116,7 @@ def _invocations(script: str, folder: str, depth: int) -> Iterator[list[list[str
         if words[1:] and words[0] in ("cd", "pushd"):
             folder = posixpath.join(folder, words[-1])
         forms = list(_forms(words))
-        if forms and depth < _DEEPEST and (inner := _inner_script(forms[-1])):
+        if forms and depth < _DEEPEST and (inner := inner_script(forms[-1], command.input)):
             yield from ([*forms, *each] for each in _invocations(inner, folder, depth + 1))
         elif forms:
             yield [[posixpath.join(folder, first) if "/" in first else first, *rest] for first, *rest in forms]
@@ -102,13 +133,18 @@ def _forms(words: list[str]) -> Iterator[list[str]]:
         yield words
         program = program_name(words[0])
         if program not in _WRAPPERS or program in _GLOBAL_OPTIONS:
-            rest = _after_options(words[1:], _GLOBAL_OPTIONS.get(program, ""))
+            rest = subcommand(words)
             if program == "find" and (found := {"-exec", "-execdir"}.intersection(words)):
                 words = words[min(map(words.index, found)) + 1 :]
                 continue
-            if program in _GLOBAL_OPTIONS or all("=" in word for word in words[1 : len(words) - len(rest)]):
+            if program in _GLOBAL_OPTIONS or all(map(_stands_alone, words[1 : len(words) - len(rest)])):
                 yield (words := [words[0], *rest])
         words = _wrapped(program, words)
+
+
+def _stands_alone(option: str) -> bool:
+    """Whether the word after an unknown program's option is likely to be a subcommand. After `-k`, it is a value."""
+    return "=" in option or (option.startswith("--") and option not in ("--", "--help", "--version"))
 
 
 def _wrapped(program: str, words: list[str]) -> list[str]:
@@ -117,23 +153,10 @@ def _wrapped(program: str, words: list[str]) -> list[str]:
         if (wrapper := " ".join([program, *words[1:length]])) in _WRAPPERS and len(words) > length:
             rest = _after_options(words[length:], _WRAPPERS[wrapper])
             options = words[length : len(words) - len(rest)]
-            if set(options).intersection(_NOT_RUN.get(program, "").split()) or _inner_script(words):
+            if set(options).intersection(_NOT_RUN.get(program, "").split()) or inner_script(words):
                 return []
             return _from_program(rest[program in _WITH_OPERAND :])
     return []
-
-
-def _inner_script(words: list[str]) -> str:
-    """The script that `sh -c` or `eval` is given."""
-    if words[0] == "eval":
-        return " ".join(words[1:])
-    if program_name(words[0]) not in SHELLS:
-        return ""
-    rest = _after_options(words[1:], _WRAPPERS["sh"])
-    options = words[1 : len(words) - len(rest)]
-    given = any(word.lower() == "-command" or (word[0] == "-" and word[1:].islower() and word[1] != "-" and "c" in word)
-                for word in options if word)  # fmt: skip
-    return rest[0] if given and rest else ""
 
 
 def _after_options(words: list[str], with_value: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import dropwhile, pairwise
 
 _LONGEST = 200_000
 _DEEPEST = 20
@@ -11,11 +12,15 @@ _QUOTED = re.compile(r'[^"`\\$]+')
 
 
 class Command:
-    """A simple command, with its words unquoted. `end` is the operator after it. A substitution's output is `$()`."""
+    """A simple command, with its words unquoted. `end` is the operator after it. A substitution's output is `$()`.
+
+    `input` is the text on its stdin, where the script spells that out.
+    """
 
     def __init__(self, end: str = "") -> None:
         self.words: list[str] = []
         self.redirects: list[tuple[str, str]] = []
+        self.input = ""
         self.end = end
 
 
@@ -26,7 +31,18 @@ def commands(script: str) -> list[Command]:
         parser.read_until("", 0)
     except _UnclearError:
         pass
+    for source, command in pairwise(parser.found):
+        if source.end == "|" and not command.input:
+            command.input = _output(source)
     return parser.found
+
+
+def _output(command: Command) -> str:
+    """What a command prints, if it only repeats its words or its input."""
+    program, *words = command.words or [""]
+    if program in ("echo", "printf"):
+        return " ".join(dropwhile(lambda word: word.startswith(("-", "%")), words)).replace("\\n", "\n")
+    return command.input if program == "tee" or command.words in (["cat"], ["cat", "-"]) else ""
 
 
 class _UnclearError(Exception):
@@ -43,7 +59,7 @@ class _Parser:
         if depth > _DEEPEST:
             raise _UnclearError
         script, command, sign, open_groups = self._script, Command(), "", 0
-        documents: list[str] = []
+        documents: list[tuple[Command, str]] = []
         while self._at < len(script):
             if script[self._at] == closer and not (open_groups and closer == ")"):
                 self._at += 1
@@ -51,7 +67,9 @@ class _Parser:
             if (token := _TOKEN.match(script, self._at)) is None:
                 word = self._word(closer, depth)
                 if sign in ("<<", "<<-"):
-                    documents.append(word)
+                    documents.append((command, word))
+                elif sign == "<<<":
+                    command.input = word
                 elif sign:
                     command.redirects.append((sign, word))
                 else:
@@ -69,7 +87,7 @@ class _Parser:
                 self.found.append(command)
                 command, sign = Command(), ""
                 while documents and token.group() == "\n":
-                    self._skip_document(documents.pop(0))
+                    self._read_document(*documents.pop(0))
         self.found.append(command)
 
     def _word(self, closer: str, depth: int) -> str:
@@ -123,6 +141,7 @@ class _Parser:
         self._at += count
         return self._script[self._at - count : self._at]
 
-    def _skip_document(self, delimiter: str) -> None:
+    def _read_document(self, command: Command, delimiter: str) -> None:
         end = re.compile(rf"^\t*{re.escape(delimiter)}\r?$", re.MULTILINE).search(self._script, self._at)
+        command.input = self._script[self._at : end.start() if end else None]
         self._at = end.end() if end else len(self._script)

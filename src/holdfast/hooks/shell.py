@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
+from holdfast.formats.invocations import inner_script, layers, program_name, subcommand
 from holdfast.formats.shell import commands
 from holdfast.hooks.expansion import expanded, resolved
 from holdfast.hooks.patches import patched_files
@@ -14,9 +16,6 @@ _EDITORS = {"tee", "rm", "mv", "truncate", "set-content", "add-content", "out-fi
 _SEARCHERS = {"grep", "egrep", "fgrep", "rg"}
 _FILTERS = {"sed", "awk", "perl", "jq", "yq", *_SEARCHERS}
 _PATCHERS = {"apply_patch", "applypatch", "patch", "apply"}
-_SHELLS = {"sh", "bash", "zsh", "dash", "pwsh", "powershell"}
-_WRAPPERS = {"sudo", "env", "command", "time", "timeout", "nice", "git", "--no-pager"}
-_PREFIXES = {"{", "!", "if", "then", "else", "do", *_WRAPPERS}
 _SCRIPT_OPTIONS = {"-e", "-f", "-pe", "-ne", "--expression", "--regexp", "--file"}
 _VALUE_OPTIONS = {"-A", "-B", "-C", "-m", "-g", "-t", "--glob", "--type", "--max-count"}
 
@@ -25,11 +24,12 @@ def shell_touches(script: str, folder: str, depth: int = 0) -> Iterator[tuple[st
     """The paths that a script started in a folder names, each with whether it is edited. They need not exist."""
     outer: list[str] = []
     for command in commands(script):
-        program, arguments, within = _invocation(command.words)
+        words, within = _invocation(command.words)
+        program, arguments = program_name(words[0]), words[1:]
         if program in ("cd", "pushd", "set-location") and arguments:
             folder = resolved(arguments[-1], folder)
-        elif program in _SHELLS and len(arguments) > 1 and depth < 2:
-            yield from shell_touches(arguments[-1], folder, depth + 1)
+        elif depth < 2 and (inner := inner_script(words, command.input)):
+            yield from shell_touches(inner, resolved(within, folder), depth + 1)
         elif program in _PATCHERS:
             paths = (path for patch in (*arguments, script) for path in patched_files(patch))
             yield from ((os.path.join(resolved(within, folder), path), True) for path in paths)
@@ -78,12 +78,18 @@ def _filtered_files(arguments: list[str]) -> list[str]:
     return operands if _SCRIPT_OPTIONS.intersection(arguments) else operands[1:]
 
 
-def _invocation(words: list[str]) -> tuple[str, list[str], str]:
-    """The program, its arguments, and the folder that `git -C` or `env -C` runs it in."""
-    within = ""
-    for index, (before, word) in enumerate(zip(["", *words], words, strict=False)):
-        if before == "-C":
-            within = word
-        elif word not in _PREFIXES and word != "-C" and "=" not in word and before != "timeout":
-            return os.path.basename(word).lower().removesuffix(".exe"), words[index + 1 :], within
-    return "", [], within
+def _invocation(words: list[str]) -> tuple[list[str], str]:
+    """The command behind any wrappers and `git`, and the folder that `git -C` or `env -C` runs it in."""
+    within, inner = "", [""]
+    for layer in layers(words):
+        within = os.path.join(within, _chosen_folder(inner[: -len(layer)]))
+        inner, program = layer, program_name(layer[0])
+        if program == "git" and (rest := subcommand(layer)):
+            return rest, os.path.join(within, _chosen_folder(layer[: -len(rest)]))
+        if program in _FILTERS or program == "docker":  # A container has files of its own.
+            break
+    return inner, within
+
+
+def _chosen_folder(words: list[str]) -> str:
+    return os.path.join("", *(word for option, word in pairwise(words) if option in ("-C", "--chdir", "--directory")))
