@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from holdfast.index.database import DamagedError, Index, VanishedError, select_in
-from holdfast.model.documents import CHANGELOG, INSTRUCTIONS, RETIRED, record_status
+from holdfast.model.documents import CHANGELOG, INSTRUCTIONS, record_status, with_successors
 from holdfast.model.lifecycle import Succession
 from holdfast.model.records import Status
 
@@ -196,19 +196,14 @@ def _retired(records: list[_Link]) -> list[tuple[int, str]]:
 
 
 def _marks(rows: list[Any]) -> list[tuple[int, str, str, int | None]]:
-    """A document is also superseded when one that was accepted says so, though nobody went back to mark it."""
-    documents = {place: row for place, row in enumerate(rows) if not row[4] and row[3] == "project"}
-    places = {row[12]: place for place, row in documents.items()}
-    stated = {place: row[5].partition(" by ")[::2] for place, row in documents.items()}
-    for row in documents.values():
-        if row[6] and row[7] != "human" and row[5].startswith(("accepted", "superseded")):
-            for old in (places[path] for path in json.loads(row[6]) if path in places):
-                status, successor = stated[old]
-                is_marked = status in (*RETIRED, "partly superseded")
-                stated[old] = (status if is_marked else "superseded", successor or row[12])
+    """A human-only document retires none, since the mark would name it."""
+    places = {row[12]: place for place, row in enumerate(rows) if not row[4] and row[3] == "project"}
+    documents = {path: rows[place] for path, place in places.items()}
+    stated = {path: row[5].partition(" by ")[::2] for path, row in documents.items()}
+    supersedes = {path: json.loads(row[6]) for path, row in documents.items() if row[6] and row[7] != "human"}
     return [
-        (place, status, successor, places.get(successor))
-        for place, (status, successor) in stated.items()
+        (places[path], status, successor, places.get(successor))
+        for path, (status, successor) in with_successors(stated, supersedes).items()
         if status not in ("active", "accepted")
     ]
 

@@ -1,6 +1,7 @@
 """What kind of document a file is, and what its status means."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 from holdfast.model.records import Status
 
@@ -31,6 +32,22 @@ def record_status(status: str) -> Status:
     if status in RETIRED:
         return "superseded" if status == "superseded" else "archived"
     return "candidate" if status in UNACCEPTED else "active"
+
+
+def with_successors(
+    stated: Mapping[str, tuple[str, str]], supersedes: Mapping[str, Sequence[str]]
+) -> dict[str, tuple[str, str]]:
+    """Each document's status and successor, by path, given what each states of itself and what it says it supersedes.
+
+    One is also superseded when another that was accepted says so, though nobody went back to mark it.
+    """
+    found = dict(stated)
+    for path, older in supersedes.items():
+        for old in older if stated[path][0] in ("accepted", "superseded") else ():
+            if old in found:
+                status, successor = found[old]
+                found[old] = (status if status in (*RETIRED, "partly superseded") else "superseded", successor or path)
+    return found
 
 
 def kind_of(path: str, stated: str = "") -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from holdfast.git.removals import documents_matching
-from holdfast.model.documents import RETIRED, record_status
+from holdfast.model.documents import RETIRED, record_status, with_successors
 from holdfast.model.shape import Shape
 from holdfast.model.text import decode
 from holdfast.workspace import Workspace
@@ -53,11 +53,10 @@ def _decisions(workspace: Workspace, paths: Iterable[str]) -> "dict[str, FrontMa
 
 
 def _statuses(decisions: "dict[str, FrontMatter]") -> dict[str, str]:
-    """Each one's own status, unless one that has been accepted says that it supersedes it."""
+    from holdfast.formats.access import read_access
     from holdfast.formats.document_status import read_status
 
     own = {path: read_status(matter, path) for path, matter in decisions.items()}
-    accepted = (each for each in own.values() if each.status in ("accepted", "superseded"))
-    replaced = {path for each in accepted for path in each.supersedes}
-    is_partial = {path for path, each in own.items() if each.status == "partly superseded"}
-    return {path: "superseded" if path in replaced - is_partial else each.status for path, each in own.items()}
+    stated = {path: (each.status, each.successor) for path, each in own.items()}
+    supersedes = {path: each.supersedes for path, each in own.items() if read_access(decisions[path])[0] != "human"}
+    return {path: status for path, (status, _) in with_successors(stated, supersedes).items()}
