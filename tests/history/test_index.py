@@ -181,3 +181,27 @@ def test_a_damaged_index_is_replaced(repo):
     (repo.workspace().cache_dir / "commits.sqlite").write_bytes(b"not a database" * 100)
 
     assert subjects(repo, "a.py") == ["First"]
+
+
+def test_gc_removes_the_commits_that_no_ref_leads_to_and_changes_no_answer(repo):
+    def found(word):
+        return [commit.subject for commit in repo.context_pack(word, mode="keyword", abstain=False).commits]
+
+    repo.commit({"a.py": "1"}, "Feed the otters")
+    side = repo.worktree("side")
+    side.git("switch", "--quiet", "--detach")
+    side.commit({"a.py": "3"}, "Count the beavers")
+    side.ingest(mode="keyword")
+    lost = repo.commit({"a.py": "2"}, "Mention zanzibar")
+    repo.ingest(mode="keyword")
+    repo.git("reset", "--quiet", "--hard", "HEAD^")
+    last_id = read_history(repo.workspace(), lambda history: history.index.last_id())
+
+    assert [repo.gc(dry_run=True).commits, repo.gc().commits, repo.gc().commits] == [1, 1, 0]
+
+    assert not any(b"zanzibar" in file.read_bytes() for file in repo.root.glob(".git/holdfast/cache/commits.*"))
+    assert found("otters") == ["Feed the otters"]
+    assert subjects(side, "a.py") == ["Count the beavers", "Feed the otters"]
+    repo.git("reset", "--quiet", "--hard", lost)
+    assert found("zanzibar") == ["Mention zanzibar"]
+    assert read_history(repo.workspace(), lambda history: history.index.ids([lost]))[lost] > last_id

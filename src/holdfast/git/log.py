@@ -44,6 +44,11 @@ def log_commits(repository: Repository, shas: Sequence[str]) -> list[Logged]:
     return _logged(repository, shas, "--no-walk=unsorted") if shas else []
 
 
+def reachable_commits(repository: Repository) -> set[str]:
+    """The commits that a ref or any worktree's HEAD leads to."""
+    return set(repository.git(*_PLAIN, "rev-list", "--all").decode().split())
+
+
 def _logged(repository: Repository, starts: Iterable[str], extent: str) -> list[Logged]:
     options = ("-z", "--no-notes", "--no-color", "--encoding=UTF-8", extent, "--stdin")
     output = repository.git(*_PLAIN, "log", _FORMAT, *options, stdin="".join(f"{sha}\n" for sha in starts).encode())

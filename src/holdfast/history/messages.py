@@ -54,9 +54,14 @@ def indexed(commit: Logged, rank: int, changes: list[Change]) -> NewCommit:
     kind = _kind(commit, subject, changes)
     if kind == NOISE and len(commit.parents) > 1:
         changes = []
-    found = terms(subject) * _SUBJECT_WEIGHT + terms(body) if kind != NOISE else []
+    found = message_terms(subject, body) if kind != NOISE else []
     reverts = _reverted(subject, message) if len(commit.parents) == 1 else []
     return NewCommit(commit.sha, commit.parents, commit.seconds, rank, kind, subject, body, found, changes, reverts)
+
+
+def message_terms(subject: str, body: str) -> list[str]:
+    """The terms by which a commit is found."""
+    return terms(subject) * _SUBJECT_WEIGHT + terms(body)
 
 
 def _own_words(commit: Logged) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from holdfast.git.command import GitError
-from holdfast.git.log import is_partial, shallow_commits
+from holdfast.git.log import is_partial, reachable_commits, shallow_commits
 from holdfast.history.ancestry import ancestry_of
 from holdfast.history.commits import History
-from holdfast.index.commits import CommitIndex, using_commits, using_existing_commits
+from holdfast.index.commits import CommitIndex, using_commits, using_commits_if_any, using_existing_commits
 from holdfast.workspace import Workspace
 
 ONE_SHOT_SECONDS = 0.6
@@ -58,6 +58,18 @@ def peek_history(workspace: Workspace, work: Callable[[History], _Answer], *, at
 def index_history(workspace: Workspace, at: str | None = None, seconds: float | None = None) -> int:
     """Index new commits, for about that long or else all of them. Return how many of the ancestors are indexed."""
     return read_history(workspace, len, at=at, seconds=seconds) or 0
+
+
+def prune_history(workspace: Workspace) -> tuple[int, int]:
+    """Remove the commits that no ref or worktree leads to any more. Return how many, and the bytes freed."""
+    from holdfast.history.messages import message_terms
+
+    def work(index: CommitIndex) -> tuple[int, int]:
+        indexed = index.shas()  # First, so that a commit that is made meanwhile is not taken for a lost one.
+        lost = sorted(indexed - reachable_commits(workspace.repository))
+        return len(lost), index.remove(lost, message_terms) if lost else 0
+
+    return using_commits_if_any(workspace.cache_dir, work, workspace.warn, dry_run=workspace.dry_run) or (0, 0)
 
 
 def _start(workspace: Workspace, at: str | None) -> str | None:

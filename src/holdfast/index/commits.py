@@ -132,6 +132,18 @@ def using_existing_commits(cache: Path, work: Callable[["CommitIndex"], _Answer]
     return None
 
 
+def using_commits_if_any(
+    cache: Path, work: Callable[["CommitIndex"], _Answer], warn: Warn, *, dry_run: bool
+) -> _Answer | None:
+    """As `using_commits`, but none is made. A dry run works on a copy."""
+    if not os.path.isfile(cache / _SCHEMA.file):
+        return None
+    if not dry_run:
+        return using_commits(cache, work, warn)
+    with closing(database.scratch_copy(cache, _SCHEMA)) as copy:
+        return work(CommitIndex(copy))
+
+
 @contextmanager
 def scratch_commits() -> Iterator["CommitIndex"]:
     """An empty index in memory."""
@@ -167,6 +179,28 @@ class CommitIndex:
                 "INSERT INTO words (rowid, terms) VALUES (?, ?)",
                 ((id, " ".join(one.terms)) for id, one in new if one.terms),
             )
+
+    def shas(self) -> set[str]:
+        """Every commit that is indexed, or whose ancestry is kept."""
+        return {sha for (sha,) in self._index.execute("SELECT sha FROM commits WHERE sha NOT NULL")} | self.tips()
+
+    def remove(self, shas: Sequence[str], terms_of: Callable[[str, str], list[str]]) -> int:
+        """Remove commits that no other leads to, and return the bytes freed. `terms_of` takes a subject and a body."""
+        before, run, many = database.pages_size(self._index), self._index.execute, self._index.executemany
+        with transaction(self._index):
+            last, ids = self.last_id(), [(id,) for id in self.ids(shas).values()]
+            many("DELETE FROM ancestries WHERE sha = ?", ((sha,) for sha in shas))
+            for table in ("commits", "messages", "changes"):
+                many(f"DELETE FROM {table} WHERE id = ?", ids)
+            run("DELETE FROM reverts WHERE id NOT IN (SELECT id FROM commits)")
+            # An empty row keeps the ids from being used again, since a running process may have marked them.
+            run("DELETE FROM commits WHERE sha IS NULL")
+            run("INSERT OR IGNORE INTO commits (id) VALUES (?)", [last])
+            run("INSERT INTO words (words) VALUES ('delete-all')")
+            kept = run("SELECT id, subject, body FROM messages JOIN commits USING (id) WHERE mark > 1")
+            many("INSERT INTO words (rowid, terms) VALUES (?, ?)", ((id, " ".join(terms_of(*m))) for id, *m in kept))
+        database.compact(self._index)
+        return max(before - database.pages_size(self._index), 0)
 
     def last_id(self) -> int:
         """The highest row id."""

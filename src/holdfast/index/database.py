@@ -141,10 +141,10 @@ def in_memory(schema: Schema = DOCUMENTS) -> Index:
     return index
 
 
-def scratch_copy(cache: Path) -> Index:
+def scratch_copy(cache: Path, schema: Schema = DOCUMENTS) -> Index:
     """A copy of the index that lasts as long as its connection, for a dry run."""
     copy = sqlite3.connect("", isolation_level=None)
-    with closing(_seed(cache / FILE, DOCUMENTS)) as source:
+    with closing(_seed(cache / schema.file, schema)) as source:
         source.backup(copy)
     copy.execute("UPDATE identity SET token = hex(randomblob(8))")
     return copy
@@ -188,6 +188,17 @@ def identity(index: Index) -> str:
 def is_sound(index: Index) -> bool:
     """Whether SQLite finds every page in order. It reads the whole file."""
     return bool(index.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok" and identity(index))
+
+
+def compact(index: Index) -> None:
+    """Give the free pages back, and leave no deleted row in the file or its log."""
+    index.execute("VACUUM")
+    index.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def pages_size(index: Index) -> int:
+    """The bytes that the index takes, without its log."""
+    return int(index.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0])
 
 
 def side_files(path: Path) -> list[Path]:

@@ -76,9 +76,9 @@ class IndexFile(Shape):
         def work(index: Index) -> dict[str, int]:
             if not database.is_sound(index):
                 raise database.DamagedError
-            before = _counts(index) | {"bytes": _pages_size(index)}
+            before = _counts(index) | {"bytes": database.pages_size(index)}
             pruning.collect(index, map(os.fsencode, roots), heads, model)
-            after = _counts(index) | {"bytes": _pages_size(index)}
+            after = _counts(index) | {"bytes": database.pages_size(index)}
             return {name: max(before[name] - after[name], 0) for name in before}
 
         return self._using(work)
@@ -126,10 +126,6 @@ def keyword_support() -> tuple[str, bool]:
 
 def _counts(index: Index) -> dict[str, int]:
     return {table: index.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in _COUNTED}
-
-
-def _pages_size(index: Index) -> int:
-    return int(index.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0])
 
 
 def _size(path: Path) -> int:

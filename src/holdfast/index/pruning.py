@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from holdfast.index import contents
 from holdfast.index import corpus as corpora
-from holdfast.index.database import Index, select_in, transaction
+from holdfast.index.database import Index, compact, select_in, transaction
 
 _SPARE_CHUNKS = 20_000
 
@@ -31,7 +31,7 @@ def collect(index: Index, roots: Iterable[bytes], commits: Iterable[str], model:
         if model:
             index.execute("DELETE FROM vectors WHERE model != ?", [model])
         _drop_unused_passages(index)
-    _compact(index)
+    compact(index)
 
 
 def purge(index: Index, records: Sequence[str], paths: Sequence[str]) -> None:
@@ -43,7 +43,7 @@ def purge(index: Index, records: Sequence[str], paths: Sequence[str]) -> None:
         contents.remove(index, sorted(doomed))
         # All of them, because a trimmed version no longer says which passages were its own.
         _drop_unused_passages(index)
-    _compact(index)
+    compact(index)
 
 
 def _unused_documents(index: Index) -> list[int]:
@@ -63,8 +63,3 @@ def _drop_unused_passages(index: Index) -> None:
     index.execute("DELETE FROM passages WHERE id NOT IN (SELECT passage FROM chunks)")
     index.execute("DELETE FROM vectors WHERE passage NOT IN (SELECT id FROM passages)")
     index.execute("DELETE FROM token_vectors WHERE id NOT IN (SELECT id FROM vectors)")
-
-
-def _compact(index: Index) -> None:
-    index.execute("VACUUM")
-    index.execute("PRAGMA wal_checkpoint(TRUNCATE)")
