@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -70,8 +71,22 @@ def when_orphaned(then: Callable[[], object]) -> None:
     host = os.getppid()
 
     def watch() -> None:
-        while os.getppid() == host:
-            time.sleep(_LOOK_SECONDS)
-        then()
+        if _outlived(host):
+            then()
 
     threading.Thread(target=watch, name="host watch", daemon=True).start()
+
+
+def _outlived(parent: int) -> bool:
+    """Wait for the parent to end. False if it cannot be watched."""
+    if sys.platform == "win32":  # There a process keeps its dead parent's id.
+        import _winapi
+
+        try:
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+        except OSError:
+            return False
+        return _winapi.WaitForSingleObject(handle, _winapi.INFINITE) == _winapi.WAIT_OBJECT_0
+    while os.getppid() == parent:
+        time.sleep(_LOOK_SECONDS)
+    return True
