@@ -147,8 +147,6 @@ def leaks(output, name, request):
     """The withheld things in an output, apart from a name that the request itself gave."""
     kinds = "hidden|unreviewed" if name in SHOW_RETIRED or "statuses" in request else "hidden|unreviewed|retired"
     found = re.findall(rf"zz(?:{kinds})\w+|yyname\w+|{TOKEN[:12]}", output)
-    if name == "recall":  # It lists the files that git says have changed since the wrap, outside the store.
-        found = [each for each in found if not each.startswith("yynamedocument")]
     return {(name, each) for each in found if each not in str(request)}
 
 
@@ -209,3 +207,48 @@ def test_an_agent_gets_nothing_withheld(memory):
     seen = "".join(memory.run(name, request, "human") for name in names for request in memory.requests(name))
     assert {marker for marker in memory.markers if marker not in seen} == {"zzhiddendocumentconflict"}
     assert TOKEN[:12] not in seen
+
+
+def _restrict(repo, path):
+    repo.write(path, "---\naccess: human\n---\n" + repo.read(path))
+
+
+def _rename_and_restrict(repo, path):
+    repo.git("mv", path, "docs/yynamemoved.md")
+    _restrict(repo, "docs/yynamemoved.md")
+
+
+@pytest.mark.parametrize(
+    ("path", "header", "later"),
+    [
+        ("docs/yyname.md", "", _restrict),
+        ("docs/yyname.rst", "", _restrict),
+        ("docs/yyname.md", "", _rename_and_restrict),
+        ("docs/yyname.md", "---\naccess: human\n---\n", lambda repo, path: repo.git("rm", "-q", path)),
+        (f"{STORE}/facts/yyname.md", "", _restrict),
+    ],
+)
+@pytest.mark.parametrize("wrapped", [True, False])
+def test_an_agent_is_not_told_of_a_commit_to_what_is_human_only_by_now(repo, path, header, later, wrapped):
+    repo.commit({CODE: "def swim():\n    return 1\n"})
+    repo.add(kind="fact", title="Otters swim 1 mile", body="So `swim` says.", sources=["#1"], anchors=[f"{CODE}::swim"])
+    repo.add(kind="fact", title="Otters exist", body="They do.", sources=["#1"], proof="test -d src")
+    repo.commit()
+    repo.check(run=True)
+    repo.git("switch", "--quiet", "-c", "work")
+    if wrapped:
+        repo.wrap(goal=TOPIC, summary="Begun.")
+    files = {CODE: "def swim():\n    return 2\n", path: header + "# Plans\n\n" + "We will let them go.\n" * 20}
+    repo.commit(files, "Swim zzsubject\n\nOtters swim no mile, zzbody.")
+    repo.commit({"z.py": ""}, "An open subject")
+    repo.check()  # This caches the evidence.
+    later(repo, path)
+    repo.commit()
+
+    def told(memory):
+        return json.dumps([memory.recall(mode="keyword").to_json(), memory.check().to_json()])
+
+    assert not re.findall(r"zz\w+|yyname", told(repo.agent))
+    assert "An open subject" in told(repo.agent)
+    assert "doubted" in [record.standing for record in repo.agent.check().records]
+    assert all("zzsubject" in json.dumps(result.to_json()) for result in (repo.recall(mode="keyword"), repo.check()))

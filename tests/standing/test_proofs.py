@@ -270,3 +270,36 @@ def test_reading_a_verdict_or_a_change_leaves_git_s_index_alone(repo, auth, prov
     os.utime(next((repo.root / "docs/memory/facts").glob("*tokens*.md")), (1, 1))
     assert standing(repo, since="HEAD") == "doubted"
     assert (repo.root / ".git/index").read_bytes() == index
+
+
+@pytest.mark.parametrize("proof", ["no-such-program-here", "if then"])
+def test_a_gate_does_not_pass_on_a_proof_that_could_not_run(repo, auth, prove, proof):
+    record_id = prove(proof, ANCHOR)
+
+    assert repo.check(run=True).failure() is None
+    for since in (None, "HEAD"):
+        result = repo.check(run=True, fail_on="refuted", since=since)
+        assert (result.no_verdict, result.failure().code) == ([record_id], "CHECK_FAILED")
+
+
+@pytest.mark.parametrize(
+    ("proof", "expected"),
+    [
+        ('! git grep -q "^import requests"', "touched"),
+        ("! git grep -q -e ^import.requests -- '*.py'", "touched"),
+        ("! git grep -q ^import.requests -- ':!tests'", "touched"),
+        ("! grep -rq --include '*.py' ^import.requests", "touched"),
+        ('test -z "$(git --no-pager grep -l -m 1 ^import.requests)"', "touched"),
+        ("sh -c '! git ls-files | grep -q requests'", "touched"),
+        ("! git grep -q ^import.requests src", "proven"),
+        ("! git grep -q -e ^import.requests -- src ':!src/old'", "proven"),
+        ("cat src/auth.py | grep -q timeout", "proven"),
+    ],
+)
+def test_a_search_with_no_path_may_be_overturned_by_any_file(repo, auth, prove, proof, expected):
+    prove(proof, ANCHOR)
+    assert standing(repo, run=True) == "proven"
+
+    repo.commit({"tools/fetch.py": "import requests\n"})
+
+    assert standing(repo) == expected

@@ -31,9 +31,18 @@ class Patch(NamedTuple):
 
 def steps(repository: Repository, base: str | None, end: str, paths: Sequence[str], limit: int | None) -> list[Step]:
     """The latest commits after `base` that changed one of the paths, oldest first. A merge stands for its branch."""
+    most = [f"--max-count={limit}"] if limit else []
+    return _steps(repository, *most, f"{base}..{end}" if base else end, "--", *paths)
+
+
+def steps_of(repository: Repository, commits: Sequence[str]) -> list[Step]:
+    """Just these commits, each with all that it changed."""
+    return _steps(repository, "--no-walk", *commits, "--") if commits else []
+
+
+def _steps(repository: Repository, *selection: str) -> list[Step]:
     options = ["--first-parent", "-m", "--root", "--raw", "-z", "--no-abbrev", "--no-renames", "--format=%H", *_PLAIN]
-    options += [f"--max-count={limit}"] if limit else []
-    fields = iter(names(repository.git(*_LOG, *options, f"{base}..{end}" if base else end, "--", *paths)))
+    fields = iter(names(repository.git(*_LOG, *options, *selection)))
     found: list[Step] = []
     for field in map(str.strip, fields):
         if field.startswith(":"):

@@ -59,6 +59,11 @@ def kind_of(path: str, stated: str = "") -> str:
     return next((_TYPE_NAMES[clue] for clue in clues if clue in _TYPE_NAMES), "doc")
 
 
+def may_state_access(path: str) -> bool:
+    """Whether a file is of a type whose front matter can keep it from agents."""
+    return path.lower().endswith((".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", ".asciidoc"))
+
+
 def is_instruction_file(path: str) -> bool:
     """Whether some agent host reads the file at this path as instructions or as a rule."""
     return re.search(_INSTRUCTION_FILE, path) is not None

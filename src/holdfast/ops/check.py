@@ -38,10 +38,13 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
         workspace.require_whole_store()
     records = records_to_check(workspace, request.ids, to_run=request.run)
     proven: dict[str, Pins] = {}
+    no_verdict = None
     if request.run:
+        from holdfast.standing.proof_verdicts import verdicts_of
         from holdfast.standing.proofs import renewals, run_proofs
 
         passed = run_proofs(workspace, records, request.timeout, named=bool(request.ids))
+        no_verdict = verdicts_of(workspace).unfinished
         proven = renewals(workspace, records, passed) if request.fix else {}
         records = [repinned(record, proven[record.path]) if record.path in proven else record for record in records]
     found = list(zip(records, assess(workspace, records), strict=True))
@@ -57,6 +60,7 @@ def check(workspace: Workspace, request: Check) -> CheckResult:
     fixed = fix_anchors(workspace, found, proven) if request.fix else []
     shown = [CheckedRecord.of(record, now) for record, now in reported]
     result = CheckResult(shown, len(records), fixed, base, request.strict, workspace.dry_run, stale, request.fail_on)
+    result = result.replace(no_verdict=no_verdict)
     vouches_for_all = request.fail_on and not (request.ids or request.since)
     return result.replace(unreadable=StoredRecords(workspace).unreadable()) if vouches_for_all else result
 

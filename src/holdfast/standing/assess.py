@@ -26,11 +26,30 @@ def assess(
     judged = [judge.judge(record, now) for record, now in zip(records, found, strict=True)]
     found = [judge.in_full(record, now) for record, now in zip(records, found, strict=True)]
     judged = _by_proofs(workspace, records, judged, at, patience)
+    judged = _without_withheld_messages(workspace, judged) if workspace.actor.is_agent else judged
     if patience != CACHED_OR_CHEAP and any(line.kind == "unexamined" for one in judged if one for line in one.evidence):
         workspace.warn_of_missing_history()
     return [
         Assessment(now, judgement.standing, judgement.evidence) if judgement else Assessment(now)
         for now, judgement in zip(found, judged, strict=True)
+    ]
+
+
+def _without_withheld_messages(workspace: Workspace, judged: list[Judgement | None]) -> list[Judgement | None]:
+    """Evidence is cached for every actor, and a file may have been made human-only since, so this comes last."""
+    quoted = {line.commit for one in judged if one for line in one.evidence if line.commit and line.kind != "proof"}
+    if not quoted:
+        return judged
+    from holdfast.history.withheld import Withheld
+
+    if not (hidden := Withheld(workspace).commits_among(quoted)):
+        return judged
+    from holdfast.standing.telling import without_message
+
+    return [
+        one
+        and one.replace(evidence=[without_message(line) if line.commit in hidden else line for line in one.evidence])
+        for one in judged
     ]
 
 

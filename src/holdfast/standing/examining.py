@@ -5,15 +5,13 @@ from functools import partial
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.current import code_of
 from holdfast.anchors.file import File
-from holdfast.anchors.file_types import language_of
 from holdfast.anchors.findings import Reach
 from holdfast.anchors.fingerprint import witness_in
 from holdfast.anchors.history import History, Shift, Watched
 from holdfast.formats.access import read_access
 from holdfast.formats.front_matter import read_front_matter
-from holdfast.git.command import GitError
-from holdfast.git.history import files_between
 from holdfast.model.anchors import AnchorState, Target, parse_target
+from holdfast.model.documents import may_state_access
 from holdfast.model.records import Anchor, Record
 from holdfast.model.standing import Evidence, Judgement
 from holdfast.standing import weighing
@@ -100,31 +98,20 @@ class Examiner:
 
     def _is_withheld(self, shift: Shift) -> bool:
         """Whether it is in a document that is, or was, for people only. Agents are shown the evidence."""
-        sides = [side for side in (shift.before, shift.after) if side and language_of(side.target.path) == "markdown"]
+        sides = [side for side in (shift.before, shift.after) if side and may_state_access(side.target.path)]
         return any(is_human_only(self.history.file(side)) or not self._may_quote(side.target.path) for side in sides)
 
     def _may_quote(self, path: str) -> bool:
         """False for a human-only document, and for the store, where a record's file may be named like a changelog."""
         if path.startswith(self._workspace.settings.memory.dir.rstrip("/") + "/"):
             return False
-        if language_of(path) != "markdown":
+        if not may_state_access(path):
             return True
         return not is_human_only(self._tree.readable(path))
-
-    def _changed_human_only(self, commit: str) -> bool:
-        """Whether a commit changed a record or document that is human-only now. Its message may quote that."""
-        try:
-            paths = files_between(self._workspace.repository, f"{commit}^", commit)
-        except GitError:  # It has no parent here, so it may have added anything.
-            return True
-        now = code_of(self._workspace, None).tree
-        return any(is_human_only(now.readable(path)) for path in paths if language_of(path) == "markdown")
 
     def _notes_on(self, commit: str | None) -> list[Note]:
         if commit not in self._notes:
             notes = notes_on(self._workspace.repository, commit)
-            if commit and self._changed_human_only(commit):
-                notes = [note for note in notes if note.kind != "message"]
             self._notes[commit] = [note for note in notes if note.path is None or self._may_quote(note.path)]
             self._stems.of(note.text for note in self._notes[commit])  # One query stems them all.
         return self._notes[commit]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.current import ELSEWHERE, code_of
-from holdfast.anchors.file_types import language_of
 from holdfast.anchors.findings import BOTH_DIFFER, SIGNATURE_DIFFERS, WITHIN_FILE
 from holdfast.anchors.fingerprint import FOLDER, witness_in
 from holdfast.model.anchors import AnchorState, Freshness, Target, freshness_of, parse_target
+from holdfast.model.documents import may_state_access
 from holdfast.model.errors import HoldfastError
 from holdfast.model.records import Anchor, Record
 from holdfast.model.standing import BEST_TO_WORST, Evidence, Judgement, worst_of
@@ -52,7 +52,7 @@ class Judge:
 
     def _quotable(self, line: Evidence) -> Evidence:
         """A cached line may quote a document that has been made human-only since."""
-        if line.path and line.kind not in ("gone", "unexamined") and language_of(line.path) == "markdown":
+        if line.path and line.kind not in ("gone", "unexamined") and may_state_access(line.path):
             from holdfast.standing.examining import is_human_only
 
             if is_human_only(code_of(self._workspace).tree.readable(line.path)):

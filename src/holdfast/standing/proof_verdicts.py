@@ -11,6 +11,7 @@ from holdfast.anchors.trees import Worktree
 from holdfast.git.code import changed_paths, worktree_paths
 from holdfast.git.command import GitError
 from holdfast.model.anchors import Target, parse_target
+from holdfast.model.documents import may_state_access
 from holdfast.model.records import Anchor, Record
 from holdfast.model.shape import Shape
 from holdfast.model.standing import Evidence, Judgement
@@ -45,6 +46,7 @@ class Verdicts:
         self._root = str(workspace.repository.root)
         # These hold even where the cache cannot be written, or a proof has itself changed a file.
         self.just_run: dict[str, Verdict] = {}
+        self.unfinished: list[str] = []
         self.differing: dict[tuple[str | None, str | None], Edits | None] = {}
 
     def get(self, record: Record) -> Verdict | None:
@@ -59,8 +61,9 @@ class Verdicts:
         self.just_run[record.path] = verdict
         self._cache.put(verdict.to_json(), self._root, record.id, record.proof or "")
 
-    def drop_pass(self, record: Record) -> None:
-        """Forget that a proof passed, once it no longer runs to its end."""
+    def put_none(self, record: Record) -> None:
+        """Note that a proof did not run to its end, and forget that it once passed."""
+        self.unfinished.append(record.id)
         if (earlier := self.get(record)) and not earlier.status:
             self._cache.put(None, self._root, record.id, record.proof or "")
 
@@ -118,25 +121,33 @@ def by_proof(
         if not changed:
             return settled
         # With no code to watch, any change may be the one that matters.
-        since = verdict.evidence(f"`{(named or changed)[0]}` has changed since")
+        since = verdict.evidence(_has_changed(workspace, (named or changed)[0]))
         return Judgement("doubted" if verdict.status or named else "touched", [since])
     # Even with no change listed: git does not report every edit, such as a second one in a submodule.
     since_then = weigh(record.replace(anchors=verdict.anchors)) or Judgement("unchanged")
     if since_then.standing == "unchanged":
         wide = [place for place in places if place.path.endswith("/") or "*" in place.path]
-        wide += [*map(parse_target, record.applies or ()), *_searched(record.proof or "")]
+        wide += [*map(parse_target, record.applies or ()), *(_searched(record.proof or "") if changed else ())]
         near = named or [path for path in changed if any(place.covers(path) for place in wide)]
         if not near:
             return settled
-        return Judgement(
-            "doubted" if verdict.status else "touched", [verdict.evidence(f"`{near[0]}` has changed since")]
-        )
+        since = verdict.evidence(_has_changed(workspace, near[0]))
+        return Judgement("doubted" if verdict.status else "touched", [since])
     if by_code and by_code.standing == "unchanged":  # The code is back as it was anchored, or has been confirmed.
         return by_code
     earlier = verdict.evidence("its code has changed since")
     if verdict.status:
         return Judgement("doubted", [earlier, *since_then.evidence])
     return Judgement(since_then.standing, [*since_then.evidence, earlier])
+
+
+def _has_changed(workspace: Workspace, path: str) -> str:
+    if may_state_access(path):
+        from holdfast.history.withheld import Withheld
+
+        if not Withheld(workspace).may_name(path):
+            return "a document has changed since"
+    return f"`{path}` has changed since"
 
 
 def _changed_after(workspace: Workspace, verdict: Verdict, at: str | None) -> list[str] | None:
@@ -161,6 +172,10 @@ def _named(proof: str, paths: list[str]) -> list[str]:
 
 
 def _searched(proof: str) -> list[Target]:
-    """The proof's words, each taken as a folder or a glob that it may look in."""
+    """The proof's words, each taken as a folder or a glob that it may look in. A search may have no bounds."""
+    from holdfast.standing.proof_searches import searches_everywhere
+
+    if searches_everywhere(proof):
+        return [Target("./")]
     words = re.findall(r"""(?<![^\s"'=])[\w./@+*-]*[\w./](?![^\s"';|&)])|[\w./@+-]+/\*+""", proof)
     return [Target(word.removeprefix("./") if word.strip("./") else "./") for word in words]

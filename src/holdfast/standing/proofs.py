@@ -41,7 +41,7 @@ def run_proofs(workspace: Workspace, records: Sequence[Record], timeout: float, 
         outcome = outcomes[record.proof or ""]
         if outcome.status is None:
             workspace.warn("NO_VERDICT", f"the proof of {record.id} {outcome.trouble}, so it gave no verdict")
-            verdicts_of(workspace).drop_pass(record)
+            verdicts_of(workspace).put_none(record)
             continue
         if outcome.trouble:
             workspace.warn("PROOF_UNTIDY", f"the proof of {record.id} {outcome.trouble}")

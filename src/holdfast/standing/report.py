@@ -85,12 +85,18 @@ class CheckResult(Result):
     fail_on: Standing | None = None
     documents: Annotated[list[DeadReference] | None, Doc("With `docs`, the dead references.")] = None
     unreadable: Annotated[int | None, Doc("With `failOn`, the record files that could not be checked.")] = None
+    no_verdict: Annotated[
+        list[str] | None, Doc("With `run`, the records whose proofs could not be run to the end.")
+    ] = None
 
     def failure(self) -> HoldfastError | None:
         if failing := sum(map(self._reaches_the_limit, self.records)):
             count, state = failing, "refuted" if self.fail_on == "refuted" else "doubted or refuted"
         elif self.strict and self.stale:
             count, state = self.stale, "stale"
+        elif self.fail_on and self.no_verdict:
+            message = f"{counted(len(self.no_verdict), 'proof')} gave no verdict, and so cannot vouch for anything"
+            return HoldfastError("CHECK_FAILED", message, "mend what the warnings name, or raise --timeout.")
         elif self.unreadable:
             message = f"{counted(self.unreadable, 'record file')} cannot be read, and so cannot be checked"
             return HoldfastError("CHECK_FAILED", message, "mend what the warnings name.")

@@ -61,6 +61,16 @@ def of_note_on_file(note: Note, path: str) -> Evidence:
     return line.replace(text=printable(f"Code in `{path}` changed. {line.text}"))
 
 
+def without_message(line: Evidence) -> Evidence:
+    """The line, less what it quotes of its commit's message."""
+    short = (line.commit or "")[:7]
+    if line.kind == "message":
+        lead = line.text.partition(_NOTES["message"])[0]
+        return line.replace(text=f"{lead}A commit's message, which is for people only, bears on it ({short})")
+    lead, when, _ = line.text.partition(f" in {short}, '")
+    return line.replace(text=f"{lead} in {short}") if when else line
+
+
 def _pairs(hunk: Hunk) -> list[tuple[Line | None, Line | None]]:
     """Each old line with the new one that is most like it, and the lines that have no like."""
     if len(hunk.old) == len(hunk.new) == 1:

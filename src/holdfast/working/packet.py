@@ -222,7 +222,7 @@ def _detailed(opening: str, details: dict[str, Any]) -> str:
 def _since(since: SinceWrap | Unwrapped, state: str = "changed") -> str:
     lines = [_item(f"{commit.sha[:8]} {commit.subject}") for commit in since.commits[:5]]
     if since.commit_count > len(lines):
-        lines.append(_item(counted(since.commit_count - len(lines), "more commit")))
+        lines.append(_item(counted(since.commit_count - len(lines), "more commit" if lines else "commit")))
     if since.file_count:
         shown = [one_line(path, 120) for path in since.files[:10]]
         lines.append(_item(f"{counted(since.file_count, 'file')} {state}: {', '.join(shown)}"))

@@ -121,8 +121,12 @@ def _unwrapped(workspace: Workspace) -> Unwrapped | None:
 def _listed(
     workspace: Workspace, commits: list[tuple[str, str]], paths: list[str]
 ) -> tuple[list[Commit], list[str], int, int]:
-    # A record's file name gives its title away, and it may be for people only.
-    store = workspace.settings.memory.dir + "/"
-    files = [path for path in sorted(set(paths)) if not (workspace.actor.is_agent and path.startswith(store))]
-    listed = [Commit(sha, masked_line(subject, 100)) for sha, subject in commits[:_LISTED_COMMITS]]
+    files, latest = sorted(set(paths)), dict(commits[:_LISTED_COMMITS])
+    if workspace.actor.is_agent and (files or latest):
+        from holdfast.history.withheld import Withheld
+
+        withheld = Withheld(workspace)
+        files, hidden = list(filter(withheld.may_name, files)), withheld.commits_among(latest)
+        latest = {sha: subject for sha, subject in latest.items() if sha not in hidden}
+    listed = [Commit(sha, masked_line(subject, 100)) for sha, subject in latest.items()]
     return listed, files[:_LISTED_FILES], len(commits), len(files)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import filterfalse
 from typing import Annotated
 
+from holdfast.model.documents import may_state_access
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import one_line
 from holdfast.model.times import readable, timestamp
@@ -135,7 +137,16 @@ def trails_to_resume(workspace: Workspace, goal: str = "", *, session: str = "")
             found.append(trail)
         if len(found) == _MOST_TO_RESUME and not goal:
             break
-    return sorted(found, key=lambda trail: (not fits(trail, goal), not trail.shows_work))[:_MOST_TO_RESUME]
+    found.sort(key=lambda trail: (not fits(trail, goal), not trail.shows_work))
+    return [_without_withheld_files(workspace, trail) for trail in found[:_MOST_TO_RESUME]]
+
+
+def _without_withheld_files(workspace: Workspace, trail: Trail) -> Trail:
+    if not any(map(may_state_access, trail.files)):
+        return trail
+    from holdfast.history.withheld import Withheld
+
+    return trail.replace(files=list(filterfalse(Withheld(workspace).has_file, trail.files)))
 
 
 def trail_fit(trail: Trail, goal: str) -> float:
