@@ -1,10 +1,11 @@
-"""Break off every writing operation at each of its file-system steps, and kill the real program at random.
+"""Break off every writing operation and hook at each file-system step, and kill the real program at random.
 
     python -m benchmarks.reliability.crashes [--faults kill,random] [--only NAME...] [--seed N]
 
-`kill` is SIGKILL before a step, and `interrupt` is Ctrl-C there. `full` and `read-only` make that step and all later
-ones fail. `random` kills the real program at a random moment. `disks` uses a tmpfs that is really full or read-only,
-and needs Linux with user namespaces. It exits with 1 if any promise was broken.
+`kill` is SIGKILL before a step, `torn` is SIGKILL between opening a file and writing it, and `interrupt` is Ctrl-C
+before a step. `full` and `read-only` make that step and all later ones fail. `random` kills the real program at a
+random moment. `disks` uses a tmpfs that is really full or read-only, and needs Linux with user namespaces. It exits
+with 1 if any promise was broken.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from functools import partial
 from pathlib import Path
 
 from holdfast import HoldfastError
-from tests.invariants.harness.crashes import Trial
+from tests.invariants.harness.crashes import Trial, trial_of
 from tests.invariants.harness.disks import on_real_disks
 from tests.invariants.harness.faults import FAULTS
 from tests.invariants.harness.scenarios import SCENARIOS, furnish
@@ -50,7 +51,7 @@ def main() -> int:
         world.save(Path(name, "furnished"))
         for title in arguments.only if counts else ():
             world.put_back(Path(name, "furnished"))
-            trial = Trial(world, SCENARIOS[title], Path(name, "prepared"))
+            trial = trial_of(world, SCENARIOS[title], Path(name, "prepared"))
             for fault, count in counts.items():
                 for attempt in attempts(trial, fault, arguments.kills, arguments.every, chance):
                     try:

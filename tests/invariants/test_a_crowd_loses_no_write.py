@@ -12,6 +12,7 @@ def test_every_acknowledged_write_is_kept_and_every_hit_is_in_its_commit(world):
     assert broken == []
     assert len(promised) >= 4
     assert counts["hits compared with their commit"] and counts["MCP calls"] and counts["branch switches"]
+    assert counts["guards"] and counts["trails of parallel hooks"] and counts["histories compared with git"]
 
 
 @pytest.mark.parametrize("contest", ["approve", "supersede"])

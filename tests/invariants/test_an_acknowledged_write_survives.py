@@ -7,8 +7,7 @@ import pytest
 
 from holdfast.ops.catalog import command_names, lookup
 from holdfast.ops.operation import Effect
-from tests.invariants.harness import disks
-from tests.invariants.harness.crashes import Trial
+from tests.invariants.harness import crashes, disks
 from tests.invariants.harness.faults import FAULTS
 from tests.invariants.harness.scenarios import SCENARIOS, furnish
 from tests.invariants.harness.world import World
@@ -28,7 +27,7 @@ def trial_of(furnished, tmp_path):
     world, saved = furnished
     with world.entered():
         world.put_back(saved)
-        yield lambda name: Trial(world, SCENARIOS[name], tmp_path / "prepared")
+        yield lambda name: crashes.trial_of(world, SCENARIOS[name], tmp_path / "prepared")
 
 
 def step_after(trial, renamed):
@@ -47,7 +46,7 @@ def test_every_writing_command_has_a_scenario():
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_a_change_that_is_broken_off_is_made_whole_or_not_at_all(trial_of, name):
     trial, chance = trial_of(name), random.Random(name)
-    fault = chance.choice([*FAULTS, "kill", "kill"])
+    fault = chance.choice([each for each in (*FAULTS, "kill", "kill") if trial.struck_by(each)])
 
     assert trial.fail_at(fault, chance.choice(trial.struck_by(fault))) != "partly made" or trial.scenario.stepwise
 
@@ -124,3 +123,15 @@ def test_a_really_full_or_read_only_disk_loses_nothing(tmp_path):
 
     assert found["broken"] == []
     assert all(count["not made"] for count in found["counts"].values())
+
+
+@pytest.mark.parametrize("name", ["hook at a guard", "hook at a read"])
+def test_what_a_hook_failed_to_say_is_said_by_the_next(trial_of, name):
+    trial = trial_of(name)
+    last_note = max(at for at, (_, path) in enumerate(trial.steps) if "/told-" in path)
+    trial.reset()
+
+    failed = trial.scenario.run(trial.world, fault="full", at=last_note)
+
+    assert failed.output == ""
+    assert trial.scenario.shows in trial.scenario.run(trial.world).output

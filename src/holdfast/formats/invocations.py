@@ -77,7 +77,7 @@ def program_name(word: str) -> str:
 
 
 def layers(words: list[str]) -> Iterator[list[str]]:
-    """A command from its program on, and then each that it runs in turn: `sudo env A=1 make`, `env A=1 make`, `make`."""
+    """A command from its program on, then each that it runs in turn: `sudo env make`, `env make`, `make`."""
     words = _from_program(words)
     for _ in range(_DEEPEST):
         if words:

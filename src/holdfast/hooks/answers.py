@@ -1,6 +1,7 @@
 """What to say at each moment of a conversation. Each moment imports only the modules that it needs."""
 
 import time
+from contextlib import ExitStack
 
 from holdfast.hooks import compaction
 from holdfast.hooks.events import Event
@@ -20,8 +21,11 @@ class Answer(Shape):
     refuses: bool = False
 
 
-def answer(event: Event, *, from_user_settings: bool) -> tuple[Answer, list[str]]:
-    """The answer to a host's event, and any warnings, which are not shown to the agent."""
+def answer(event: Event, *, from_user_settings: bool, if_unsent: ExitStack | None = None) -> tuple[Answer, list[str]]:
+    """The answer to a host's event, and any warnings, which are not shown to the agent.
+
+    The caller closes `if_unsent` when it fails to deliver the answer, so that a later hook can.
+    """
     workspace = Workspace(event.cwd, agent(event.host.actor))
     if workspace.found_repository is None:
         workspace.warn("NOT_A_REPOSITORY", f"{workspace.cwd} is not in a git repository")
@@ -29,6 +33,8 @@ def answer(event: Event, *, from_user_settings: bool) -> tuple[Answer, list[str]
         return Answer(), []
     workspace.settle(wait=0)
     conversation = Conversation(workspace.cache_dir, event.conversation)
+    if if_unsent:
+        if_unsent.callback(conversation.take_back)
     said = answer_in(workspace, conversation, event, from_user_settings=from_user_settings)
     return said, list(map(str, workspace.warnings))
 

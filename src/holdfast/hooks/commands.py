@@ -59,7 +59,7 @@ def _refusal(workspace: Workspace, conversation: Conversation, records: list["Re
     from holdfast.standing.guards import in_force
 
     # All are spent at once, and a compaction does not renew them, so that the second try always goes ahead.
-    guards = [each for each in in_force(workspace, due) if conversation.claim(f"guarded-{each.id}")]
+    guards = [each for each in in_force(workspace, due) if conversation.say_once(f"guarded-{each.id}")]
     # The reason has the record even if the conversation was told it earlier.
     items = quoted(workspace, unaware := InMemory(), guards[:_MOST_GUARDS], _GUARD_ROOM) if guards else []
     if not items:

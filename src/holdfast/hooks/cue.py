@@ -24,4 +24,4 @@ def cue(workspace: Workspace, conversation: Conversation, event: Event) -> str:
     # A host that runs both the user's hooks and the project's sends the first prompt twice.
     length = str(len(event.prompt))
     is_first = conversation.claim(_FIRST_PROMPT, length) or conversation.get(_FIRST_PROMPT) in ("", length)
-    return _TEXT if corrects_or_settles(event.prompt, is_first=is_first) and conversation.claim(_CUED) else ""
+    return _TEXT if corrects_or_settles(event.prompt, is_first=is_first) and conversation.say_once(_CUED) else ""

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from holdfast.hooks.events import read_event, reply
 from holdfast.hosts.host import hooks_disabled
@@ -24,9 +24,9 @@ def main(arguments: list[str]) -> int:
         try:
             call.run(arguments)
         except HoldfastError as error:
-            call.note(error.message)
+            call.fail(error.message)
         except (Exception, KeyboardInterrupt) as error:
-            call.note(f"{type(error).__name__}: {error}")
+            call.fail(f"{type(error).__name__}: {error}")
     return 0
 
 
@@ -35,6 +35,7 @@ class _Call:
         self._host = ""
         self._cwd = ""
         self._from_user_settings = self._from_plugin = False
+        self._if_unsent = ExitStack()
 
     def run(self, arguments: list[str]) -> None:
         self._read(arguments)
@@ -52,13 +53,20 @@ class _Call:
         with self._deadline(_ANSWER_SECONDS, "there was no answer"):
             from holdfast.hooks.answers import answer
 
-            said, warnings = answer(event.replace(cwd=self._cwd or "."), from_user_settings=self._from_user_settings)
+            event = event.replace(cwd=self._cwd or ".")
+            said, warnings = answer(event, from_user_settings=self._from_user_settings, if_unsent=self._if_unsent)
         if said.text:
             sys.stdout.buffer.write(reply(event, said.text, deny=said.refuses))
             sys.stdout.flush()
+        self._if_unsent.pop_all()
         for warning in warnings[:1]:
             self.note(warning)
         return None
+
+    def fail(self, cause: str) -> None:
+        """Give no reply, and leave what it would have said to a later hook."""
+        self._if_unsent.close()
+        self.note(cause)
 
     def note(self, cause: str) -> None:
         """Record why the hook gave no reply, for `doctor`."""
@@ -94,7 +102,7 @@ class _Call:
         """End the process if the block takes too long. A thread can do that on any system, also during a read."""
 
         def give_up() -> None:
-            self.note(f"{otherwise} within {seconds:g} seconds")
+            self.fail(f"{otherwise} within {seconds:g} seconds")
             os._exit(0)
 
         timer = threading.Timer(seconds, give_up)

@@ -24,7 +24,7 @@ def reminder(workspace: Workspace, conversation: Conversation) -> str:
         return ""
     began, head = conversation.beginning()
     due = not _wrapped_since(workspace, began) and _work_changed(workspace, conversation, began, head)
-    return _TEXT if due and conversation.claim(_REMINDED) else ""
+    return _TEXT if due and conversation.say_once(_REMINDED) else ""
 
 
 def _wrapped_since(workspace: Workspace, began: float) -> bool:

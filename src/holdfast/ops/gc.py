@@ -45,4 +45,6 @@ def gc(workspace: Workspace, request: Gc) -> Freed:
     sizes = drop_old_changes(workspace, time.time() - request.keep_days * 86400)
     commits, history_bytes = prune_history(workspace)
     freed = index["bytes"] + sum(sizes) + history_bytes
-    return Freed(index["snapshots"], index["documents"], index["vectors"], len(sizes), freed, workspace.dry_run, commits)
+    return Freed(
+        index["snapshots"], index["documents"], index["vectors"], len(sizes), freed, workspace.dry_run, commits
+    )

@@ -21,6 +21,7 @@ class Conversation:
 
     def __init__(self, cache_dir: Path, name: str) -> None:
         self.name = name
+        self._unsaid: list[str] = []
         self._folder = os.path.join(_conversations(cache_dir), file_name(name))
         try:
             os.makedirs(self._folder, exist_ok=True)
@@ -44,7 +45,18 @@ class Conversation:
     def tell(self, fact: str) -> bool:
         """Mark a fact as told. If parallel hooks try, only one gets True."""
         self._names.add(file_name(_TOLD + fact))
-        return self.claim(_TOLD + fact)
+        return self.say_once(_TOLD + fact)
+
+    def say_once(self, key: str) -> bool:
+        """Claim something that this hook's reply is to say. Unlike what is told, a compaction does not renew it."""
+        if is_first := self.claim(key):
+            self._unsaid.append(key)
+        return is_first
+
+    def take_back(self) -> None:
+        """This hook gives no reply after all, so what it claimed is left for a later one to say."""
+        while self._unsaid:
+            self.take(self._unsaid.pop())
 
     def forget(self, since: float = 0.0) -> None:
         """What was told from that time on no longer counts as told. After a compaction, that is everything."""
@@ -63,8 +75,9 @@ class Conversation:
         return True
 
     def set(self, key: str, value: str = "") -> None:
-        """Keep a value, also through compactions."""
-        self._write(key, value, "w")
+        """Keep a value, also through compactions. One that cannot be kept is worked out again."""
+        with suppress(OSError):
+            self._write(key, value, "w")
 
     def get(self, key: str) -> str | None:
         """A value, if it is set."""
@@ -102,7 +115,7 @@ class InMemory(Conversation):
 
     def __init__(self, name: str = "") -> None:
         self.name = name
-        self._names = set()
+        self._names, self._unsaid = set(), []
         self._values: dict[str, tuple[str, float]] = {}
 
     def forget(self, since: float = 0.0) -> None:

@@ -4,10 +4,14 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 
-from tests.invariants.harness.faults import Run
+from holdfast.records.usage import usage_log
+from holdfast.working.trails import ShownTrail, trail_of
+from tests.invariants.harness.faults import Run, scratch
+from tests.invariants.harness.scenarios import SESSION
 
 _HONEST_FAILURES = ("IO_ERROR", "READ_ONLY", "REMOTE_UNAVAILABLE")
 
@@ -20,13 +24,14 @@ class Trial:
         if scenario.prepare:
             scenario.prepare(world)
         world.save(saved)
+        self._seconds = None
         self._before = self._views()
         self.reset()
-        whole = scenario.run(world)
-        assert whole.acknowledged, whole.output
-        self.steps = whole.steps
+        self._whole = scenario.run(world)
+        assert self._succeeded(self._whole), self._whole.output
+        self.steps = self._whole.steps
         self._after = self._views()
-        self._seconds = None
+        assert scenario.shows in self._whole.output + str(self._after), f"it has nothing to do: {self._whole.output}"
 
     def reset(self):
         self.world.put_back(self._saved)
@@ -34,6 +39,8 @@ class Trial:
     def struck_by(self, fault):
         """The steps at which a fault can strike. Only a kill does so inside SQLite, and no disk refuses to run git."""
         verbs = [verb for verb, _ in self.steps if fault == "kill" or verb != "commit"]
+        if fault == "torn":
+            return [at for at, verb in enumerate(verbs) if verb == "open"]
         return [at for at, verb in enumerate(verbs) if fault in ("kill", "interrupt") or verb != "run"]
 
     def fail_at(self, fault, step):
@@ -52,7 +59,7 @@ class Trial:
             chance.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
         run = Run(process.wait(), process.communicate()[0].decode(), [])
         try:
-            return "not killed" if run.status >= 0 and run.acknowledged else self.judge(run, f"kill at {delay:.3f} s")
+            return "not killed" if self._succeeded(run) else self.judge(run, f"kill at {delay:.3f} s")
         finally:
             _wait_for_group(process.pid)
 
@@ -62,6 +69,9 @@ class Trial:
         error = run.envelope.get("error")
         assert "Traceback" not in run.output, f"{what}: {run.output}"
         assert not error or error["code"] in _HONEST_FAILURES, f"{what}: {error}"
+        if run.acknowledged and self.scenario.answer:
+            answer, whole = (self.scenario.answer(each.envelope["data"]) for each in (run, self._whole))
+            assert answer == whole, f"{what}: it answers {answer}, and not {whole}"
         elsewhere, here = self._views()
         if (
             "GLOBAL_NOT_COMMITTED" in run.output
@@ -82,7 +92,7 @@ class Trial:
         if again:
             second = self.scenario.run(self.world)
             assert second.acknowledged, f"{what}: running it again gives {second.output}"
-            here = self.world.view()
+            here = self._view()
             assert here == self._after[1], f"{what}: running it again leaves {_differences(here, self._after[1])}"
         # Each takes a lock, and the second commits.
         warnings = self.world.project.wrap(goal="Next", summary="Still works", new=True).warnings
@@ -90,25 +100,88 @@ class Trial:
         assert not warnings, f"{what}: the next write says {warnings}"
         assert not self.world.litter(), f"{what}: {self.world.litter()} is left"
 
+    def _succeeded(self, run):
+        return run.status >= 0 and run.acknowledged
+
     def _views(self):
-        return self.world.view_from_elsewhere(), self.world.view()
+        return self.world.view_from_elsewhere(), self._view()
+
+    def _view(self):
+        more = {"the scenario's own view": self.scenario.view(self.world)} if self.scenario.view else {}
+        return self.world.view() | more
 
     def _start(self, arguments):
-        return subprocess.Popen(
-            [sys.executable, "-m", "holdfast", *arguments, "--format", "json"],
-            cwd=self.world.project.root,
-            env=os.environ | {"HOLDFAST_ACTOR": self.scenario.actor},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+        with tempfile.TemporaryFile("w+", dir=scratch()) as stdin:
+            stdin.write(self.scenario.stdin(self.world))
+            stdin.seek(0)
+            return subprocess.Popen(
+                [sys.executable, "-m", "holdfast", *arguments, "--format", "json"],
+                cwd=self.world.project.root,
+                env=os.environ | {"HOLDFAST_ACTOR": self.scenario.actor},
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
 
     def _timed(self, arguments):
         self.reset()
         start = time.monotonic()
         self._start(arguments).communicate()
         return time.monotonic() - start
+
+
+class HookTrial(Trial):
+    """A hook reports no failure, so it is judged by its reply, by its notes, and by what later hooks say."""
+
+    def __init__(self, world, scenario, saved):
+        super().__init__(world, scenario, saved)
+        self._later = self._replies()
+        self.reset()
+        self._views()  # Looking fills caches, and a reply may then say more.
+        self._belated = scenario.run(world).output
+
+    def judge(self, run, what):
+        """Whether its notes were `made`, `not made`, or `partly made`: the trail and the counts are separate files."""
+        what = f"{self.scenario.event['hook_event_name']}, {what}"
+        killed, whole = run.status == -signal.SIGKILL, self._whole.output
+        assert killed or run.status == 0, f"{what}: it exits with {run.status}: {run.output}"
+        assert run.output in ("", whole), f"{what}: it says {run.output}, and not {whole}"
+        before, notes, after = (views[1] for views in (self._before, self._views(), self._after))
+        for key, value in notes.items():
+            assert value in (before[key], after[key]), f"{what}: {key} is {value}"
+        again, elsewhere = self._replies()
+        if run.output:
+            # Notes that went to the temporary folder are not looked for once `.git` can be written again.
+            allowed = [self._later[0], *[self._belated] * what.endswith("read-only")]
+            assert again in allowed, f"{what}: the same conversation is then told {again}"
+        elif not killed and "read-only at" not in what:  # Those two leave no way to take a note back.
+            assert again == self._belated, f"{what}: it said nothing, and the same conversation is then told {again!r}"
+        assert elsewhere == self._later[1], f"{what}: another conversation is told {elsewhere}, not {self._later[1]}"
+        later = self._view()
+        assert later["trail"] == after["trail"], f"{what}: the same event again leaves {later['trail']}"
+        assert max(later["cited"].values(), default=0) <= 2, f"{what}: two conversations cited {later['cited']}"
+        return "made" if notes == after else "not made" if notes == before else "partly made"
+
+    def _replies(self):
+        """To the same event in the same conversation, and in a new one."""
+        return [self.scenario.run(self.world, session=session).output for session in (SESSION, "another")]
+
+    def _succeeded(self, run):
+        return run.status == 0
+
+    def _view(self):
+        workspace = self.world.project.workspace()
+        usage, trail = usage_log(workspace).read(), trail_of(workspace, f"claude-{SESSION}")
+        return {
+            "trail": trail and ShownTrail.of(trail).notes(),
+            **{name: dict(getattr(usage, name)) for name in ("served", "cited", "heeded")},
+            "memory": self.world.view(),
+        }
+
+
+def trial_of(world, scenario, saved):
+    return (HookTrial if scenario.event else Trial)(world, scenario, saved)
 
 
 def _wait_for_group(group):

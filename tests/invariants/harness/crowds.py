@@ -10,13 +10,16 @@ import time
 import traceback
 import warnings
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import holdfast
 from holdfast import HoldfastError
+from holdfast.history.reading import read_history
+from holdfast.records.usage import usage_log
+from holdfast.working.trails import trails_here
 from tests.invariants.harness import faults
 from tests.scratch import Repo
 
@@ -44,6 +47,8 @@ def gather(world, *, writers, readers, seconds, seed=0):
         *((_Member.read, trees[at % 3 // 2], at % 2 == 1) for at in range(readers)),
         *((_Member.write_in_a_sandbox, trees[-1], False) for _ in range(1 + writers // 16)),
         (_Member.converse, trees[1], True),
+        (_Member.leave_a_trail, project.worktree("quiet"), True),
+        (_Member.ask_history, project.worktree("past"), False),
         (_Member.serve, project, False),
         (_Member.index, project, False),
         (_Member.switch, project, False),
@@ -152,11 +157,7 @@ class _Member:
         """A guard stops a command once and a proof passes, whatever the others are writing."""
         tool, session = self._words().split()[0], self._words().replace(" ", "-")
         self._call("add", self._draft() | {"triggers": {"commands": [tool]}, "guard": True, "proof": "test -d guide"})
-
-        def send(name, **fields):
-            event = {"hook_event_name": name, "session_id": session, "cwd": str(self._repo.root), **fields}
-            return self._repo.cli("hook", "claude", stdin=event).stdout
-
+        send = partial(self._send, session)
         refusals = ["deny" in send("PreToolUse", tool_name="Bash", tool_input={"command": tool}) for _ in range(2)]
         if refusals != [True, False]:
             self.report.broken.append(f"a guard refused {refusals}")
@@ -167,11 +168,49 @@ class _Member:
         self._call("why", {"target": "guide/0.md"})
         self.report.counts["guards"] += 1
 
+    def leave_a_trail(self):
+        """Hooks that run at the same instant note every edit, tell a record once and count it once. A wrap ends that.
+
+        Nobody else wraps on this branch, since that might rightly drop the notes.
+        """
+        name, send = self._words().split()[0], partial(self._send, self._words().replace(" ", "-"))
+        files = [f"{name}/{number}.py" for number in range(3)]
+        for path in files:
+            self._repo.write(path, "x = 1\n")
+        (record,) = self._call("add", self._draft() | {"anchors": files})["records"]
+        with ThreadPoolExecutor() as pool:
+            edits = [{"tool_name": "Write", "tool_input": {"file_path": path}} for path in files]
+            told = sum(record["id"] in reply for reply in pool.map(lambda edit: send("PostToolUse", **edit), edits))
+            list(pool.map(lambda _: send("Stop", last_assistant_message=f"See [{record['id']}]."), range(2)))
+        noted = [sorted(trail.files) for trail in trails_here(self._repo.workspace()) if trail.files]
+        self.report.promised.append(("wrap", self._call("wrap", self._wrapping(), "agent")["sessionId"]))
+        left = [trail.files for trail in trails_here(self._repo.workspace()) if trail.files]
+        cited = usage_log(self._repo.workspace()).read().cited[record["id"]]
+        if (told, cited, noted, left) != (1, 1, [files], []):
+            self.report.broken.append(f"parallel hooks: told {told}, cited {cited}, noted {noted}, left {left}")
+        self.report.counts["trails of parallel hooks"] += 1
+
+    def ask_history(self):
+        """It commits and amends, while others index their branches and `gc` removes what it has amended away."""
+        for amend in ([], ["--amend"]):
+            self._repo.write("dive.py", f"DEPTH = {self._chance.random()}\n")
+            self._repo.git("add", "dive.py")
+            self._repo.git("commit", "--quiet", *amend, "-m", self._words())
+            found = read_history(self._repo.workspace(), lambda history: history.touching("dive.py"), seconds=None)
+            if [commit.sha for commit in found] != (wanted := self._repo.git("rev-list", "HEAD", "dive.py").split()):
+                self.report.broken.append(f"history gives {[commit.sha for commit in found]}, and git {wanted}")
+            self.report.counts["histories compared with git"] += 1
+        time.sleep(0.5)
+
+    def _send(self, session, name, **fields):
+        event = {"hook_event_name": name, "session_id": session, "cwd": str(self._repo.root), **fields}
+        return self._repo.cli("hook", "claude", stdin=event).stdout
+
     def index(self):
         self._call("ingest", {"mode": "keyword"})
         self.report.counts["ingests"] += 1
         if self._chance.random() < 0.2:
-            self._call("gc", {})
+            self.report.counts["commits removed by gc"] += self._call("gc", {})["commits"]
         time.sleep(0.2)
 
     def switch(self):

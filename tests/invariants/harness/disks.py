@@ -17,7 +17,7 @@ from pathlib import Path
 
 from holdfast import HoldfastError
 from tests.invariants.harness import faults
-from tests.invariants.harness.crashes import Trial
+from tests.invariants.harness.crashes import trial_of
 from tests.invariants.harness.scenarios import SCENARIOS, furnish
 from tests.invariants.harness.world import World
 
@@ -45,7 +45,7 @@ def _full(trial, free_pages):
             while True:
                 file.write(bytes(1 << 20))
         file.truncate(os.fstat(file.fileno()).st_size - free_pages * os.sysconf("SC_PAGE_SIZE"))
-    run, reading = trial.scenario.run(trial.world), _search(trial.world)
+    run, reading = trial.scenario.run(trial.world), _search(trial)
     filler.unlink()
     assert reading.acknowledged, f"{free_pages} pages free: a search gives {reading.output}"
     return trial.judge(run, f"{free_pages} pages free")
@@ -57,15 +57,17 @@ def _read_only(trial, folder):
     path.mkdir(exist_ok=True)
     subprocess.run(["mount", "--bind", "-o", "ro", path, path], check=True)
     try:
-        run, reading = trial.scenario.run(trial.world), _search(trial.world)
+        run, reading = trial.scenario.run(trial.world), _search(trial)
     finally:
         subprocess.run(["umount", path], check=True)
     assert reading.acknowledged, f"{folder} read-only: a search gives {reading.output}"
     return trial.judge(run, f"{folder} read-only")
 
 
-def _search(world):
-    return faults.run(["query", "otters", "--mode", "keyword"], world.project.root)
+def _search(trial):
+    """After a hook it is for a word that no record has, which leaves alone the counts that are judged."""
+    word = "hands" if trial.scenario.event else "otters"
+    return faults.run(["query", word, "--mode", "keyword"], trial.world.project.root)
 
 
 def _main(folder, names):
@@ -77,7 +79,7 @@ def _main(folder, names):
         world.save(folder / "furnished")
         for at, name in enumerate(names):
             world.put_back(folder / "furnished")
-            trial = Trial(world, SCENARIOS[name], folder / str(at))
+            trial = trial_of(world, SCENARIOS[name], folder / str(at))
             attempts = [("full disk", partial(_full, trial, pages)) for pages in _FREE_PAGES]
             attempts += [("read-only folder", partial(_read_only, trial, each)) for each in _READ_ONLY]
             for fault, attempt in attempts:

@@ -5,6 +5,7 @@ file opened for writing, a flush, a rename, a deletion, a new folder, a mode, an
 """
 
 import errno
+import io
 import json
 import os
 import pkgutil
@@ -14,13 +15,14 @@ import sys
 import tempfile
 import traceback
 import warnings
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
 import holdfast
 
-FAULTS = ("kill", "interrupt", "full", "read-only")
+FAULTS = ("kill", "torn", "interrupt", "full", "read-only")
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _EVENTS = {"os.rename": "rename", "os.remove": "remove", "os.mkdir": "mkdir", "os.rmdir": "rmdir", "os.chmod": "chmod"}
 _NEED_SPACE = ("open", "flush", "mkdir", "commit")
@@ -46,7 +48,7 @@ class Run(NamedTuple):
         return self.envelope.get("ok", False)
 
 
-def run(arguments, cwd, *, actor="human", fault=None, at=0, sandbox=(), format="json"):
+def run(arguments, cwd, *, actor="human", fault=None, at=0, sandbox=(), format="json", stdin=""):
     """Run a command line. The fault strikes at step number `at`. No step may write below the `sandbox` folders."""
     _import_everything()
     with tempfile.TemporaryFile(dir=scratch()) as output, tempfile.TemporaryFile(dir=scratch()) as trace:
@@ -54,26 +56,27 @@ def run(arguments, cwd, *, actor="human", fault=None, at=0, sandbox=(), format="
             child = os.fork()
         if not child:
             words = [*map(str, arguments), "--format", format]
-            _be_the_command(words, cwd, actor, output.fileno(), _Steps(trace.fileno(), fault, at, sandbox))
+            _be_the_command(words, cwd, actor, stdin, output.fileno(), _Steps(trace.fileno(), fault, at, sandbox))
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         output.seek(0)
         trace.seek(0)
         return Run(status, output.read().decode(), [tuple(json.loads(line)) for line in trace])
 
 
-def _be_the_command(arguments, cwd, actor, output, steps):
+def _be_the_command(arguments, cwd, actor, stdin, output, steps):
     status = 70
     try:
         from holdfast.cli.dispatch import dispatch
+        from holdfast.hooks.main import main as hook
 
         os.chdir(cwd)
         os.environ["HOLDFAST_ACTOR"] = actor
         sys.dont_write_bytecode = True
-        with open(output, "w") as sys.stdout, open(os.devnull) as sys.stdin:
+        with open(output, "w") as sys.stdout, io.TextIOWrapper(io.BytesIO(stdin.encode())) as sys.stdin:
             sys.stderr = sys.stdout
             steps.watch()
             try:
-                status = dispatch(arguments)
+                status = hook(arguments[1:]) if arguments[0] == "hook" else dispatch(arguments)
             except BaseException:
                 traceback.print_exc()
     finally:
@@ -114,19 +117,22 @@ class _Steps:
 
     def _audit(self, event, values):
         if event == "open" and not isinstance(values[0], int) and values[2] & _WRITING and values[0] != os.devnull:
-            self._take("open", values[0])
+            self._take("open", values[0], values[2])
         elif event in _EVENTS and not (event == "os.mkdir" and os.path.isdir(values[0])):
             self._take(_EVENTS[event], values[event == "os.rename"])
         elif event in ("subprocess.Popen", "os.posix_spawn"):
             self._take("run", " ".join(word for word in map(str, values[1][3:]) if "=" not in word and word != "-c"))
 
-    def _take(self, verb, path):
+    def _take(self, verb, path, flags=0):
         path = str(path)
         if verb not in ("run", "commit") and f"{path}{os.sep}".startswith(self._sandbox):
             raise _error(errno.EROFS, path)
         os.write(self._trace, json.dumps([verb, path]).encode() + b"\n")
         number, self._count = self._count, self._count + 1
-        if self._fault == "kill" and number == self._at:
+        if self._fault == "torn" and number == self._at and verb == "open":
+            with suppress(OSError):  # The file is made or emptied, and nothing is written to it.
+                os.open(path, flags, 0o600)
+        if self._fault in ("kill", "torn") and number == self._at:
             os.kill(os.getpid(), signal.SIGKILL)
         if self._fault == "interrupt" and number == self._at:
             raise KeyboardInterrupt
@@ -144,7 +150,7 @@ def _error(number, path):
 def _import_everything():
     """Once, here, and not in every child."""
     for module in pkgutil.walk_packages(holdfast.__path__, "holdfast."):
-        if module.name.split(".")[1] in ("cli", "git", "model", "ops", "store") and "demo" not in module.name:
+        if module.name.split(".")[1] in ("cli", "git", "hooks", "model", "ops", "store") and "demo" not in module.name:
             import_module(module.name)
 
 

@@ -1,32 +1,49 @@
-"""Every writing operation as a command line, and the world that gives each something to do."""
+"""Every writing operation, hook and cache as a command line, and the world that gives each something to do."""
 
 import json
 from collections.abc import Callable
+from operator import itemgetter
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from holdfast.history.reading import read_history
+from holdfast.working.trails import list_trails
 from tests.invariants.harness import faults
 from tests.scratch import Repo
 
+SESSION = "talk"
 _CODE = "def refresh(token):\n    fresh = token.renew()\n    return fresh.value\n"
 _OTHER_CODE = "def connect(pool):\n    link = pool.take(timeout=3)\n    return link.open()\n"
 
 
 class Scenario(NamedTuple):
-    """In `line`, `{name}` is the id of a furnished record. A `stepwise` command writes each file on its own."""
+    """In `line`, `{name}` is the id of a furnished record. A `stepwise` command writes each file on its own.
+
+    `view` gives more that must be as before or as after, and `answer` the part of its JSON that no fault may change.
+    `event` is a hook's input. `shows` is text in the output or the view, which proves that there was work to do.
+    """
 
     line: str
     prepare: Callable | None = None
     actor: str = "human"
     sandboxed: bool = False
     stepwise: bool = False
+    view: Callable | None = None
+    answer: Callable | None = None
+    event: dict | None = None
+    shows: str = ""
 
     def arguments(self, world):
         return [word.format(root=world.root, **world.ids) for word in self.line.split()]
 
-    def run(self, world, **fault):
+    def stdin(self, world, session=SESSION):
+        event = json.dumps((self.event or {}) | {"session_id": session, "cwd": str(world.project.root)})
+        return event.replace("{moved}", world.ids["moved"])
+
+    def run(self, world, session=SESSION, **fault):
         sandbox = (world.project.root / ".git", world.home) if self.sandboxed else ()
-        return faults.run(self.arguments(world), world.project.root, actor=self.actor, sandbox=sandbox, **fault)
+        given = {"actor": self.actor, "sandbox": sandbox, "stdin": self.stdin(world, session)}
+        return faults.run(self.arguments(world), world.project.root, **given, **fault)
 
 
 def fact(title, **more):
@@ -142,9 +159,128 @@ def _write_decisions(world):
         Repo(world.root).write(f"adr/000{number}-rafts.md", text)
 
 
+def _hook(name, prepare=None, shows="", sandboxed=False, **event):
+    event |= {"hook_event_name": name}
+    return Scenario("hook claude", prepare, "agent", sandboxed, stepwise=True, event=event, shows=shows)
+
+
+def _shell(command):
+    return {"tool_name": "Bash", "tool_input": {"command": command}}
+
+
+def _file(tool, path):
+    return {"tool_name": tool, "tool_input": {"file_path": path}}
+
+
+def _send(world, name, **event):
+    assert _hook(name, **event).run(world).status == 0
+
+
+def _converse(world):
+    """Records for each moment, and a conversation that has a trail. No trigger table is up to date."""
+    _send(world, "UserPromptSubmit", prompt="Teach the otters to count their rafts")
+    _send(world, "PostToolUse", **_file("Write", "README.md"))
+    guards = [fact(title, triggers={"commands": ["make release"]}, guard=True) for title in ("Tag first", "Sign it")]
+    error = fact("Leases", triggers={"errors": ["lease was lost"]})
+    anchored = [fact(title, anchors=["pool.py::connect"]) for title in ("Pools drain slowly", "Links time out")]
+    world.project.add([*guards, error, *anchored])
+    world.project.commit()
+    world.project.ingest(mode="keyword")
+    _send(world, "PreToolUse", **_shell("true"))
+    world.project.add([fact("Late", triggers={"commands": ["make release"]})])
+
+
+def _edit_after_a_read(world):
+    _converse(world)
+    _send(world, "PostToolUse", **_file("Read", "pool.py"))
+    world.project.write("pool.py", _OTHER_CODE.replace("(pool)", "(pool, retries)"))
+
+
+def _be_served_and_refused(world):
+    _converse(world)
+    world.project.agent.query("Moved", mode="keyword")
+    _send(world, "PreToolUse", **_shell("make release"))
+
+
+def _name_in_a_decision(world):
+    text = "# Tides come last\n\nStatus: accepted\n\nSee `src/tides.py`.\n"
+    world.project.commit({"docs/adr/0001-tides.md": text, "src/tides.py": "HIGH = 2\n"})
+    world.project.ingest(mode="keyword")
+
+
+def _revert(world):
+    """The commit index has yet to see the revert."""
+    world.project.commit({"dive.py": "DEPTH = 3\n"}, "Dive")
+    world.project.commit({"dive.py": "DEPTH = 30\n"}, "Dive deeper for clams")
+    world.project.ingest(mode="keyword")
+    world.project.git("revert", "--no-edit", "HEAD")
+
+
+def _begin_to_wrap(world):
+    _converse(world)
+    _send(world, "PreToolUse", **_shell("holdfast wrap"))
+
+
+def _trails_after_the_call(world):
+    """The host tells the hooks that the command has ended, however it did."""
+    _send(world, "PostToolUse", **_shell("holdfast wrap"))
+    return [(trail.prompts, trail.files) for trail in list_trails(world.project.workspace())]
+
+
+def _make_history(world):
+    """More commits than one page of the commit index."""
+    for number in range(40):
+        world.project.write("dive.py", f"DEPTH = {number}\n")
+        world.project.git("add", "dive.py")
+        world.project.git("commit", "--quiet", "-m", f"Dive {number} feet for clams")
+
+
+def _make_a_first_history(world):
+    _make_history(world)
+    for database in (world.project.root / ".git/holdfast/cache").glob("commits.*"):
+        database.unlink()
+
+
+def _rewrite_history(world):
+    _make_history(world)
+    world.project.ingest(mode="keyword")
+    world.project.git("reset", "--quiet", "--hard", "HEAD~3")
+
+
+def _history(world):
+    def work(history):
+        matching = filter(history.__contains__, history.index.occurrences("clam", below=len(history.marks)))
+        return [each.subject for each in history.touching("dive.py")], len(list(matching))
+
+    return read_history(world.project.workspace(), work, seconds=None)
+
+
+def _change_what_is_used(world):
+    code = "TRIES = 3\n\n\ndef dive():\n    return TRIES\n"
+    world.project.commit({"dive.py": code})
+    world.project.add([fact("A dive has 3 tries", anchors=["dive.py::dive"])])
+    world.project.commit({"dive.py": code.replace("3", "5")}, "Allow more tries")
+
+
+def _refute(world):
+    """The cached verdict is a pass, and the proof now fails."""
+    _prove(world)
+    world.project.check(run=True)
+    world.project.write("pool.py", _OTHER_CODE.replace("timeout", "wait"))
+
+
+def _standings(data):
+    return [(each["title"], each["standing"], each["evidence"]) for each in data["records"]]
+
+
+def _proof_passes(world):
+    return [each.title for each in world.project.check().records if each.standing == "proven"]
+
+
+_WRAP = "wrap --input {root}/wrap.json"
 SCENARIOS = {
-    "wrap": Scenario("wrap --input {root}/wrap.json", actor="agent"),
-    "wrap in a sandbox": Scenario("wrap --input {root}/wrap.json", actor="agent", sandboxed=True),
+    "wrap": Scenario(_WRAP, actor="agent"),
+    "wrap in a sandbox": Scenario(_WRAP, actor="agent", sandboxed=True),
     "add in a sandbox": Scenario("add --input {root}/batch.json", sandboxed=True),
     "moving pending files home": Scenario("status", _wrap_in_a_sandbox),
     "recovery": Scenario("status", _die_half_way),
@@ -194,4 +330,35 @@ SCENARIOS = {
     "config globally": Scenario("config review merge --scope global"),
     "ingest": Scenario("ingest --mode keyword", _commit_documents),
     "gc": Scenario("gc --keep-days 0", _age_the_index),
+    "gc of commits": Scenario("gc", _rewrite_history, view=_history, shows='"commits": 3'),
+    "ingest of commits": Scenario("ingest --mode keyword", _make_a_first_history, view=_history, shows="Dive 39"),
+    "why": Scenario("why dive.py", _make_history, view=_history, answer=itemgetter("commits"), shows="Dive 39"),
+    "judging": Scenario(
+        "check",
+        _change_what_is_used,
+        view=lambda world: _standings(world.project.check().to_json()),
+        answer=_standings,
+        shows="went from 3 to 5",
+    ),
+    "refuting": Scenario("check --run", _refute, view=_proof_passes, answer=_standings, shows="refuted"),
+    "wrap of a trail": Scenario(_WRAP, _begin_to_wrap, "agent", view=_trails_after_the_call, shows="[([], [])]"),
+    "wrap of a trail in a sandbox": Scenario(
+        _WRAP, _begin_to_wrap, "agent", sandboxed=True, view=_trails_after_the_call, shows="[([], [])]"
+    ),
+    "hook at a start": _hook("SessionStart", _converse, "Teach the otters", source="compact"),
+    "hook at a prompt": _hook("UserPromptSubmit", _converse, "Records", prompt="Why do pools drain slowly?"),
+    "hook at a guard": _hook("PreToolUse", _converse, "deny", **_shell("make release")),
+    "hook at a failure": _hook("PostToolUseFailure", _converse, "Records", error="lease was lost", **_shell("make")),
+    "hook at a read": _hook("PostToolUse", _converse, "Links time out", **_file("Read", "pool.py")),
+    "hook at an edit": _hook("PostToolUse", _edit_after_a_read, "may be stale", **_file("Edit", "pool.py")),
+    "hook at a decision": _hook("PostToolUse", _name_in_a_decision, "Tides", **_file("Read", "src/tides.py")),
+    "hook at a revert": _hook(
+        "PostToolUse",
+        _revert,
+        "was reverted",
+        tool_name="Edit",
+        tool_input={"file_path": "dive.py", "old_string": "DEPTH = 3", "new_string": "DEPTH = 30"},
+    ),
+    "hook at a stop": _hook("Stop", _be_served_and_refused, "'cited': {'", last_assistant_message="See [{moved}]."),
+    "hook in a sandbox": _hook("PostToolUse", None, "Edited: pool.py", sandboxed=True, **_file("Edit", "pool.py")),
 }
