@@ -10,8 +10,9 @@ from holdfast.model.secret_check import refuse_secrets
 from holdfast.model.sessions import Session
 from holdfast.records.candidates import inbox_of, visible
 from holdfast.store.entries import ENTRY_BYTES, FOLDERS, Entry, Name, decode_entry, name_of
-from holdfast.store.inbox import INBOX, REVIEWS, encoded
+from holdfast.store.inbox import INBOX, REVIEWS, encoded, proposal_path
 from holdfast.store.sessions import SESSIONS
+from holdfast.sync.crossed_reviews import CrossedReviews, as_replacements
 from holdfast.sync.plan import SyncedFile, SyncPlan, refuse_to_send_secrets
 from holdfast.sync.privacy import Privacy, is_for_the_team
 
@@ -26,8 +27,14 @@ class ProjectPlan(SyncPlan):
         remote = self._named(theirs, "the remote's file is not a session, a candidate or a review")
         ours = self._ours()
         spent = _no_longer_shared(ours | remote)
-        if wanted := {path: theirs[path] for path in remote.keys() - ours.keys() - spent}:
-            self._take(self._checked(self.contents(mirror, wanted, ENTRY_BYTES), remote))
+        crossed = CrossedReviews(ours, remote)
+        if wanted := {path: theirs[path] for path in (*(remote.keys() - ours.keys() - spent), *crossed.their_edits())}:
+            entries = self._checked(self.contents(mirror, wanted, ENTRY_BYTES), remote)
+            unseen = [(path, entries.pop(path, None)) for path in crossed.their_edits()]
+            unseen += [(path, self._read(path, ours[path])) for path in crossed.our_edits(mirror, tip)]
+            edits = [(path, edit) for path, edit in unseen if isinstance(edit, Review)]
+            self._take(entries | {proposal_path(each.id): each for each in as_replacements(self.workspace, edits)})
+        crossed.warn_of_second_approvals(self.workspace)
         return self._outgoing(remote) | dict.fromkeys(sorted(spent & remote.keys()))
 
     def _ours(self) -> dict[str, Name]:
