@@ -83,6 +83,16 @@ def test_a_replaced_record_that_arrives_after_the_look_is_a_change(repo):
     assert reason_for(repo.approve, [new.id], based_on=[seen]) == ("subject changed", new.id)
 
 
+def test_a_document_has_a_version_and_needs_none_beside_a_records(repo):
+    repo.commit({"c.py": CODE, "docs/waits.md": "---\nanchors: [c.py::wait]\n---\nIt waits.\n"})
+    (record,) = repo.add(**FACT, anchors=["c.py::wait"]).records
+    seen = repo.show("docs/waits.md").record.version
+    repo.write("c.py", CODE.replace("60", "5"))
+
+    assert reason_for(repo.confirm, ["docs/waits.md"], based_on=[seen]) == ("code changed", "docs/waits.md")
+    assert len(repo.confirm([record.id, "docs/waits.md"], based_on=[version(repo, record)]).records) == 2
+
+
 def test_one_approval_gives_each_its_own_scope(repo):
     ids = [repo.agent.propose(**FACT | {"title": title}).records[0].id for title in ("It waits", "Logs go to stderr")]
 

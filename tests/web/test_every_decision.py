@@ -114,6 +114,14 @@ def stale(repo, client):
     return Screen.at(client, "/stale"), {"id": record.id}, record
 
 
+@decides("/stale", "confirm", "Confirm", code)
+def stale_document(repo, client):
+    repo.commit({"README.md": f"---\nanchors: [{ANCHOR}]\n---\nRetries stop after 3 attempts.\n"})
+    repo.check(fix=True)
+    repo.commit({"retry.py": RETRY.replace("3", "5")})
+    return Screen.at(client, "/stale"), {}, None
+
+
 @decides("/records/{name}", "archive", "Archive", text, code)
 def active(repo, client):
     record = stored(repo)

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.web.driving import ANCHOR, RETRY, add
+from tests.web.posting import Screen
 from tests.web.reading import said
 
 DOCUMENTS = "/stale/documents"
@@ -29,6 +30,34 @@ def test_the_refuted_come_first_with_their_evidence_and_the_touched_are_folded(r
     assert "The record says We give up after 3 attempts. The evidence" in said(second)
     assert f"in {commit[:7]}, 'Try for longer'" in said(second)
     assert re.search(r'<details class="touched">.*1 touched record.*A greeting has', first.text, re.S)
+
+
+def test_a_document_whose_code_changed_is_listed_and_confirmed_as_shown(repo, client, serve):
+    text = f"---\nanchors: [{ANCHOR}]\nowner: ops\n---\n# Retries\n\nBanks go down. We give up after 3 attempts.\n"
+    repo.commit({"retry.py": RETRY, "README.md": text, "docs/README.md": text.replace("Retries", "Outages")})
+    repo.check(fix=True)
+    repo.commit({"retry.py": RETRY.replace("3", "5")})
+    site = serve(repo.root / "docs")  # From here, `README.md` names the other one.
+    client.base_url, client.params = f"http://127.0.0.1:{site.port}", {"token": site.token}
+
+    page = Screen.at(client, "/stale", id="README.md")
+    assert "The document says We give up after 3 attempts." in page.text
+    assert ("Archive" in page.buttons, "Supersede" in page.text) == (False, False)
+    assert "README.md is a document, and cannot be archived" in page.press("Archive ticked", id="README.md").text
+    assert "0 doubted or refuted, of 0 active records" in said(client.get("/health"))
+    repo.write("README.md", repo.read("README.md").replace("after 3", "after 5"))
+    edited = repo.read("README.md")
+    refused = page.press("Confirm")
+    assert (refused.answer.status_code, repo.read("README.md")) == (409, edited)
+
+    done = refused.press("Confirm")
+    assert {each.id: each.freshness for each in repo.check().records} == {
+        "README.md": "fresh",
+        "docs/README.md": "changed",
+    }
+    assert repo.read("README.md").endswith(text.partition("owner")[2].replace("after 3", "after 5"))
+    done.press("Undo")
+    assert repo.read("README.md") == edited
 
 
 @pytest.fixture

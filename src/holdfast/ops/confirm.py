@@ -12,7 +12,7 @@ from holdfast.model.shape import Doc
 from holdfast.ops.operation import Effect, operation
 from holdfast.records import intake
 from holdfast.records.lookup import Lookup
-from holdfast.records.versions import EachBasedOn, require_seen
+from holdfast.records.versions import EachBasedOn, require_seen, require_version
 from holdfast.standing.assess import assess
 from holdfast.standing.checking import renewed_anchors
 from holdfast.standing.documents.declared import confirm_document, declared_at, is_document
@@ -73,6 +73,9 @@ def _named(workspace: Workspace, lookup: Lookup, names: list[str], versions: lis
     others = [name for name in names if name not in documents]
     records = [lookup.record(name, "be confirmed") for name in lookup.distinct(others)] if others or not names else []
     require_seen(lookup, others, versions, "active")
+    if len(versions) > len(records):  # A caller may give versions for the records alone.
+        for document in documents.values():
+            require_version(lookup, document, versions)
     for record in records:
         lookup.records.refuse_attached(record)
     return [*records, *{each.path: each for each in documents.values()}.values()]

@@ -11,11 +11,14 @@ from holdfast.records.lookup import Lookup, not_here
 from holdfast.records.results import ShownRecord
 from holdfast.records.versions import version_now
 from holdfast.review.annotations import described, for_review
+from holdfast.standing.documents.declared import declared_at
 from holdfast.workspace import Workspace
 
 
 class Show(Request):
-    id: Annotated[str, Positional(), Doc("The record's id, a unique prefix of it, or its path.")]
+    id: Annotated[
+        str, Positional(), Doc("The record's id, a unique prefix of it, or its path; or a document with anchors.")
+    ]
 
 
 class ShowResult(Result):
@@ -54,7 +57,7 @@ class ShowResult(Result):
 @operation(effect=Effect.READ, example="holdfast show k7m2")
 def show(workspace: Workspace, request: Show) -> ShowResult:
     lookup = Lookup(workspace)
-    found = lookup.find(request.id)
+    found = declared_at(workspace, request.id) or lookup.find(request.id)
     version = version_now(workspace, lookup.records, found if isinstance(found, Record) else found.proposal)
     if isinstance(found, Record):
         return ShowResult(described(workspace, lookup.records, found).replace(version=version))

@@ -86,8 +86,9 @@ def _code_marks(workspace: Workspace, record: Record) -> Iterator[str]:
     for state in freshness(workspace, record, patience=None).anchors:
         place = parse_target(state.now or state.target)
         yield f"{state.state} {place}"
-        if state.state not in ("gone", "unknown") and (file := code.tree.readable(place.path)):
-            yield f"{file.digest} {code.reach(place).digest}"
+        if state.state != "gone" and (file := code.tree.readable(place.path)):
+            # An anchor that was written by hand is `unknown` until `confirm` takes its first fingerprint.
+            yield file.digest if state.state == "unknown" else f"{file.digest} {code.reach(place).digest}"
 
 
 def places_now(workspace: Workspace, record: Record) -> tuple[list[str], list[str]]:

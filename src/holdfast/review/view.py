@@ -21,6 +21,7 @@ from holdfast.records.versions import version_now
 from holdfast.review.annotations import with_suggestions
 from holdfast.review.flags import Gate, Similar
 from holdfast.standing.assess import assess
+from holdfast.standing.documents.declared import declared_documents
 from holdfast.workspace import Workspace
 
 _SIMILAR_SHOWN = 3
@@ -108,15 +109,16 @@ def stale_view(workspace: Workspace, record: Record) -> ReviewView:
 
 
 def stale_records(workspace: Workspace) -> list[Record]:
-    """The refuted, then the doubted, among the active records in stores that the user can write to."""
+    """The refuted, then the doubted, among those of `by_standing`."""
     return [record for record, now in by_standing(workspace) if now.needs_review]
 
 
 def by_standing(workspace: Workspace) -> list[tuple[Record, Assessment]]:
-    """The active records that have a standing, in stores that the user can write to, the worst first."""
+    """The active records in stores that the user can write to, and the documents with anchors, the worst first."""
     if workspace.found_repository is None:
         return []
     records = StoredRecords(workspace).select(scopes=_WRITABLE, anchored=True)
+    records += [document for document in declared_documents(workspace) if document.anchors]
     judged = [pair for pair in zip(records, assess(workspace, records), strict=True) if pair[1].standing]
     return sorted(judged, key=lambda pair: -BEST_TO_WORST.index(pair[1].standing or "unchanged"))
 

@@ -12,6 +12,7 @@ from holdfast.model.records import KINDS, Scope, seconds_at
 from holdfast.model.secrets import masked
 from holdfast.model.text import counted, one_line
 from holdfast.records.results import ShownRecord
+from holdfast.standing.documents.declared import is_document
 from holdfast.web.colouring import coloured
 from holdfast.web.forms import is_typed
 from holdfast.web.listings import code_lines, diff_lines
@@ -59,6 +60,7 @@ def _environment() -> Environment:
         finalize=_printed,
     )
     environment.globals |= {"KINDS": KINDS, "SCOPES": get_args(Scope), "is_typed": is_typed}
+    environment.tests["document"] = is_document
     environment.filters |= {
         "ago": ago,
         "code_lines": code_lines,

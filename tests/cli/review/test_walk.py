@@ -218,6 +218,18 @@ def test_a_report_whose_code_changed_on_the_screen_is_shown_again_before_the_edi
     assert "1 superseded" in terminal.finish("u")
 
 
+def test_a_stale_document_is_confirmed(repo, review):
+    repo.commit({"auth.py": AUTH, "docs/auth.md": "---\nanchors: [auth.py::refresh]\n---\nA token grows by 1.\n"})
+    repo.check(fix=True)
+    repo.commit({"auth.py": AUTH.replace("1", "2")})
+    terminal = review()
+
+    shown = terminal.shows()
+    assert all(text in shown for text in ("Stale document docs/auth.md", "grows by 1.", "[c] confirm  [s] skip"))
+    assert "1 confirmed" in terminal.finish("c")
+    assert [each.freshness for each in repo.check().records] == ["fresh"]
+
+
 def test_with_nothing_waiting_it_says_so(review):
     assert "Nothing to review" in review().finish("")
 

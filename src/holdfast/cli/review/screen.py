@@ -8,7 +8,9 @@ from holdfast.model.records import Record
 from holdfast.model.secrets import masked
 from holdfast.model.text import one_line
 from holdfast.records.results import WHOLE_FILE_ADVICE
+from holdfast.review.bearing import sentence_at_stake
 from holdfast.review.view import ReviewView
+from holdfast.standing.documents.declared import is_document
 
 Line = tuple[str, str]
 """A colour, and text that may be anybody's."""
@@ -36,8 +38,12 @@ def screen(view: ReviewView, place: str, *, colour: bool) -> str:
 def _lines(view: ReviewView, place: str) -> Iterator[Line]:
     record = view.record
     origin = [record.proposed_by and f"by {record.proposed_by}", view.branch and f"on {view.branch}"]
-    yield _BOLD, " ".join(filter(None, [f"== {place} {_HEADINGS[view.action]} {record.id}", *origin]))
-    if view.action in ("add", "replace", "stale"):
+    heading = "Stale document" if is_document(record) else _HEADINGS[view.action]
+    yield _BOLD, " ".join(filter(None, [f"== {place} {heading} {record.id}", *origin]))
+    if is_document(record):
+        yield _BOLD, _MARGIN + record.title
+        yield from _quoted(sentence_at_stake(view))
+    elif view.action in ("add", "replace", "stale"):
         yield from _record(record)
     else:
         yield _BOLD, _MARGIN + record.title

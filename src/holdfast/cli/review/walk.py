@@ -18,6 +18,7 @@ from holdfast.records.catalog import StoredRecords
 from holdfast.records.lookup import Lookup
 from holdfast.records.versions import require_seen
 from holdfast.review.view import ReviewView, awaiting_review, candidate_view, stale_records, stale_view
+from holdfast.standing.documents.declared import declared_at, is_document, name_anywhere
 from holdfast.workspace import Workspace
 
 # `a` never archives a stale record and `c` never touches a candidate, so a key pressed once too often does nothing.
@@ -27,6 +28,7 @@ _KEYS = {
     "replace": _RECORD_KEYS,
     "feedback": {"a": "approve, and archive the record", "u": "supersede it", "r": "reject"},
     "stale": {"c": "confirm", "u": "supersede", "x": "archive"},
+    "document": {"c": "confirm"},
 }
 _OTHER_PROPOSAL_KEYS = {"a": "approve", "r": "reject"}
 _ALWAYS = {"s": "skip", "q": "quit"}
@@ -52,7 +54,8 @@ def review(new_workspace: Callable[[], Workspace]) -> None:
     walk = _Walk(new_workspace)
     try:
         walk.through([proposal.id for proposal in awaiting_review(new_workspace())], walk.proposal)
-        walk.through([record.path for record in stale_records(new_workspace())], walk.stale_record)
+        workspace = new_workspace()
+        walk.through([name_anywhere(workspace, record) for record in stale_records(workspace)], walk.stale_record)
     except (_Quit, EOFError, KeyboardInterrupt):
         print("\nStopped. The rest will wait.")
     else:
@@ -87,7 +90,7 @@ class _Walk:
         return None
 
     def stale_record(self, workspace: Workspace, path: str) -> ReviewView | None:
-        record = StoredRecords(workspace).get(path)
+        record = declared_at(workspace, path) or StoredRecords(workspace).get(path)
         return stale_view(workspace, record) if record.status == "active" else None
 
     def _looked_at(self, view_of: _ViewOf, name: str) -> ReviewView | None:
@@ -104,7 +107,7 @@ class _Walk:
 
     def _decide(self, view: ReviewView, version_now: Callable[[], str | None]) -> str | None:
         """Ask for a decision, again after an error. Returns the outcome, or None if the item must be shown again."""
-        keys = _KEYS.get(view.action, _OTHER_PROPOSAL_KEYS) | _ALWAYS
+        keys = _KEYS.get("document" if is_document(view.record) else view.action, _OTHER_PROPOSAL_KEYS) | _ALWAYS
         if view.retired:
             del keys["a"]
         prompt = "\n" + "  ".join(f"[{key}] {meaning}" for key, meaning in keys.items()) + " > "
@@ -118,7 +121,7 @@ class _Walk:
 
     def _act(self, key: str, view: ReviewView) -> str | None:
         # A stale record goes by its path, which names one file even where a copy has the same id.
-        name = view.record.path if view.action == "stale" else view.record.id
+        name = name_anywhere(self.new_workspace(), view.record) if view.action == "stale" else view.record.id
         match key:
             case "a":
                 return self._approve(view)

@@ -29,6 +29,11 @@ def declared_at(workspace: Workspace, name: str) -> Record | None:
     return next(iter(_as_records(workspace, paths[:1]) or _as_records(workspace, paths[1:])), None)
 
 
+def name_anywhere(workspace: Workspace, record: Record) -> str:
+    """A path for a record or a document that names the same file from any folder."""
+    return str(workspace.repository.root / record.path) if is_document(record) else record.path
+
+
 def is_document(record: Record) -> bool:
     """Whether a record stands for a document. No real record's id is a path."""
     return record.id == record.path

@@ -26,6 +26,8 @@ def show(visit: Visit) -> Response:
     workspace, stored = visit.workspace, StoredRecords(visit.workspace)
     active = stored.choose(("active",), (), (), anchored=False, expired=False)
     checked = visit.run(check).records if workspace.found_repository else []
+    ids = {summary.id for summary in active}
+    checked = [record for record in checked if record.id in ids]  # `check` gives documents too.
     standings = Counter[str](record.standing for record in checked if record.standing)
     usage = usage_log(workspace).read()
     served = Counter({summary.id: usage.served[summary.id] for summary in active if usage.served[summary.id]})
