@@ -87,3 +87,17 @@ def test_a_local_an_annotation_and_a_library_are_not_uses(repo):
     text = "from os import read\nsize = 1\nclass Page: ...\ndef run(page: Page):\n    size = 2\n    return read(size)\n"
 
     assert used(repo, {"a.py": text}, "a.py::run") == {}
+
+
+def test_a_module_is_used_only_while_it_is_there_and_not_ignored(repo):
+    def after_an_edit(number):
+        main = f"from limits import LIMIT\n\ndef run():\n    return LIMIT + {number}\n"
+        return list(used(repo, {"main.py": main}, "main.py::run"))
+
+    repo.write("limits.py", "LIMIT = 7\n")
+    assert after_an_edit(1) == after_an_edit(2) == ["limits.py::LIMIT"]
+    (repo.root / "limits.py").rename(repo.root / "other.py")
+    assert after_an_edit(3) == []
+    (repo.root / "other.py").rename(repo.root / "limits.py")
+    repo.commit({".gitignore": "limits.py\n"})
+    assert after_an_edit(4) == []

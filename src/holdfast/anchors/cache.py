@@ -44,6 +44,8 @@ class Cache:
         with suppress(OSError):
             if not os.path.isdir(self._folder):
                 os.makedirs(self._folder, exist_ok=True)
+            with suppress(FileNotFoundError):  # ext4 writes a file to the disk at once if it replaces the old content.
+                os.unlink(path)
             with open(path, "wb") as file:
                 file.write(b"%x\n%s" % (crc32(body, seed), body))
             if seed % _PRUNE_ONE_IN == 0:

@@ -5,14 +5,16 @@ the code names, or else one of that name in the file or in a file that it import
 """
 
 import re
+from functools import cached_property
 
 from holdfast.anchors.cache import Cache
 from holdfast.anchors.definitions import CALL, Definitions, Reference, references
+from holdfast.anchors.file import File
 from holdfast.anchors.findings import Reach
 from holdfast.anchors.fingerprint import code_hash
 from holdfast.anchors.imports import EVERYTHING, Import, imports_of
 from holdfast.anchors.outline import Key
-from holdfast.anchors.trees import Tree
+from holdfast.anchors.trees import Tree, Worktree
 from holdfast.model.anchors import Target
 
 FARTHEST = 2
@@ -76,12 +78,35 @@ class Uses:
 
     def _imports_of(self, module: Definitions) -> dict[str, list[Import]]:
         """A file's imports by the name that each binds."""
-        tree, path = self._tree, module.file.path
+        path = module.file.path
         if path not in self._imports:
             self._imports[path] = {}
-            for taken in imports_of(module.file, lambda other: other in tree.paths and bool(tree.stamp(other))):
+            for taken in self._resolved_imports(module.file):
                 self._imports[path].setdefault(taken.alias, []).append(taken)
         return self._imports[path]
+
+    def _resolved_imports(self, file: File) -> list[Import]:
+        """Only git knows whether a file on disk is ignored. That it is not is remembered until the next commit."""
+        tree, key = self._tree, ("listed", self._tree.name, file.path)
+        if not isinstance(tree, Worktree):
+            return imports_of(file, lambda path: path in tree.paths)
+        head, known = self._cache.get(*key) or (None, [])
+        listed = set(known if head == self._head else ())
+        count = len(listed)
+
+        def exists(path: str) -> bool:
+            found = not path.startswith("../") and bool(tree.stamp(path)) and (path in listed or path in tree.paths)
+            listed.update([path] * found)
+            return found
+
+        imports = imports_of(file, exists)
+        if len(listed) > count:
+            self._cache.put([self._head, sorted(listed)], *key)
+        return imports
+
+    @cached_property
+    def _head(self) -> str | None:
+        return self._tree.repository.head()
 
     def _used_by(self, module: Definitions, key: Key) -> list[Place]:
         """What a helper uses. Many anchors share one, so it is remembered with the files that were consulted."""
