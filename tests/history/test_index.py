@@ -205,3 +205,13 @@ def test_gc_removes_the_commits_that_no_ref_leads_to_and_changes_no_answer(repo)
     repo.git("reset", "--quiet", "--hard", lost)
     assert found("zanzibar") == ["Mention zanzibar"]
     assert read_history(repo.workspace(), lambda history: history.index.ids([lost]))[lost] > last_id
+
+
+def test_gc_keeps_every_commit_when_a_ref_is_broken(repo):
+    repo.commit({"a.py": "1"}, "First")
+    repo.ingest(mode="keyword")
+    repo.write(".git/refs/heads/broken", "1" * len(repo.git("rev-parse", "HEAD")) + "\n")
+
+    freed = repo.gc()
+
+    assert (freed.commits, [each.partition(":")[0] for each in freed.warnings]) == (0, ["HISTORY_UNAVAILABLE"])

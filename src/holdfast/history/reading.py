@@ -69,7 +69,11 @@ def prune_history(workspace: Workspace) -> tuple[int, int]:
         lost = sorted(indexed - reachable_commits(workspace.repository))
         return len(lost), index.remove(lost, message_terms) if lost else 0
 
-    return using_commits_if_any(workspace.cache_dir, work, workspace.warn, dry_run=workspace.dry_run) or (0, 0)
+    try:
+        return using_commits_if_any(workspace.cache_dir, work, workspace.warn, dry_run=workspace.dry_run) or (0, 0)
+    except GitError as error:
+        workspace.warn("HISTORY_UNAVAILABLE", f"no commit was removed from the index, because {error.message}")
+        return 0, 0
 
 
 def _start(workspace: Workspace, at: str | None) -> str | None:
