@@ -125,7 +125,7 @@ def test_a_really_full_or_read_only_disk_loses_nothing(tmp_path):
     assert all(count["not made"] for count in found["counts"].values())
 
 
-@pytest.mark.parametrize("name", ["hook at a guard", "hook at a read"])
+@pytest.mark.parametrize("name", ["hook at a guard", "hook at a read", "hook at a revert"])
 def test_what_a_hook_failed_to_say_is_said_by_the_next(trial_of, name):
     trial = trial_of(name)
     last_note = max(at for at, (_, path) in enumerate(trial.steps) if "/told-" in path)

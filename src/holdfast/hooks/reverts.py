@@ -30,28 +30,31 @@ def about_reverts(workspace: Workspace, conversation: Conversation, event: Event
     for path in paths if workspace.settings.search.history else ():
         if conversation.knows(_KNOWN + path) or conversation.get(_NONE + path) is not None:
             continue
-        with suppress(OSError, HoldfastError):
-            if line := _about_file(workspace, conversation, event, path):
-                return line
+        try:
+            sha, line = _about_file(workspace, conversation, event, path)
+        except (OSError, HoldfastError):
+            continue
+        if line and conversation.tell(f"revert-{sha}") and conversation.tell(_KNOWN + path):
+            return line
     return ""
 
 
-def _about_file(workspace: Workspace, conversation: Conversation, event: Event, path: str) -> str:
+def _about_file(workspace: Workspace, conversation: Conversation, event: Event, path: str) -> tuple[str, str]:
+    """A revert's id and its line, or two empty texts."""
     if os.path.getsize(workspace.repository.root / path) > _LARGEST_FILE:
-        return ""
+        return "", ""
     source = cache(lambda: _source(workspace, path))
     if not (known := _known(workspace, conversation, path, source)):
-        return ""
+        return "", ""
     from holdfast.history.reverted_code import Site
 
     quoted = list(_texts(event.tool_input))
     here = [sha for sha, *site in known if source().is_edited_at(Site(*site), quoted)]
     if not (new := [sha for sha in here if not conversation.knows(f"revert-{sha}")]):
-        return ""
+        return "", ""
     from holdfast.history.reading import peek_history
 
-    sha, line = peek_history(workspace, lambda history: _line(workspace, history, path, new)) or ("", "")
-    return line if line and conversation.tell(f"revert-{sha}") and conversation.tell(_KNOWN + path) else ""
+    return peek_history(workspace, lambda history: _line(workspace, history, path, new)) or ("", "")
 
 
 def _known(workspace: Workspace, conversation: Conversation, path: str, source: "Callable[[], Source]") -> Known:
