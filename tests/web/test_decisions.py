@@ -145,6 +145,15 @@ def test_a_reason_outlives_the_proposal(repo, client, button, others):
         assert (refused.fields("Reject")["reason"], refused.fields("Reject ticked")["reason"]) == ("", "")
 
 
+def test_a_forgotten_proposal_is_not_named_by_its_id(repo, client):
+    (candidate,) = propose(repo, "Builds use ninja")
+    page = Screen.at(client)
+    repo.forget([candidate.id], yes=True)
+
+    refused = page.press("Reject", reason="Not so.")
+    assert all(text in refused.text for text in ("no longer here", "Not so.")) and needs_no_terminal(refused)
+
+
 @pytest.mark.parametrize("button", ["Approve", "Reject"])
 def test_either_buttons_refusal_keeps_both_the_scope_and_the_reason(repo, client, button):
     (candidate,) = propose(repo, "Builds use ninja")

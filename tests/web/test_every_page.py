@@ -74,6 +74,12 @@ def test_axe_finds_nothing_in_either_theme(tmp_path, serve, tab):
     assert violations(tab) == [], "the inbox, with a note and a tick"
     tab.keys("?")
     assert violations(tab) == [], "the list of keys"
+    tab.keys("Escape", "r")
+    tab.type("Too late.")
+    repo.reject([replacement.id])
+    tab.go("Enter")
+    tab.shows("Too late.", ".left-over")
+    assert violations(tab) == [], "a reason that has no field any more"
 
 
 def test_markup_and_script_stay_text(repo, tab):

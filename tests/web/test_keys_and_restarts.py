@@ -98,6 +98,18 @@ def test_the_editors_scope_takes_the_place_of_the_chosen_one(repo, tab):
     assert shared(repo, candidate)
 
 
+def test_the_key_that_saves_works_again_after_a_conflict(repo, tab):
+    record = add(repo, TITLES[0])
+    tab.open(f"/records/{record.id}/edit")
+    tab.field("body").fill("Mine.")
+    repo.edit(record.id, body="Theirs.")
+    tab.go("Control+Enter")
+    assert shared(repo, record).endswith("Theirs.\n")
+
+    tab.go("Control+Enter")
+    assert shared(repo, record).endswith("Mine.\n")
+
+
 @contextmanager
 def launched(repo, port):
     """`holdfast ui` in a process of its own."""

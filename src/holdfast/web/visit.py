@@ -46,7 +46,7 @@ class Visit:
         assert self.error is not None
         if self.form:
             with suppress(HoldfastError, OSError):  # The stores themselves may be what is wrong.
-                return Wording(self.workspace).refusal(self.error)
+                return Wording(self.workspace).refusal(self.error, [self.name, *self.form.getlist("id")])
         return Refusal(self.error.message, self.error.hint)
 
     @property

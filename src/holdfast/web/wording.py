@@ -1,6 +1,7 @@
 """Refusals and warnings in the page's words: titles for ids, and buttons for flags and commands."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -42,8 +43,13 @@ class Wording:
         self._workspace = workspace
         self._lookup = Lookup(workspace)
 
-    def refusal(self, error: HoldfastError) -> Refusal:
-        """An error, by its reason. One without a reason keeps its message, and the advice that needs no terminal."""
+    def refusal(self, error: HoldfastError, about: Iterable[str] = ()) -> Refusal:
+        """An error, by its reason. One without a reason keeps its message, and the advice that needs no terminal.
+
+        `about` has the ids that the form carried. One that names nothing any more has no title to go by.
+        """
+        if error.code == "NOT_FOUND" and any(f'"{name}"' in error.message for name in about if name):
+            return Refusal("what you had open is no longer here", "it was deleted, or is on another branch.")
         if error.reason:
             return self._of_reason(error.reason)
         sentences = re.split(r"(?<=[.;?]) ", re.sub(r" \(`holdfast [^`]*`\)", "", error.hint))

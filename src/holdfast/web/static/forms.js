@@ -84,7 +84,7 @@ for (const editor of document.querySelectorAll("[data-preview]")) {
   } else if (sessionStorage[draft]) {
     for (const [name, value] of JSON.parse(sessionStorage[draft])) {
       const field = editor.elements[name];
-      if (!field || field.value === value) continue;
+      if (!field || field.value === value || name === "report") continue; // The draft may have answered another.
       field.value = value;
       field.closest("details")?.setAttribute("open", "");
     }

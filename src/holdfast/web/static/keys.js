@@ -90,6 +90,11 @@
       arrive();
     }
     if (event.target.matches(FIELDS)) return inField(event);
+    // After a refusal the focus is on its message, and the editor's keys have to work from there too.
+    const isSave = event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.target.matches("a, button");
+    if (isSave && "listening" in root && !event.repeat) {
+      return document.querySelector(`.editor button[value=${event.shiftKey ? "approve" : "save"}]`)?.click();
+    }
     const withCommand = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     if (withCommand || root.keys === "off") return;
     // A key that is held down may move through the list, but must not decide on what nobody has read.
