@@ -125,13 +125,15 @@ def test_a_really_full_or_read_only_disk_loses_nothing(tmp_path):
     assert all(count["not made"] for count in found["counts"].values())
 
 
-@pytest.mark.parametrize("name", ["hook at a guard", "hook at a read", "hook at a revert"])
-def test_what_a_hook_failed_to_say_is_said_by_the_next(trial_of, name):
+@pytest.mark.parametrize(
+    ("name", "later_note"),
+    [("hook at a guard", "/told-"), ("hook at a read", "/told-doubt-"), ("hook at a revert", "/told-reverts-")],
+)
+def test_what_a_hook_failed_to_say_is_said_by_the_next(trial_of, name, later_note):
     trial = trial_of(name)
-    last_note = max(at for at, (_, path) in enumerate(trial.steps) if "/told-" in path)
     trial.reset()
 
-    failed = trial.scenario.run(trial.world, fault="full", at=last_note)
+    failed = trial.scenario.run(trial.world, fault="full", at=later_note)
 
     assert failed.output == ""
     assert trial.scenario.shows in trial.scenario.run(trial.world).output

@@ -49,7 +49,10 @@ class Run(NamedTuple):
 
 
 def run(arguments, cwd, *, actor="human", fault=None, at=0, sandbox=(), format="json", stdin=""):
-    """Run a command line. The fault strikes at step number `at`. No step may write below the `sandbox` folders."""
+    """Run a command line. No step may write below the `sandbox` folders.
+
+    The fault strikes at step number `at`, or if that is text, at the first step with it in its path.
+    """
     _import_everything()
     with tempfile.TemporaryFile(dir=scratch()) as output, tempfile.TemporaryFile(dir=scratch()) as trace:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -129,6 +132,10 @@ class _Steps:
             raise _error(errno.EROFS, path)
         os.write(self._trace, json.dumps([verb, path]).encode() + b"\n")
         number, self._count = self._count, self._count + 1
+        if isinstance(self._at, str):
+            if self._at not in path:
+                return
+            self._at = number
         if self._fault == "torn" and number == self._at and verb == "open":
             with suppress(OSError):  # The file is made or emptied, and nothing is written to it.
                 os.open(path, flags, 0o600)
