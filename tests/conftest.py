@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,12 @@ def pytest_runtest_setup(item):
         pytest.skip("ONNX Runtime has no build for this Python")
 
 
+def pytest_terminal_summary(terminalreporter):
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", ()))
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"{count} skipped: {reason.removeprefix('Skipped: ')}")
+
+
 @pytest.fixture(autouse=True)
 def home(request, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
@@ -37,7 +44,7 @@ def home(request, tmp_path_factory, monkeypatch):
 def isolate(monkeypatch, home, *, model=False):
     (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n")
     for name in list(os.environ):
-        if name.startswith(("GIT_", "HOLDFAST_", "XDG_")) and name != "HOLDFAST_TEST_ALL":
+        if name.startswith(("GIT_", "HOLDFAST_", "XDG_")) and not name.startswith("HOLDFAST_TEST_"):
             monkeypatch.delenv(name)
     for name in (*HOST_MARKERS, "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)

@@ -30,6 +30,13 @@ from holdfast.ops.feedback import Feedback, feedback
 from holdfast.ops.forget import Forget, forget
 from holdfast.ops.gc import Gc, gc
 from holdfast.ops.history import History, history
+from holdfast.ops.hub_index import HubIndex, hub_index
+from holdfast.ops.hub_query import HubQuery, hub_query
+from holdfast.ops.hub_remove import HubRemove, hub_remove
+from holdfast.ops.hub_status import HubStatus, hub_status
+from holdfast.ops.hub_token_create import HubTokenCreate, hub_token_create
+from holdfast.ops.hub_token_list import HubTokenList, hub_token_list
+from holdfast.ops.hub_token_revoke import HubTokenRevoke, hub_token_revoke
 from holdfast.ops.import_ import Import, import_
 from holdfast.ops.inbox import Inbox, inbox
 from holdfast.ops.ingest import Ingest, ingest
@@ -127,6 +134,14 @@ class Holdfast:
     sync = method(Sync, sync)
     import_ = method(Import, import_)
     export = method(Export, export)
+
+    hub_index = method(HubIndex, hub_index)
+    hub_query = method(HubQuery, hub_query)
+    hub_remove = method(HubRemove, hub_remove)
+    hub_status = method(HubStatus, hub_status)
+    hub_token_create = method(HubTokenCreate, hub_token_create)
+    hub_token_list = method(HubTokenList, hub_token_list)
+    hub_token_revoke = method(HubTokenRevoke, hub_token_revoke)
 
     install = method(Install, install)
     uninstall = method(Uninstall, uninstall)

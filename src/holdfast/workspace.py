@@ -18,6 +18,7 @@ from holdfast.store.control import Control
 from holdfast.store.places import Store, global_home, safe_path
 
 if TYPE_CHECKING:
+    from holdfast.model.attachments import Attachment
     from holdfast.model.settings import Settings
     from holdfast.store.attached_stores import AttachedStores
     from holdfast.store.changes import Change
@@ -176,10 +177,15 @@ class Workspace:
 
     @cached_property
     def _attached_stores(self) -> list[Store]:
+        return self.attachments.stores() if self.settings.attach or self._has_attached() else []
+
+    def hubs(self) -> "list[Attachment]":
+        """The hubs that this user has attached. Settings alone name none."""
+        return self.attachments.hubs() if self._has_attached() else []
+
+    def _has_attached(self) -> bool:
         git_dirs = (self.cache_dir.parent.parent, self.global_root / ".git")
-        if not self.settings.attach and not any(os.path.exists(each / "holdfast" / "attached") for each in git_dirs):
-            return []
-        return self.attachments.stores()
+        return any(os.path.exists(each / "holdfast" / "attached") for each in git_dirs)
 
     @property
     def attachments(self) -> "AttachedStores":

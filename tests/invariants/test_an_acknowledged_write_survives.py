@@ -36,6 +36,7 @@ def step_after(trial, renamed):
 
 def test_every_writing_command_has_a_scenario():
     writers = [name for name in command_names() if lookup(name).effect is Effect.WRITE]
+    writers = [name for name in writers if not name.startswith("hub ")]  # See tests/hub/test_failures.py.
     writers.remove("demo")  # It writes only a scratch repository of its own.
 
     assert [

@@ -151,7 +151,7 @@ def leaks(output, name, request):
 
 
 def reading_commands():
-    operations = {name: lookup(name) for name in command_names()}
+    operations = {name: lookup(name) for name in command_names() if not name.startswith("hub ")}  # See tests/hub.
     reading = [name for name, each in operations.items() if each.effect is Effect.READ and each.actors == EVERYONE]
     return [*reading, *ALSO_READ]
 

@@ -8,9 +8,10 @@ _BASH = """\
 _holdfast() {{
     local current=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD-1]}} command= words=
     if [ "$COMP_CWORD" -gt 1 ]; then command=${{COMP_WORDS[1]}}; fi
-    if [ "$COMP_CWORD" -gt 2 ]; then
-        case "$command ${{COMP_WORDS[2]}}" in {pairs}) command="$command ${{COMP_WORDS[2]}}" ;; esac
-    fi
+    local at
+    for ((at = 2; at < COMP_CWORD; at++)); do
+        case "$command ${{COMP_WORDS[at]}}" in {pairs}) command="$command ${{COMP_WORDS[at]}}" ;; *) break ;; esac
+    done
     case "$command:$previous" in
 {cases}
     esac
@@ -44,9 +45,10 @@ def _vocabulary() -> tuple[dict[str, list[str]], dict[tuple[str, str], list[str]
             words += option.choices if option.positional else option.flags[:1]
             if not option.positional and not option.is_switch:
                 values[name, option.flags[0]] = option.choices
-        first, _, second = name.partition(" ")
-        if second:
-            following.setdefault(first, []).append(second)
+        parts = name.split()
+        for length in range(1, len(parts)):
+            if parts[length] not in (earlier := following.setdefault(" ".join(parts[:length]), [])):
+                earlier.append(parts[length])
     return following, values
 
 

@@ -11,7 +11,7 @@ from holdfast.cli.output import Output, use_utf8
 from holdfast.cli.prepare import prepare
 from holdfast.cli.progress import ProgressBar
 from holdfast.model.actor import detect_actor
-from holdfast.model.errors import HoldfastError, did_you_mean, io_error
+from holdfast.model.errors import HoldfastError, as_holdfast_error, did_you_mean, io_error
 from holdfast.model.requests import Result
 from holdfast.model.text import decode
 from holdfast.model.validation import parse
@@ -42,17 +42,12 @@ def _reported(words: list[str]) -> int:
     output = Output(_format_in(words))
     try:
         return _run(words, output)
-    except HoldfastError as error:
-        return output.failed(error)
     except BrokenPipeError:
         raise
-    except OSError as error:
-        return output.failed(io_error(error))
     except Exception as error:
-        if os.environ.get("HOLDFAST_DEBUG"):
+        if os.environ.get("HOLDFAST_DEBUG") and not isinstance(error, (HoldfastError, OSError)):
             raise
-        hint = "this is a fault in Holdfast. Run it again with HOLDFAST_DEBUG=1, and report what that prints."
-        return output.failed(HoldfastError("INTERNAL_ERROR", f"unexpected {type(error).__name__}", hint))
+        return output.failed(as_holdfast_error(error))
 
 
 def _run(words: list[str], output: Output) -> int:

@@ -47,7 +47,7 @@ def help_for(words: list[str]) -> str:
     try:
         name, operation, _ = commands.find(words)
     except HoldfastError:
-        if words not in (["memory"], ["context"]):
+        if words not in (["memory"], ["context"], ["hub"], ["hub", "token"]):
             raise
         return _overview()
     return _command_help(name, operation)
@@ -90,7 +90,7 @@ def aliases(name: str) -> list[str]:
 def _overview() -> str:
     sections = [_OPENING]
     for title, group in commands.groups():
-        sections.append(f"## {title}\n" + _columns([(name, each.summary) for name, each in group.items()], 14))
+        sections.append(f"## {title}\n" + _columns([(name, each.summary) for name, each in group.items()], 16))
     return "\n\n".join(sections)
 
 

@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from holdfast.hub.requests import Address
+from holdfast.model.hits import Mode
 from holdfast.model.requests import Positional, Request, Result
 from holdfast.model.shape import Between, Doc
 from holdfast.ops.operation import PEOPLE, PEOPLE_PRESENT, Effect, operation
@@ -35,6 +37,26 @@ def ui(workspace: Workspace, request: Ui) -> Printed:
     from holdfast.web.server import serve
 
     serve(workspace.cwd, port=request.port, open_browser=request.open)
+    return Printed()
+
+
+class HubServe(Request):
+    db: Address = None
+    host: Annotated[str, Doc("The address to listen on. Put TLS in front of any but loopback.")] = "127.0.0.1"
+    port: Annotated[int, Between(0, 65535), Doc("The port. 0 picks a free one.")] = 7412
+    mode: Annotated[Mode, Doc("`auto` loads the model if it can, `hybrid` insists, and `keyword` does not.")] = "auto"
+    connections: Annotated[int, Between(1, 64), Doc("Requests at work at once, each with a database connection.")] = 4
+    rate_limit: Annotated[int, Between(1), Doc("Requests a minute for each token, on this replica.")] = 600
+
+
+@operation(effect=Effect.READ, example="holdfast hub serve --db postgresql:///hub --port 7412")
+def hub_serve(workspace: Workspace, request: HubServe) -> Printed:
+    """Serve a hub over MCP and a JSON API, to bearer tokens. Run as many replicas as you need."""
+    from holdfast.hub.database import address_of
+    from holdfast.hub_server.serving import serve
+
+    options = request.values()
+    serve(workspace, address_of(options.pop("db")), **options)
     return Printed()
 
 

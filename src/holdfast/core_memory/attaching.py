@@ -12,6 +12,7 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.paths import inside
 from holdfast.model.shape import Shape
 from holdfast.store.attached import Attached
+from holdfast.store.hub_tokens import HubTokens
 from holdfast.store.locks import locked
 from holdfast.workspace import Workspace
 
@@ -26,18 +27,21 @@ class ShownAttachment(Shape):
     folder: str | None = None
     ref: str | None = None
     commit: str | None = None
+    hub: bool | None = None
 
     def line(self) -> str:
         """The attachment as one item of a list."""
         if self.status == "offered":
             return f"- {self.source} (named in the settings; `holdfast attach SOURCE` accepts it)"
         notes = [self.status, self.scope, self.folder, self.ref, self.commit and f"at {self.commit[:8]}"]
+        notes += ["a hub"] if self.hub else []
         return f"- {f'`{self.name}` ' if self.name else ''}{self.source} ({', '.join(filter(None, notes))})"
 
 
 def shown_attachment(scope: str, attachment: Attachment) -> ShownAttachment:
     """An accepted attachment as results give it."""
-    return ShownAttachment(status="attached", scope=scope, **attachment.values())
+    shown = ShownAttachment(status="attached", scope=scope, **attachment.values())
+    return shown.replace(hub=bool(attachment.hub) or None)
 
 
 def add_attachment(
@@ -48,8 +52,14 @@ def add_attachment(
     folder: str | None = None,
     ref: str | None = None,
     scope: str | None = None,
+    token: str | None = None,
 ) -> ShownAttachment:
-    """Attach a source, or fetch an attached one again. Options left out keep their earlier values."""
+    """Attach a source, or fetch an attached one again. Options left out keep their earlier values.
+
+    `token` is used only if the source is a hub.
+    """
+    from holdfast.core_memory.hub_attaching import load_hub, names_a_hub
+
     source = absolute(given, workspace.cwd)
     known = [(scope, each) for scope, each in workspace.attachments.accepted() if each.is_named(given, source)]
     with _changing(workspace, scope or next((where for where, _ in known), None)) as (scope, attached):
@@ -59,7 +69,13 @@ def add_attachment(
         place = earlier.folder if earlier else None
         if folder:
             place = "" if folder == "." else inside(folder, "folder")
-        attachment = load_source(workspace, attached, wanted, place)
+        if not (wanted.hub if earlier else not (folder or ref) and names_a_hub(source)):
+            attachment = load_source(workspace, attached, wanted, place)
+        elif folder or ref:
+            raise HoldfastError("INVALID_INPUT", "a hub has no folder or ref", "leave out --folder and --ref.")
+        else:  # Each attachment has a token file of its own, which `detach` deletes.
+            own = wanted if earlier in present.accepted else wanted.replace(hub=None)
+            attachment = load_hub(workspace, own, token, wanted.hub)
         if not workspace.dry_run:
             others = [each for each in present.accepted if each.source != attachment.source]
             declined = [each for each in present.declined if each != attachment.source]
@@ -107,4 +123,6 @@ def remove_attachment(workspace: Workspace, scope: str | None, source: str) -> N
         # Remembered, or the settings would offer it again at once.
         declined = [*present.declined, *[source] * (source in workspace.attachments.named_in_settings())]
         if not workspace.dry_run:
+            for token in (each.hub for each in present.accepted if each.source == source and each.hub):
+                HubTokens(workspace.global_root).save(token, None)
             attached.save(present.replace(accepted=others, declined=declined))

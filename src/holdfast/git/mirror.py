@@ -1,4 +1,4 @@
-"""A private bare repository in which `sync` does all its work. Deleting it loses nothing."""
+"""A private bare repository for `sync`, `attach` and the hub. Deleting it loses nothing."""
 
 import hashlib
 import os
@@ -34,17 +34,17 @@ class Mirror(Repository):
 
     def prepare(self) -> None:
         """Create the mirror, or clean up after a run that was killed."""
-        if (self.root / _READY).exists():
+        if (self.git_dir / _READY).exists():
             clear_stale_locks(self.root)
             return
         self.discard()
         self.root.mkdir(parents=True)
         git(self.root, "init", "--quiet", "--bare", "--template=", f"--object-format={self.algorithm}", ".git")
-        (self.root / _READY).touch()
+        (self.git_dir / _READY).touch()
 
     def discard(self) -> None:
         """Delete it."""
-        (self.root / _READY).unlink(missing_ok=True)
+        (self.git_dir / _READY).unlink(missing_ok=True)
         if os.name == "nt":  # It cannot delete git's read-only objects.
             for path in self.root.rglob("*"):
                 path.chmod(stat.S_IRWXU)

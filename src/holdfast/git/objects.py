@@ -17,6 +17,13 @@ def tree(repository: Repository, commit: str, folder: str = "") -> dict[str, str
     return {path: head.rpartition(" ")[2] for head, path in entries}
 
 
+def file_sizes(repository: Repository, commit: str) -> dict[str, int]:
+    """The size of each regular file in a commit, by path."""
+    listing = names(repository.git("ls-tree", "-r", "-z", "--long", commit))
+    entries = (entry.split("\t", 1) for entry in listing if entry.startswith("100"))
+    return {path: int(head.split()[3]) for head, path in entries}
+
+
 def sizes(repository: Repository, blob_ids: Iterable[str], kind: bytes = b"blob") -> dict[str, int]:
     """The size of each object of that kind that this clone has, by id. A blob may also be named as `COMMIT:PATH`."""
     asked = _lines(blob_ids)

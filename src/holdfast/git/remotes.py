@@ -21,6 +21,12 @@ def remote_url(root: Path, name: str) -> str | None:
     return absolute(url, root) if url else None
 
 
+def remote_urls(root: Path) -> list[str]:
+    """Every address of every remote."""
+    lines = (git_line(root, "remote", "--verbose") or "").splitlines()
+    return list(dict.fromkeys(absolute(line.partition("\t")[2].rpartition(" (")[0], root) for line in lines))
+
+
 def absolute(url: str, folder: Path) -> str:
     """The address, with a relative path made absolute."""
     return os.path.realpath(folder / os.path.expanduser(url)) if _is_path(url) else url
@@ -46,6 +52,13 @@ def without_credentials(text: str) -> str:
 def same_place(one: str, other: str) -> bool:
     """Whether two addresses name one repository, as its SSH and HTTPS addresses do."""
     return _place(one) == _place(other)
+
+
+def address_digest(url: str) -> str:
+    """Equal for addresses of one repository. A clone sends it to a hub, to be spared hits from its own project."""
+    from hashlib import sha256
+
+    return sha256(os.fsencode(_place(url))).hexdigest()[:16]
 
 
 def _place(url: str) -> str:

@@ -44,6 +44,11 @@ class File(NamedTuple):
         return self.path.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
+def blob_in(key: bytes) -> str:
+    """The blob that a `File.key` names."""
+    return key.split(b"\0")[-2].decode()
+
+
 class Build:
     """The files of one corpus."""
 

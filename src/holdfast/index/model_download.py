@@ -95,7 +95,7 @@ def _fetch_model(name: str, progress: Progress) -> Path:
 
 
 def _unavailable(name: str, reason: str) -> HoldfastError:
-    hint = "run `holdfast ingest` when the hub can be reached, or set search.model to a folder. `--mode keyword` works."
+    hint = "run `holdfast ingest` when you are online, or set search.model to a folder. `--mode keyword` works."
     return HoldfastError("MODEL_UNAVAILABLE", f"the model {name} could not be fetched: {reason}", hint)
 
 

@@ -1,7 +1,6 @@
 """The MCP server on stdio, in both eras of the protocol."""
 
 import asyncio
-import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,19 +14,16 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from holdfast.hosts.guidance import READ_ONLY_INSTRUCTIONS, SERVER_INSTRUCTIONS
-from holdfast.hosts.registry import all_hosts
 from holdfast.index.caches import Caches
 from holdfast.mcp.background import Upkeep, when_orphaned
 from holdfast.mcp.draining import drained
+from holdfast.mcp.replies import HOST_CLIENTS, client_of, error_reply, result_reply, well_formed
 from holdfast.mcp.tools import TOOLS, Tool, offered_tool, offered_tools
 from holdfast.model.actor import agent
 from holdfast.model.errors import HoldfastError, io_error
 from holdfast.model.requests import Result
 from holdfast.model.version import VERSION
 from holdfast.workspace import Workspace
-
-# The names that agent hosts give themselves, and the actor that each is.
-_HOST_CLIENTS = {client: host.actor for host in all_hosts().values() for client in host.mcp_clients}
 
 
 def serve(cwd: Path, *, read_only: bool = False) -> NoReturn:
@@ -72,38 +68,22 @@ class _Session:
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        greeting = context.session.client_params
-        client = greeting.client_info.name if greeting else "mcp"
+        client = client_of(context)
         try:
             tool = offered_tool(params.name, read_only=self._read_only)
             result = await asyncio.wrap_future(self._worker.submit(self._answer, tool, params.arguments or {}, client))
         except HoldfastError as error:
             if all(tool.name != params.name for tool in TOOLS):
-                raise MCPError(types.INVALID_PARAMS, _well_formed(f"{error}; {error.hint}")) from None
-            return _reply(f"error: {error}\nhint: {error.hint}", {"error": error.to_json()}, client, failed=True)
-        text = "\n".join([result.text(), *(f"warning: {warning}" for warning in result.warnings)])
-        return _reply(text, result.to_json(), client, failed=False)
+                raise MCPError(types.INVALID_PARAMS, well_formed(f"{error}; {error.hint}")) from None
+            return error_reply(error, client)
+        return result_reply(result, client)
 
     def _answer(self, tool: Tool, arguments: dict[str, Any], client: str) -> Result:
         with self._upkeep.paused():
             try:
-                return tool.call(self._workspace(_HOST_CLIENTS.get(client, client)), arguments)
+                return tool.call(self._workspace(HOST_CLIENTS.get(client, client)), arguments)
             except OSError as error:
                 raise io_error(error) from error
 
     def _workspace(self, actor_name: str | None = None) -> Workspace:
         return Workspace(self._cwd, agent(actor_name), caches=self._caches)
-
-
-def _reply(text: str, data: dict[str, Any], client: str, *, failed: bool) -> types.CallToolResult:
-    """Markdown, and for a program the data too. A host would show its model the data instead, past any budget."""
-    content = types.TextContent(type="text", text=_well_formed(text))
-    if client in _HOST_CLIENTS:
-        return types.CallToolResult(content=[content], is_error=failed)
-    structured = json.loads(_well_formed(json.dumps(data, ensure_ascii=False)))
-    return types.CallToolResult(content=[content], structured_content=structured, is_error=failed)
-
-
-def _well_formed(text: str) -> str:
-    # A file name that is not UTF-8 would otherwise stop the SDK's writer, and the server with it.
-    return text.encode("utf-8", "replace").decode()

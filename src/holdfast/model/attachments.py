@@ -6,12 +6,17 @@ from holdfast.model.errors import HoldfastError
 from holdfast.model.shape import Shape
 
 PROTOCOLS = ("https", "http", "ssh", "git", "file")
+HUB_SERVICE = "holdfast-hub"
+"""How a hub names itself at `/health`, which tells its address from a git repository's."""
+HUB_TOKEN_PREFIX = "hfhub_"
+TOKEN_VARIABLE = "HOLDFAST_HUB_TOKEN"
 
 
 class Attachment(Shape):
     """A source that this user has accepted. `folder` is the store's place in it.
 
-    A git source is read from a copy of `commit`; a folder has none, and is read where it is.
+    A git source is read from a copy of `commit`; a folder has none, and is read where it is. A hub is asked at each
+    search, and `hub` names the file that has its token.
     """
 
     name: str
@@ -19,6 +24,7 @@ class Attachment(Shape):
     folder: str = ""
     ref: str | None = None
     commit: str | None = None
+    hub: str | None = None
 
     def is_named(self, name: str, source: str) -> bool:
         """Whether it has this name or this source."""

@@ -27,6 +27,7 @@ Code = Literal[
     "MODEL_UNAVAILABLE",
     "FORMAT_UNSUPPORTED",
     "REMOTE_UNAVAILABLE",
+    "DATABASE_UNAVAILABLE",
     "IO_ERROR",
     "INTERNAL_ERROR",
 ]
@@ -122,6 +123,16 @@ def io_error(error: OSError) -> HoldfastError:
         f"{place}{error.strerror or error}",
         "check the path, its permissions and the free disk space, then run the command again.",
     )
+
+
+def as_holdfast_error(error: Exception) -> HoldfastError:
+    """Any failure, as it is told to a user."""
+    if isinstance(error, HoldfastError):
+        return error
+    if isinstance(error, OSError):
+        return io_error(error)
+    hint = "this is a fault in Holdfast. Run it again with HOLDFAST_DEBUG=1, and report what that prints."
+    return HoldfastError("INTERNAL_ERROR", f"unexpected {type(error).__name__}", hint)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -76,6 +76,8 @@ class Hit(Shape):
     package: Annotated[str | None, Doc("In a monorepo: the folder of the package that the record is about.")] = None
     successor: Annotated[str | None, Doc("What replaced the document: a path, or its own words for it.")] = None
     also_in: Annotated[list[str] | None, Doc("Other documents that have the same passage.")] = None
+    repository: Annotated[str | None, Doc("For a hit from a hub: the repository that it is in and about.")] = None
+    commit: Annotated[str | None, Doc("For a hit from a hub: the commit that has its text.")] = None
 
     def viewed(self, view: View) -> Hit:
         """The hit with no more detail than the view has."""
@@ -105,6 +107,7 @@ class Hit(Shape):
         labels = [
             name,
             None if self.scope == "project" else self.scope,
+            self.repository and f"repository `{one_line(self.repository, 100)}`",
             self.package and f"in `{one_line(self.package, 80)}`",
             self._status_label(),
             "uncommitted" if self.uncommitted and self.scope == "project" else None,

@@ -96,5 +96,5 @@ def _class_expression(piece: str) -> str:
 
 
 def cited_path(citation: str) -> str:
-    """The Markdown file that a hit's citation names, such as `a.md` for `a.md:4-9@3f2a9c1`. Other text is kept."""
-    return re.sub(r"(?i)(?<=\.md):\d+(?:-\d+)?(?:@[0-9a-f]+)?$", "", citation)
+    """The file that a hit's citation names, such as `a.md` for `a.md:4-9@3f2a9c1`. Other text is kept."""
+    return re.sub(r"(?i)(\.[a-z]+)(?::\d+(?:-\d+)?(?:@[0-9a-f]+)?|@[0-9a-f]{7})$", r"\1", citation)

@@ -126,6 +126,7 @@ RULES = (
     _issued("a GitHub token", "ghp_|gho_|ghu_|ghs_|ghr_", _ALNUM + "{30,}+"),
     _issued("a GitHub token", "github_pat_", r"(?:[A-Za-z0-9]|\\?_|(?!)){40,}+"),
     _issued("a GitLab token", "glpat-|glrt-|gldt-|glptt-", _WORD + "{20,}+"),
+    _issued("a Holdfast hub token", "hfhub_", "[0-9a-f]{64}"),
     _issued("a Slack token", "xox", r"[abeoprs]-\d[A-Za-z0-9-]{15,}+"),
     _issued("a Slack token", "xapp-", r"\d-[A-Za-z0-9-]{20,}+"),
     _issued("a Slack webhook", "hooks.slack.com/", r"(?:services|workflows|triggers)/([A-Za-z0-9/]{36,}+)"),

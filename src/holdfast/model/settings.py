@@ -30,13 +30,16 @@ class SearchSettings(Shape):
     strictness: Annotated[
         float, Between(0.1, 2), Doc("Scales the evidence that a search needs. With more, it abstains more often.")
     ] = 1.0
-    model: Annotated[str, Doc("The embedding model: a hub name or a folder.")] = DEFAULT_MODEL
+    model: Annotated[str, Doc("The embedding model: its Hugging Face name or a folder.")] = DEFAULT_MODEL
     pooling: Annotated[
         Literal["auto", "mean", "cls"], Doc("How token vectors become one. `auto` follows the model's own files.")
     ] = "auto"
     query_prefix: Annotated[str | None, Doc("What the model expects before a query, such as `query:`.")] = None
     passage_prefix: Annotated[str | None, Doc("What the model expects before a passage, such as `passage:`.")] = None
     history: Annotated[bool, Doc("Index commit messages, and answer with past commits and likely files.")] = True
+    hub_timeout: Annotated[
+        float, Between(0.1, 30), UserOnly(), Doc("The seconds that a search waits for an attached hub.")
+    ] = 1.5
 
 
 class CoreSettings(Shape):
@@ -79,7 +82,7 @@ class Settings(Shape):
         Literal["inbox", "merge"],
         Doc("Where an agent's project records are reviewed: in the inbox, or in the pull request."),
     ] = "inbox"
-    attach: Annotated[list[str], Doc("Folders or git addresses to read, once each user has accepted them.")] = []
+    attach: Annotated[list[str], Doc("Folders, git addresses or hubs to read, once each user has accepted them.")] = []
     memory: MemorySettings = MemorySettings()
     search: SearchSettings = SearchSettings()
     core: CoreSettings = CoreSettings()

@@ -32,6 +32,15 @@ GROUPS = {
     "Core memory": ("core", "core read", "core write", "core index", "core check", "attach", "detach"),
     "History": ("log", "undo"),
     "Sharing": ("sync", "import", "export"),
+    "Hub": (
+        "hub index",
+        "hub status",
+        "hub remove",
+        "hub query",
+        "hub token create",
+        "hub token list",
+        "hub token revoke",
+    ),
     "Agent hosts": ("install", "uninstall"),
     "Set-up and upkeep": ("init", "status", "doctor", "config", "describe", "gc", "demo"),
 }

@@ -52,7 +52,7 @@ def context_pack(workspace: Workspace, request: ContextPack) -> ContextPackResul
         from holdfast.search.requests import Search
 
         search = Search([request.goal], most_hits(budget), request.mode, request.abstain)
-        found = find(workspace, search, at=request.at, ingest=request.ingest)
+        found = find(workspace, search, at=request.at, ingest=request.ingest, hubs=True)
     at = found.snapshot.resolved_sha
     past = precedents(workspace, request.goal, at, abstain=request.abstain, ingest=request.ingest)
     workspace.warn_of(found.replace(abstained=found.abstained and not past.commits).notices())

@@ -71,7 +71,7 @@ def query(workspace: Workspace, request: Query) -> QueryResult:
 
         filters = Filters(request.kinds, request.tags, request.paths, list(request.scopes), list(request.statuses))
         search = Search([request.query], request.top_k, request.mode, request.abstain, filters, request.explain)
-        found = find(workspace, search, at=request.at, ingest=request.ingest)
+        found = find(workspace, search, at=request.at, ingest=request.ingest, hubs=True)
     snapshot = found.snapshot
     at = snapshot.resolved_sha if filters == Filters() else None
     past = precedents(workspace, request.query, at, abstain=request.abstain, ingest=request.ingest, files=False)

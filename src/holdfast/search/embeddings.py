@@ -91,7 +91,7 @@ def model_folder(workspace: Workspace, *, fetch: bool, insist: bool = False) -> 
         message = f"the project's settings name the model {shown}, which is not in the repository or already fetched"
         hint = "if you trust it, choose it yourself with `holdfast config search.model NAME --scope local`."
     elif not model_download.is_hub_name(name):
-        message = f"{shown} is neither a hub name nor a folder with a model"
+        message = f"{shown} is neither a Hugging Face name nor a folder with a model"
         hint = "set search.model to OWNER/MODEL, or to a folder that has tokenizer.json and model.onnx."
     elif fetch:
         return model_download.download(name, workspace.progress, insist=insist)

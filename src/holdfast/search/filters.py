@@ -1,6 +1,7 @@
 """Which documents a search's filters rule out. They apply before ranking, so they never empty the top of the list."""
 
 import json
+from collections.abc import Callable
 
 from holdfast.index.snapshot import SnapshotIndex
 from holdfast.model.hits import Filters
@@ -17,17 +18,25 @@ def ruled_out(index: SnapshotIndex, filters: Filters) -> set[int]:
     elif filters.origin == "document":
         failed.update(range(corpus.records))
     if filters.kinds or filters.tags or filters.paths or filters.scopes:
-        kinds, tags = set(map(_kind, filters.kinds)), set(map(str.casefold, filters.tags))
-        paths = Globs(filters.paths) if filters.paths else None
-        failed.update(
-            place
-            for place, entry in enumerate(index.entries(range(len(corpus.documents))))
-            if (kinds and _kind(entry.kind) not in kinds)
-            or (tags and not tags <= set(map(str.casefold, json.loads(entry.tags or "[]"))))
-            or (filters.scopes and entry.store.partition(":")[0] not in filters.scopes)
-            or (paths is not None and not paths.matches(entry.path))
-        )
+        passes, entries = passing(filters), enumerate(index.entries(range(len(corpus.documents))))
+        failed.update(place for place, entry in entries if not passes(entry.store, entry.path, entry.kind, entry.tags))
     return failed
+
+
+def passing(filters: Filters) -> Callable[[str, str, str, str], bool]:
+    """Whether a file passes the filters, given its `Entry`'s store, path, kind and tags."""
+    kinds, wanted = set(map(_kind, filters.kinds)), set(map(str.casefold, filters.tags))
+    paths = Globs(filters.paths) if filters.paths else None
+
+    def passes(store: str, path: str, kind: str, tags: str) -> bool:
+        return (
+            (not kinds or _kind(kind) in kinds)
+            and (not wanted or wanted <= set(map(str.casefold, json.loads(tags or "[]"))))
+            and (not filters.scopes or store.partition(":")[0] in filters.scopes)
+            and (paths is None or paths.matches(path))
+        )
+
+    return passes
 
 
 def _kind(name: str) -> str:

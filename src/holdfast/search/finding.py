@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from holdfast.git.status import differences
 from holdfast.index.contents import Added, store_name
@@ -19,9 +20,12 @@ from holdfast.search.searcher import Searcher
 from holdfast.search.snapshots import file_problems, read_snapshot
 from holdfast.workspace import Workspace
 
+if TYPE_CHECKING:
+    from holdfast.search.hubs import HubSearches
+
 
 class Found(Answer):
-    """An answer and its commit. `gaps` name the files left out, and say why the model was not used."""
+    """An answer and its commit. `gaps` name the files left out, and say why the model or a hub was not used."""
 
     snapshot: Snapshot
     documents: int
@@ -32,18 +36,49 @@ class Found(Answer):
 
 
 def find(
-    workspace: Workspace, search: Search, *, at: str | None = None, ingest: bool = True, unborn: bool = False
+    workspace: Workspace,
+    search: Search,
+    *,
+    at: str | None = None,
+    ingest: bool = True,
+    unborn: bool = False,
+    hubs: bool = False,
 ) -> Found:
-    """Search one commit exactly, or fail. `unborn` searches the worktree of a branch that has no commit yet."""
+    """Search one commit exactly, or fail. `unborn` searches the worktree of a branch that has no commit yet.
+
+    `hubs` adds the hits of attached hubs, which sends them the search.
+    """
     with looking_ahead(workspace):
+        asked = _ask_hubs(workspace, search) if hubs and at is None else None
         if search.mode != "keyword" and workspace.caches.embedder.held:
             from holdfast.search.embeddings import embed_early
 
             embed_early(workspace.caches.embedder.held[1], search.texts)
-        return read_snapshot(workspace, partial(_search, workspace, search, at), at=at, ingest=ingest, unborn=unborn)
+        work = partial(_search, workspace, search, at, asked)
+        return read_snapshot(workspace, work, at=at, ingest=ingest, unborn=unborn)
 
 
-def _search(workspace: Workspace, search: Search, at: str | None, index: SqliteSnapshot, sources: Sources) -> Found:
+def _ask_hubs(workspace: Workspace, search: Search) -> "HubSearches | None":
+    """Send the search, unless a filter rules hubs out. They have only what is current, and other projects' paths."""
+    filters = search.filters
+    wants_current = not filters.statuses or {"active", "all"}.intersection(filters.statuses)
+    if filters.paths or not wants_current or "attached" not in (filters.scopes or ["attached"]):
+        return None
+    if not (search.texts and search.top_k and (hubs := workspace.hubs())):
+        return None
+    from holdfast.search.hubs import HubSearches
+
+    return HubSearches(workspace, hubs, search)
+
+
+def _search(
+    workspace: Workspace,
+    search: Search,
+    at: str | None,
+    hubs: "HubSearches | None",
+    index: SqliteSnapshot,
+    sources: Sources,
+) -> Found:
     vectors, no_model = None, None
     if search.mode != "keyword":
         from holdfast.search.embeddings import vectors_for
@@ -54,11 +89,15 @@ def _search(workspace: Workspace, search: Search, at: str | None, index: SqliteS
     searcher = searcher_of(workspace, index, sources)
     strictness, known = workspace.settings.search.strictness, _known(workspace, search, index, sources)
     answer = searcher.search(search, annotate, strictness=strictness, similarity=vectors, known=known)
+    gaps = [*file_problems(workspace, index.corpus), *([no_model] if no_model else [])]
+    if hubs:
+        answer, notices = hubs.merged(answer, lambda record: bool(index.versions_of("project", record)))
+        gaps += notices
     return Found(
         **answer.values(),
         snapshot=described(workspace, at, sources.commit, dirty=sources.dirty if sources.overlaid else None),
         documents=len(index.corpus.documents),
-        gaps=[*file_problems(workspace, index.corpus), *([no_model] if no_model else [])],
+        gaps=gaps,
     )
 
 

@@ -71,7 +71,7 @@ class Ranker:
         return ranked, max(relevant, len(ranked)) if len(ranked) > wanted else len(ranked)
 
     def _rank_one(self, question: Question, wanted: int, bar: float) -> tuple[list[Scored], int]:
-        size = max(_POOL, 6 * wanted)
+        size = pool_size(wanted)
         words = KeywordScores(self._index, question, self._weights)
         pool, near = words.leaders(size, self._hidden)
         vectors = self._vectors
@@ -166,6 +166,11 @@ class Ranker:
             elif taken[source] == 2 and document >= self._corpus.records:
                 chosen.append(scored.scaled(SECOND_PASSAGE, "second passage"))
         return best_first(chosen)
+
+
+def pool_size(wanted: int) -> int:
+    """How many passages keywords put forward for so many hits. Meaning adds half as many."""
+    return max(_POOL, 6 * wanted)
 
 
 def best_first(found: list[Scored]) -> list[Scored]:

@@ -33,7 +33,7 @@ def governing_code(workspace: Workspace, records: list[Record], asked: Target) -
         ranks = [
             (rank, state.now or state.target)
             for state in found.anchors
-            for place in _places(state)
+            for place in places_of(state)
             if (rank := closeness(place, asked, file))
         ] + _applying(record, [asked])
         ranked += [(*min(ranks), record, found)] if ranks else []
@@ -49,7 +49,7 @@ def _applying(record: Record, asked: Iterable[Target]) -> list[tuple[Closeness, 
     return [(rank, pattern) for rank, pattern in pairs if rank]
 
 
-def _places(state: AnchorState) -> Iterable[Target]:
+def places_of(state: AnchorState) -> Iterable[Target]:
     """Where code is, and where it was. Old line numbers now hold other code."""
     was = parse_target(state.target)
     if state.now is None:

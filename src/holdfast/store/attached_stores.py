@@ -55,6 +55,8 @@ class AttachedStores:
             self._warn("ATTACHMENT_NOT_ACCEPTED", f"the settings name {named}, which is not in use; {advice}")
         lists, stores = self.lists(), dict[tuple[str, str], Store]()
         for scope, attachment in self.accepted():
+            if attachment.hub:
+                continue
             try:
                 store = lists[scope].store(attachment)
             except HoldfastError as error:
@@ -63,6 +65,10 @@ class AttachedStores:
             if not self.is_own(store):
                 stores.setdefault((attachment.source, attachment.folder), store)
         return sorted(stores.values(), key=lambda store: store.label or "")
+
+    def hubs(self) -> list[Attachment]:
+        """The accepted hubs. Of two attachments of one, this clone's counts."""
+        return list({each.source: each for _, each in reversed(self.accepted()) if each.hub}.values())
 
     def is_own(self, store: Store) -> bool:
         """Whether a store is one that is read anyway, as when a project's store is attached for every project."""

@@ -94,7 +94,7 @@ def local_hits(workspace: Workspace, search: Search, beside: list[Hit]) -> list[
 
 def _with_hits(workspace: Workspace, packet: Packet, search: Search, *, ingest: bool) -> tuple[Packet, bool]:
     try:
-        found = find(workspace, search, ingest=ingest)
+        found = find(workspace, search, ingest=ingest, hubs=True)
     except (HoldfastError, OSError) as error:
         cause = error if isinstance(error, HoldfastError) else io_error(error)
         if cause.code != "NOT_A_REPOSITORY":
@@ -144,6 +144,6 @@ def _with_decision_records(packet: Packet) -> Packet:
     records = {
         hit.id: RelatedDecision(hit.id, hit.title or hit.section_title, hit.excerpt or hit.text or "", path=hit.path)
         for hit in reversed(packet.retrieved_hits)
-        if hit.id and hit.kind == "decision" and hit.standing != "refuted"
+        if hit.id and hit.kind == "decision" and hit.standing != "refuted" and not hit.repository
     }
     return packet.replace(related_decisions=[*packet.related_decisions, *reversed(records.values())])

@@ -1,0 +1,1 @@
+"""The hub: one index of many repositories' default branches, in PostgreSQL. Only `database` imports its driver."""
