@@ -139,3 +139,14 @@ def test_only_a_person_closes_a_report_and_only_with_its_record(repo):
     assert [each.id for each in repo.inbox().records] == [report.id]
     assert repo.supersede(old.id, body="No.", report=report.id).warnings == []
     assert repo.inbox().records == []
+
+
+def test_showing_a_document_gives_no_secret_and_nothing_that_is_for_people(repo):
+    secret = "ghp_" + "k3Jd82LmQz07XbVn41RtYw95HsEc68PaUo2F"
+    text = f"anchors: [c.py::wait]\n---\nUse {secret}.\n"
+    repo.commit({"c.py": CODE, "docs/open.md": f"---\n{text}", "docs/closed.md": f"---\naccess: human\n{text}"})
+
+    assert repo.agent.show("docs/open.md").record.body == "Use [REDACTED]."
+    assert repo.show("docs/closed.md").record.access == "human"
+    with pytest.raises(HoldfastError, match="NOT_FOUND"):
+        repo.agent.show("docs/closed.md")

@@ -11,6 +11,9 @@ Action = Literal["add", "replace", "archive", "confirm", "feedback", "core"]
 # `undo` deletes nothing, or `sync` would bring it back: it withdraws a proposal, and marks a review as undone.
 Decision = Literal["edited", "approved", "rejected", "forgotten", "withdrawn", "undone"]
 
+EDIT_OF = "editOf"
+"""The key in `details` of a replacement that began as an edit of that record, and so is a copy of it."""
+
 
 class Proposal(Shape):
     """A change that awaits a person.

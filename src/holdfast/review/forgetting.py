@@ -8,7 +8,7 @@ from contextlib import suppress
 from holdfast.formats.record_file import read_record
 from holdfast.model.actor import parse_actor
 from holdfast.model.errors import HoldfastError
-from holdfast.model.proposals import Proposal
+from holdfast.model.proposals import EDIT_OF, Proposal
 from holdfast.model.records import Record
 from holdfast.model.text import folded
 from holdfast.records.candidates import record_of, review_by
@@ -106,7 +106,7 @@ def _latest(inbox: Inbox, name: str) -> Proposal | None:
 def _quotes(proposal: Proposal, ids: set[str], titles: set[str]) -> bool:
     """A proposal to archive or confirm a record quotes its title, and a replacement may have inherited that."""
     inherited = not ids.isdisjoint(proposal.subjects) and folded(proposal.record.title) in titles
-    return proposal.target in ids or inherited
+    return proposal.target in ids or inherited or proposal.details.get(EDIT_OF) in ids
 
 
 def _erase_saved_changes(workspace: Workspace, change: Change, marks: list[str]) -> list[Record]:

@@ -4,11 +4,11 @@ An approval ends the sharing of its candidate's edits. So an edit that the appro
 replacement for the record. Only one clone can tell that it was unseen: whichever of the two syncs second.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from holdfast.git.mirror import Mirror
 from holdfast.model.access import may_know
-from holdfast.model.proposals import Proposal, Review
+from holdfast.model.proposals import EDIT_OF, Proposal, Review
 from holdfast.model.records import Source, derived_id
 from holdfast.records.lookup import Lookup
 from holdfast.store.entries import Name
@@ -32,9 +32,10 @@ class CrossedReviews:
         """The remote's edits that an approval here had not seen."""
         return [path for path, name in self._standing(self._new, "edited").items() if name in self._approved_here]
 
-    def our_edits(self, mirror: Mirror, tip: str | None) -> list[str]:
-        """The edits here that an approval on the remote cannot have seen, as they were never sent."""
-        overtaken = self._approved_there - self._decided_here
+    def our_edits(self, mirror: Mirror, tip: str | None, taken: Container[str]) -> list[str]:
+        """The edits here that were never sent, and so cannot have been seen by an approval among the files taken."""
+        approved = {name for path, name in self._standing(self._new, "approved").items() if path in taken}
+        overtaken = approved - self._decided_here
         edits = (path for path, name in self._standing(self._unsent, "edited").items() if name in overtaken)
         return [path for path in edits if tip and not mirror.git("rev-list", "--max-count=1", tip, "--", path)]
 
@@ -70,7 +71,8 @@ def as_replacements(workspace: Workspace, edits: Iterable[tuple[str, Review]]) -
         sources = [*edit.record.sources, Source("conversation", f"an edit by {edit.by}")]
         record = edit.record.replace(id=new_id, supersedes=[name], sources=sources)
         original = lookup.inbox.as_proposed(name)
-        proposals.append(Proposal("replace", record, original.branch if original else None, at=edit.at))
+        branch = original.branch if original else None
+        proposals.append(Proposal("replace", record, branch, details={EDIT_OF: name}, at=edit.at))
         if may_know(record, is_agent=workspace.actor.is_agent):
             text = f"{name} was approved without an edit by {edit.by}, which now waits as its replacement, {new_id}"
             workspace.warn("EDIT_OVERTAKEN", text)

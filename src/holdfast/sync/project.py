@@ -31,7 +31,7 @@ class ProjectPlan(SyncPlan):
         if wanted := {path: theirs[path] for path in (*(remote.keys() - ours.keys() - spent), *crossed.their_edits())}:
             entries = self._checked(self.contents(mirror, wanted, ENTRY_BYTES), remote)
             unseen = [(path, entries.pop(path, None)) for path in crossed.their_edits()]
-            unseen += [(path, self._read(path, ours[path])) for path in crossed.our_edits(mirror, tip)]
+            unseen += [(path, self._read(path, ours[path])) for path in crossed.our_edits(mirror, tip, entries)]
             edits = [(path, edit) for path, edit in unseen if isinstance(edit, Review)]
             self._take(entries | {proposal_path(each.id): each for each in as_replacements(self.workspace, edits)})
         crossed.warn_of_second_approvals(self.workspace)
