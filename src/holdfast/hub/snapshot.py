@@ -103,6 +103,7 @@ class HubSnapshot:
         )
         places = {chunk.id: place for place, chunk in enumerate(self._chunks)}
         self._nearest = [places[each.chunk] for each in nearest]
+        self._likely = [*self._nearest, *(places[each.chunk] for each in found)]
 
     def _load(self, documents: set[int], chunks: list[int], stems: list[str]) -> None:
         values = {"documents": list(documents), "chunks": chunks, "stems": stems}
@@ -156,10 +157,11 @@ class HubSnapshot:
         ]
 
     def passage(self, chunk: int) -> Passage:
-        if chunk not in self._passages:
-            [(headings, text)] = self._of_passages("headings, text", [chunk])
-            found = self._chunks[chunk]
-            self._passages[chunk] = Passage(headings.split("\n") if headings else [], text, found.first, found.last)
+        if chunk not in self._passages:  # One query for all the likely ones costs less than a query for each hit.
+            wanted = [each for each in {chunk, *self._likely} if each not in self._passages]
+            for place, (headings, text) in zip(wanted, self._of_passages("headings, text", wanted), strict=True):
+                found = self._chunks[place]
+                self._passages[place] = Passage(headings.split("\n") if headings else [], text, found.first, found.last)
         return self._passages[chunk]
 
     def nearest(self, text: str, hidden: set[int]) -> list[int]:
