@@ -58,7 +58,7 @@ def build(server: str, work: Path, one: Set, count: int) -> list[str]:
             commit(Path(folder), generator.files(number, PASSAGES))
         with connected(address) as database:
             database.execute("DROP INDEX nearest_passages")  # Building it afterwards is several times faster.
-            repositories.register(database, sources)
+            repositories.register(database, sources, may_move=False)
             indexer = Indexer(database, Clones(database, str(work / "clones")), generator, 64, lambda *_: None)
             assert all(
                 each.state == "updated"

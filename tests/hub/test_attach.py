@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from holdfast import HoldfastError
+from tests.mcp.serving import connected
 
 TOKEN = "hfhub_" + "5a3f" * 16
 ANSWER = {
@@ -210,3 +211,24 @@ def test_a_hub_that_hangs_redirects_or_talks_nonsense_costs_only_a_warning(repo,
     assert [hit.path for hit in found.hits] == ["a.md"]
     assert found.warnings[0].startswith(f"HUB_UNAVAILABLE: the hub org was not searched: {cause}")
     assert "/elsewhere" not in str(requests)
+
+
+def test_every_spelling_of_a_hubs_address_is_one_attachment(repo):
+    with mock_hub(lambda request: request.reply(ANSWER)) as (url, _):
+        repo.commit({".holdfast/config.toml": f'attach = ["{url}/"]\n'})
+        for spelled in (f"{url}/mcp", f"{url}/", url):
+            repo.attach(spelled, token=TOKEN)
+
+        assert [(each.source, each.status) for each in repo.attach().attachments] == [(url, "attached")]
+        assert len(repo.query("otters", mode="keyword").hits) == 1
+
+
+def test_an_agent_reads_the_file_behind_a_hubs_hit_by_its_citation(attached):
+    with connected(attached) as agent:
+        [hit] = agent.data("search", query="walrus", mode="keyword")["hits"]
+        file = agent.data("read", id=hit["citation"])
+
+        assert (file["path"], file["scope"]) == (f"payments:{hit['path']}", "attached")
+        assert "Rotate walrus keys." in file["content"]
+        assert "read by its citation" in agent.refusal("read", id=hit["id"])
+        assert "NOT_FOUND" in agent.refusal("read", id="payments:absent.md")

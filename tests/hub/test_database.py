@@ -1,6 +1,9 @@
+import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -113,3 +116,20 @@ def test_a_migration_is_all_or_nothing_and_keeps_snapshots_and_tokens(hub, monke
     for older in (hub.index, hub.status):
         with pytest.raises(HoldfastError, match="FORMAT_UNSUPPORTED"):
             older()
+
+
+def test_the_manuals_backup_keeps_the_tokens_and_the_next_run_rebuilds_the_rest(hub, postgres, programs):
+    hub.index(hub.repository("one", {"a.md": "Otters"}))
+    token, manual = hub.token("one"), (Path(__file__).parents[2] / "docs/hub.md").read_text("utf-8")
+    flags = shlex.split(re.search("pg_dump hub (.*) >", manual)[1])
+    dump = subprocess.run([programs / "pg_dump", hub.address, *flags], capture_output=True, check=True).stdout
+    assert b"Otters" not in dump
+
+    hub.address = postgres.new_database()
+    hub.sql("CREATE EXTENSION vector")
+    subprocess.run(
+        [programs / "psql", "-v", "ON_ERROR_STOP=1", hub.address], input=dump, capture_output=True, check=True
+    )
+    hub.index()
+
+    assert [hit["path"] for hit in hub.serve().ask(token, "search", query="otters").json()["data"]["hits"]] == ["a.md"]

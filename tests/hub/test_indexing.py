@@ -256,3 +256,25 @@ def test_a_bad_source_is_refused_before_anything_is_registered(hub, word, code):
 
     assert (refused.value.code, hub.status()) == (code, {})
     assert "hunter2" not in str(refused.value)
+
+
+def test_settings_that_cannot_be_read_withhold_and_are_reported_until_mended(hub):
+    repo = hub.repository("one", {"a.md": "Otters", ".holdfast/config.toml": '[search]\nexclude = ["drafts]\n'})
+
+    for _ in range(2):
+        assert hub.index(repo)["one"].error["message"].startswith("its documents are withheld, because")
+    assert [warning.partition(":")[0] for warning in hub.query("otters").warnings] == ["ABSTAINED", "SNAPSHOT_OUTDATED"]
+
+    repo.commit({".holdfast/config.toml": '[search]\nexclude = ["drafts"]\nunknown = 1\n'})
+    assert (hub.index()["one"].error, hub.found("otters")) == (None, ["one:a.md"])
+
+
+def test_only_a_person_points_a_name_and_so_its_tokens_at_another_repository(hub):
+    one, two = hub.repository("one", {"a.md": "Otters"}), hub.repository("two", {"a.md": "Seals"})
+    hub.index(one)
+
+    with pytest.raises(HoldfastError, match="only a person may change the address of one"):
+        one.agent.hub_index([f"one={two.root}"], hub.address, "keyword")
+    hub.index(f"one={two.root}")
+
+    assert (hub.found("otters"), hub.found("seals")) == ([], ["one:a.md"])

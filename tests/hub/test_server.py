@@ -319,3 +319,56 @@ def test_a_port_that_is_taken_is_a_clear_error(hub, payments):
     reply = payments.json("hub", "serve", "--db", hub.address, "--port", port, "--mode", "keyword")
 
     assert (reply["error"]["code"], port in reply["error"]["message"]) == ("IO_ERROR", True)
+
+
+def test_a_secret_behind_colour_codes_or_nuls_is_masked_when_read_too(hub):
+    log = f"A log of otters. {'Padding. ' * 200}\n\n\x1b[32m{TOKEN}\x1b[0m\n\n" + "\0".join(TOKEN)
+    hub.index(
+        hub.repository("one", {"log.md": log, "docs/memory/facts/a.md": f"---\nid: abcd\n---\nOtters \x1b[32m{TOKEN}"})
+    )
+    server, token = hub.serve(), hub.token("one")
+
+    contents = [data(server.ask(token, "read", id=name))["file"]["content"] for name in ("log.md", "abcd")]
+
+    assert TOKEN[:12] not in "".join([*contents, hub.dump()])
+
+
+def test_text_that_postgresql_cannot_parse_in_one_repository_fails_no_request(hub, payments):
+    odd = '---\nstatus: "superseded by x\\0y"\napplies: [src/**]\n---\n# Odd\n\nOtters.\n'
+    assert hub.index(hub.repository("odd", {"docs/adr/0001-odd.md": odd}))["odd"].error is None
+    server = hub.serve()
+
+    for name, count in (("payments", 3), ("odd", 0)):
+        assert len(data(server.ask(hub.token(name), "why", target="src/auth.py"))["records"]) == count
+
+
+def test_a_repository_that_is_not_indexed_is_never_passed_over_in_silence(hub, payments):
+    hub.index(f"gone={hub.folder / 'absent'}")
+    server, token = hub.serve(), hub.token("payments", "gone")
+
+    assert server.ask(token, "core").json()["error"]["hint"] == "name one of gone, payments."
+    assert failure(server.ask(token, "core", repository="gone")) == (503, "SNAPSHOT_MISSING")
+    assert "could not update gone" in data(server.ask(token, "search", query="walrus"))["warnings"][-1]
+    assert data(server.ask(token, "search", query="deadlocks", repositories=["payments,payments"]))["warnings"] == []
+
+
+def test_why_takes_a_citations_prefix_and_warns_of_a_path_that_is_not_there(hub, payments):
+    server, token = hub.serve(), hub.token("payments")
+
+    for target in ("payments:src/auth.py", "/src/auth.py", "./src/", "src", "."):
+        found = data(server.ask(token, "why", target=target))
+        assert (len(found["records"]), found["warnings"]) == (3, [])
+    for target in ("/workspace/payments/src/auth.py", "src/auth.py:refresh", "src/aut"):
+        assert data(server.ask(token, "why", target=target))["warnings"][0].startswith("NOT_FOUND: payments has no")
+
+
+def test_read_goes_to_the_cited_line_of_a_long_file_and_says_when_the_commit_is_another(hub):
+    hub.index(hub.repository("one", {"long.md": "Some filler for a long document.\n\n" * 600 + "# End\n\nWalrus.\n"}))
+    server, token = hub.serve(), hub.token("one")
+    [hit] = data(server.ask(token, "search", query="walrus"))["hits"]
+
+    found = data(server.ask(token, "read", id=hit["citation"]))
+
+    assert (found["file"]["content"], found["firstLine"], found["warnings"]) == ("Walrus.\n", 1203, [])
+    assert data(server.ask(token, "read", id="one:long.md:3@0000000"))["warnings"][0].startswith("SNAPSHOT_MOVED")
+    assert failure(server.ask(token, "read", id="long.md", line=2000)) == (400, "INVALID_INPUT")

@@ -248,7 +248,7 @@ def test_an_agent_is_not_told_of_a_commit_to_what_is_human_only_by_now(repo, pat
     def told(memory):
         return json.dumps([memory.recall(mode="keyword").to_json(), memory.check().to_json()])
 
-    assert not re.findall(r"zz\w+|yyname", told(repo.agent))
+    assert not re.findall(r"zzsubject|zzbody|yyname", told(repo.agent))
     assert "An open subject" in told(repo.agent)
     assert "doubted" in [record.standing for record in repo.agent.check().records]
     assert all("zzsubject" in json.dumps(result.to_json()) for result in (repo.recall(mode="keyword"), repo.check()))

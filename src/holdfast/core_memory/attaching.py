@@ -7,7 +7,7 @@ from typing import Literal
 
 from holdfast.core_memory.sources import load_source
 from holdfast.git.remotes import absolute
-from holdfast.model.attachments import Attachment, default_name, is_name
+from holdfast.model.attachments import Attachment, default_name, hub_address, is_name
 from holdfast.model.errors import HoldfastError
 from holdfast.model.paths import inside
 from holdfast.model.shape import Shape
@@ -65,11 +65,12 @@ def add_attachment(
     with _changing(workspace, scope or next((where for where, _ in known), None)) as (scope, attached):
         present = attached.read()
         earlier = next((each for where, each in known if where == scope), known[0][1] if known else None)
-        wanted = _named(workspace, earlier or Attachment("", source), name, ref)
+        is_hub = earlier.hub if earlier else not (folder or ref) and names_a_hub(source)
+        wanted = _named(workspace, earlier or Attachment("", hub_address(source) if is_hub else source), name, ref)
         place = earlier.folder if earlier else None
         if folder:
             place = "" if folder == "." else inside(folder, "folder")
-        if not (wanted.hub if earlier else not (folder or ref) and names_a_hub(source)):
+        if not is_hub:
             attachment = load_source(workspace, attached, wanted, place)
         elif folder or ref:
             raise HoldfastError("INVALID_INPUT", "a hub has no folder or ref", "leave out --folder and --ref.")

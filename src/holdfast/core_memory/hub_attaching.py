@@ -3,7 +3,7 @@
 import re
 
 from holdfast.core_memory import hub_client
-from holdfast.model.attachments import HUB_TOKEN_PREFIX, TOKEN_VARIABLE, Attachment, check_url
+from holdfast.model.attachments import HUB_TOKEN_PREFIX, TOKEN_VARIABLE, Attachment, check_url, hub_address
 from holdfast.model.errors import HoldfastError
 from holdfast.model.ids import random_id
 from holdfast.store.hub_tokens import HubTokens
@@ -15,12 +15,12 @@ def names_a_hub(source: str) -> bool:
     if not re.match("(?i)https?://", source) or source.rstrip("/").endswith(".git"):
         return False
     check_url(source)
-    return hub_client.is_hub(source.rstrip("/"))
+    return hub_client.is_hub(hub_address(source))
 
 
 def load_hub(workspace: Workspace, attachment: Attachment, token: str | None, earlier: str | None) -> Attachment:
     """The attachment, once the hub has taken its token. With no new token, the `earlier` one's file is read."""
-    tokens, url = HubTokens(workspace.global_root), attachment.source.rstrip("/")
+    tokens, url = HubTokens(workspace.global_root), attachment.source
     token = token or (tokens.read(earlier) if earlier else None)
     if not token or not re.fullmatch(rf"{HUB_TOKEN_PREFIX}\w+", token := token.strip(), re.ASCII):
         hint = f"set {TOKEN_VARIABLE} to one from `holdfast hub token create`, and run `holdfast attach {url}`."

@@ -13,12 +13,13 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from holdfast.formats.payload import load_json
 from holdfast.model.attachments import HUB_SERVICE
-from holdfast.model.errors import HoldfastError
+from holdfast.model.errors import Code, HoldfastError
 from holdfast.model.limits import MIB
-from holdfast.model.text import masked_line
+from holdfast.model.text import masked_line, printable
 
 _REPLY_BYTES = 4 * MIB
-_ATTACHING_SECONDS = 5.0
+_USUAL_SECONDS = 5.0
+_PASSED_ON = ("NOT_PERMITTED", "NOT_FOUND")
 
 
 class _NoRedirects(HTTPRedirectHandler):
@@ -31,13 +32,13 @@ class _NoRedirects(HTTPRedirectHandler):
 def is_hub(url: str) -> bool:
     """Whether an address says that it is a hub. No token is sent."""
     try:
-        return bool(_sent(Request(f"{url}/health"), _ATTACHING_SECONDS)().get("service") == HUB_SERVICE)
+        return bool(_sent(Request(f"{url}/health"), _USUAL_SECONDS)().get("service") == HUB_SERVICE)
     except HoldfastError:
         return False
 
 
 def ask(
-    url: str, token: str, route: str, body: dict[str, Any] | None = None, seconds: float = _ATTACHING_SECONDS
+    url: str, token: str, route: str, body: dict[str, Any] | None = None, seconds: float = _USUAL_SECONDS
 ) -> Callable[[], dict[str, Any]]:
     """Send a request. The returned function gives the reply's `data`, and waits no longer than `seconds` from now."""
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
@@ -47,12 +48,11 @@ def ask(
         envelope = reply()
         if isinstance(error := envelope.get("error"), dict):
             message, hint = (masked_line(str(error.get(key)), 200) for key in ("message", "hint"))
-            raise HoldfastError(
-                "NOT_PERMITTED" if error.get("code") == "NOT_PERMITTED" else "REMOTE_UNAVAILABLE", message, hint
-            )
+            code: Code = error["code"] if error.get("code") in _PASSED_ON else "REMOTE_UNAVAILABLE"
+            raise HoldfastError(code, message, hint)
         if not isinstance(found := envelope.get("data"), dict):
             raise _unavailable("its reply is not a hub's")
-        return found
+        return {key: _printable(value) for key, value in found.items()}
 
     return data
 
@@ -93,6 +93,15 @@ def _exchange(request: Request, seconds: float) -> dict[str, Any] | HoldfastErro
     return (
         envelope if isinstance(envelope, dict) else _unavailable(f"its reply, HTTP {response.status}, is not a hub's")
     )
+
+
+def _printable(value: Any) -> Any:
+    """A document may hold control characters, which checked input may not."""
+    if isinstance(value, dict):
+        return {key: _printable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_printable, value))
+    return printable(value) if isinstance(value, str) else value
 
 
 def _unavailable(cause: str) -> HoldfastError:

@@ -1,7 +1,7 @@
 """Another repository's files. None of its hooks or filters runs."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -50,8 +50,11 @@ def remote_head(url: str) -> str | None:
 def fetch_history(folder: Path, url: str) -> tuple[Mirror, str]:
     """Bring the mirror in a folder up to a repository's default branch, with its history, and give that commit."""
     with _reading(url, "hub index"):
-        with suppress(GitError):
+        try:
             return _fetch_either(folder, url, None, "--update-shallow")
+        except GitError as error:
+            if error.status < 0:  # It ran out of time, and would again.
+                raise
         remote_head(url)  # If the repository answers, a crash may have damaged the mirror.
         for algorithm in ("sha1", "sha256"):
             Mirror(folder, algorithm).discard()

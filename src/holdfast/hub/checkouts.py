@@ -31,10 +31,22 @@ class Checkout(Workspace):
         super().__init__(root, agent("hub"))
         self.commit = commit
         self.global_root = root.parent / "no global store"
+        self._settings_faults: list[str] = []
+
+    def fault(self) -> HoldfastError | None:
+        """Why records or documents are left out that the repository did not mean to leave out."""
+        if self._settings.withholds_documents and self._settings_faults:
+            message = f"its documents are withheld, because {self._settings_faults[0]}"
+            return HoldfastError("STORE_UNAVAILABLE", message, "mend .holdfast/config.toml on its default branch.")
+        return self.store_fault
 
     @cached_property
     def _settings(self) -> Loaded:
-        loaded = load_settings(self.found_repository, self.global_root, self.warn)
+        def warn(code: str, text: str) -> None:
+            self._settings_faults.append(text := text.replace(f"{self.cwd}{os.sep}", ""))
+            self.warn(code, text)
+
+        loaded = load_settings(self.found_repository, self.global_root, warn)
         memory, search = loaded.settings.memory, loaded.settings.search
         obeyed = Settings(memory=MemorySettings(memory.dir), search=SearchSettings(search.include, search.exclude))
         return loaded._replace(settings=obeyed)

@@ -8,23 +8,24 @@ from typing import Any, NamedTuple
 
 from holdfast.core_memory.loading import core_files, within_budget
 from holdfast.formats.index_block import authored
-from holdfast.git.objects import blobs
+from holdfast.git.objects import blobs, tree
 from holdfast.hub.checkouts import Checkout
 from holdfast.hub.results import State
 from holdfast.hub.text_search import vector_of
 from holdfast.index.building import blob_in
 from holdfast.index.contents import passage_hash, terms_of
-from holdfast.index.documents import from_page
+from holdfast.index.documents import from_page, without_noise
 from holdfast.index.selection import PARSER_VERSION
 from holdfast.index.snapshot import Entry
 from holdfast.index.sqlite_snapshot import SqliteSnapshot
 from holdfast.model.limits import DOCUMENT_BYTES
 from holdfast.model.records import Record
 from holdfast.model.secrets import mask_secrets, masked
-from holdfast.model.text import decode
+from holdfast.model.text import decode, printable
 from holdfast.model.version import VERSION
 from holdfast.search.hit_standing import document_behind, record_behind
 from holdfast.search.packages import package_of
+from holdfast.search.prefetch import selection_of
 from holdfast.search.snapshots import file_problems, read_snapshot
 from holdfast.standing.assess import assess
 from holdfast.standing.governing import places_of
@@ -59,12 +60,13 @@ class NewFile(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """`states` has every file to be served, by key, and `core` the always-loaded ones."""
+    """`states` has every file to be served, by key, `core` the always-loaded ones, and `paths` the code too."""
 
     commit: str
     states: dict[bytes, str]
     new: list[NewFile]
     core: list[dict[str, Any]]
+    paths: list[str]
     problems: list[str]
 
 
@@ -87,7 +89,7 @@ def contents_of(checkout: Checkout, stored: Container[bytes]) -> Contents:
                 corpus.name_sizes[places[at]],
                 _vector(index, names[at][1]),
                 # A generated listing may still name a record that has since been kept from agents.
-                mask_secrets(authored(decode(files[blob_in(names[at][0])]))),
+                mask_secrets(authored(without_noise(decode(files[blob_in(names[at][0])])))),
                 [_chunk(index, chunk) for chunk in corpus.chunks_of(places[at])],
             )
             for at in unseen
@@ -99,7 +101,14 @@ def contents_of(checkout: Checkout, stored: Container[bytes]) -> Contents:
         by_key = {key: json.dumps(state.to_json()) for key, state in zip(keys, states, strict=True)}
         core = _core(checkout)
         checkout.warn_of(file_problems(checkout, corpus))
-        return Contents(checkout.commit, by_key, new, core, list(map(str, checkout.warnings)))
+        return Contents(
+            checkout.commit,
+            by_key,
+            new,
+            core,
+            _paths(checkout, entries),
+            [_storable(str(warning)) for warning in checkout.warnings],
+        )
 
     return read_snapshot(checkout, read, at=checkout.commit)
 
@@ -129,7 +138,8 @@ def _standings(checkout: Checkout, entries: list[Entry]) -> list[State]:
     for (at, record), now in zip(records.items(), assessed, strict=True):
         anchored = [str(place) for anchor in now.freshness.anchors for place in places_of(anchor)]
         state = State(**now.shown(), package=package_of(checkout, record), places=[*anchored, *(record.applies or ())])
-        states[at] = masked(state)
+        # The notice ends with a command to run, which a reader with no clone of this repository cannot.
+        states[at] = masked(state.replace(notice=state.notice and state.notice.partition("; see ")[0]))
     return states
 
 
@@ -144,3 +154,14 @@ def _core(checkout: Checkout) -> list[dict[str, Any]]:
         }
         for file in kept
     ]
+
+
+def _paths(checkout: Checkout, served: list[Entry]) -> list[str]:
+    """The commit's files, less the documents that are not served: a record's file is named after its title."""
+    suffixes = selection_of(checkout).suffixes
+    code = (path for path in tree(checkout.repository, checkout.commit) if not path.lower().endswith(suffixes))
+    return [*map(_storable, code), *(entry.path for entry in served)]
+
+
+def _storable(text: str) -> str:
+    return printable(text.encode("utf-8", "replace").decode())

@@ -88,7 +88,7 @@ def reading(database: Database) -> Iterator[None]:
 
 
 def copy_rows(database: Database, table: str, rows: Iterable[tuple[Any, ...]]) -> None:
-    """Insert many rows into `table (columns)`. PostgreSQL's text cannot hold a NUL, so those are dropped."""
+    """Insert many rows into `table (columns)`. PostgreSQL's text cannot hold a NUL, so those are replaced."""
     with database.cursor().copy(f"COPY {table} FROM STDIN") as copy:
         for row in rows:
-            copy.write_row([value.replace("\0", "") if isinstance(value, str) else value for value in row])
+            copy.write_row([value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in row])

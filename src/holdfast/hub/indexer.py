@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from holdfast.index.embedder import Embedder
 
 # Longer than a fetch and a reading take. An indexer that hangs then loses its connection, and so its lock.
-_IDLE_LIMIT = "SET idle_session_timeout = '1h'; SET idle_in_transaction_session_timeout = '10min'"
+_IDLE_LIMIT = "SET idle_session_timeout = '2h'; SET idle_in_transaction_session_timeout = '10min'"
 
 
 class Outcome(NamedTuple):
@@ -60,7 +60,7 @@ class Indexer:
         return outcomes
 
     def _attempt(self, repository: int) -> Outcome:
-        """One repository's failure is noted on it, and leaves its snapshot as it was."""
+        """One repository's failure is noted on it, and stops no other."""
         database = self._database
         [(began,)] = database.execute("SELECT now()")
         # So that a repository which kills its indexer comes last in the next run.
@@ -82,7 +82,9 @@ class Indexer:
         database = self._database
         # Another indexer's work counts only if it began after this run did. Otherwise it may have missed a push.
         row = database.execute(
-            """SELECT url, commit, recipe = %s AND (embedded OR %s), error IS NULL AND checked >= %s
+            """SELECT url, commit, recipe = %s AND (embedded OR %s)
+                AND documents = (SELECT count(*) FROM documents WHERE repository = repositories.id),
+                error IS NULL AND checked >= %s
             FROM repositories WHERE id = %s""",
             [RECIPE, self._model is None, self._started, repository],
         ).fetchone()
@@ -94,7 +96,9 @@ class Indexer:
         with self._clones.checked_out(repository, url, self._max_mib) as checkout:
             if is_complete and checkout.commit == commit:
                 return Outcome("unchanged")
-            contents = contents_of(checkout, stored_keys(database, repository))
+            contents, fault = contents_of(checkout, stored_keys(database, repository)), checkout.fault()
         embedded = stage(database, repository, contents, self._model, self._progress)
-        publish(database, repository, contents)
+        publish(database, repository, contents, is_whole=fault is None)
+        if fault:  # Published all the same: the commit may also have made a record human-only.
+            raise fault
         return Outcome("updated", len(contents.new), embedded)

@@ -29,8 +29,8 @@ ON CONFLICT (stem, repository) DO UPDATE SET chunks = counted.chunks + excluded.
     documents = counted.documents + excluded.documents, names = counted.names + excluded.names
 """
 _FINISH = """
-UPDATE repositories SET commit = %(commit)s, recipe = %(recipe)s, core = %(core)s, problems = %(problems)s,
-    indexed = now(), error = NULL,
+UPDATE repositories SET commit = %(commit)s, recipe = %(recipe)s, core = %(core)s, paths = %(paths)s,
+    problems = %(problems)s, indexed = now(), error = NULL,
     embedded = NOT EXISTS (SELECT FROM passages WHERE repository = %(id)s AND signs IS NULL),
     (documents, chunks, words, name_words) = (
         SELECT count(*), coalesce(sum(chunks), 0), coalesce(sum(words), 0), coalesce(sum(name_words), 0)
@@ -80,8 +80,11 @@ def _embed(model: "Embedder", passages: dict[bytes, tuple[str, str]]) -> dict[by
     return dict(zip(passages, stored, strict=True))
 
 
-def publish(database: Database, repository: int, contents: Contents) -> None:
-    """Replace a repository's snapshot, touching only the files that differ. Its passages must be staged."""
+def publish(database: Database, repository: int, contents: Contents, *, is_whole: bool) -> None:
+    """Replace a repository's snapshot, touching only the files that differ. Its passages must be staged.
+
+    One that is not whole is read again by every run, so that its fault is reported until it is mended.
+    """
     with database.transaction():
         stored = database.execute("SELECT id, key, state::text FROM documents WHERE repository = %s", [repository])
         gone, changed = [], []
@@ -99,7 +102,9 @@ def publish(database: Database, repository: int, contents: Contents) -> None:
         unused = "NOT EXISTS (SELECT FROM chunks WHERE chunks.repository = %(id)s AND chunks.hash = passages.hash)"
         database.execute(f"DELETE FROM passages WHERE repository = %(id)s AND {unused}", {"id": repository})
         facts = {"commit": contents.commit, "core": json.dumps(contents.core), "problems": contents.problems}
-        database.execute(_FINISH, facts | {"id": repository, "recipe": RECIPE})
+        database.execute(
+            _FINISH, facts | {"id": repository, "paths": contents.paths, "recipe": RECIPE if is_whole else None}
+        )
 
 
 def _add(database: Database, repository: int, contents: Contents) -> list[int]:

@@ -14,7 +14,7 @@ from holdfast.formats.front_matter import read_front_matter
 from holdfast.hub.requests import HubCore, HubRead, HubWhy
 from holdfast.hub.results import HubCoreResult, HubFile, HubReadResult, HubWhyResult, State
 from holdfast.hub.scope import Scope, Served
-from holdfast.model.anchors import parse_target
+from holdfast.model.anchors import Target, parse_target
 from holdfast.model.errors import HoldfastError, Notice
 from holdfast.model.paths import cited_path
 from holdfast.model.proofs import without_proof
@@ -32,9 +32,7 @@ _MOST_FOLDERS = 20
 
 def read(scope: Scope, request: HubRead) -> tuple[HubReadResult, list[Notice]]:
     """A current record by its id or a prefix of that, or any indexed file by its path."""
-    prefix, _, rest = request.id.partition(":")
-    is_cited = prefix in scope.served and bool(rest) and request.repository in (None, prefix)
-    name, repository = (rest, prefix) if is_cited else (request.id, request.repository)
+    repository, name = _cited(scope, request.id, request.repository)
     served = {each.id: each for each in scope.some([repository] if repository else [])}
     is_id = re.fullmatch(r"[\w-]{4,}", name)
     rows = scope.database.execute(
@@ -55,18 +53,38 @@ def read(scope: Scope, request: HubRead) -> tuple[HubReadResult, list[Notice]]:
         raise HoldfastError("AMBIGUOUS_ID", f"{shown} names several files", f"give one in full, such as {choices}.")
     source = served[rows[0][1]]
     [file] = _files(scope, source, [rows[0][0]])
-    lines = file.content.split("\n")[request.line - 1 :]
-    count = bisect(list(accumulate(len(line) + 1 for line in lines)), _READ_CHARACTERS) or 1
-    following = request.line + count if any(lines[count:]) else None
-    return HubReadResult(file.replace(content="\n".join(lines[:count])), following), source.notices()
+    lines, notices = file.content.split("\n"), source.notices()
+    cited = re.fullmatch(r"(?::(\d{1,9})(?:-\d+)?)?(?:@(\w+))?", name.removeprefix(file.path))
+    line, commit = cited.groups() if cited else (None, None)
+    if commit and not source.commit.startswith(commit):
+        notices.append(Notice("SNAPSHOT_MOVED", f"{source.name} is now at {source.commit[:7]}, so lines may differ"))
+    start = request.line or (int(line) if line and _fitting(lines) < int(line) <= len(lines) else 1)
+    if start > len(lines):
+        raise HoldfastError("INVALID_INPUT", f"{shown} has no line {start:,}", f"its last is {len(lines):,}.")
+    end = start - 1 + _fitting(lines[start - 1 :])
+    part = file.replace(content="\n".join(lines[start - 1 : end]))
+    return HubReadResult(part, start, end + 1 if any(lines[end:]) else None), notices
+
+
+def _cited(scope: Scope, text: str, repository: str | None) -> tuple[str | None, str]:
+    """The repository and the rest, of a text that may start with a repository's name as citations do."""
+    prefix, _, rest = text.partition(":")
+    is_cited = prefix in scope.served and rest[:1] not in ("", ":") and (repository or prefix).lower() == prefix
+    return (prefix, rest) if is_cited else (repository, text)
+
+
+def _fitting(lines: list[str]) -> int:
+    """How many of these lines one answer has."""
+    return bisect(list(accumulate(len(line) + 1 for line in lines)), _READ_CHARACTERS) or 1
 
 
 def why(scope: Scope, request: HubWhy) -> tuple[HubWhyResult, list[Notice]]:
     """The current records and documents that are anchored, or apply, at some code."""
-    source, asked = scope.one(request.repository), parse_target(request.target.removeprefix("/"))
+    repository, target = _cited(scope, request.target, request.repository)
+    source, asked = scope.one(repository), parse_target(target.removeprefix("/"))
     rows = scope.database.execute(
-        f"""SELECT id, state FROM documents WHERE repository = %(id)s AND {_CURRENT} AND state -> 'places' IS NOT NULL
-        ORDER BY record IS NULL, path""",
+        f"""SELECT id, state FROM documents WHERE repository = %(id)s AND {_CURRENT}
+        AND strpos(state::text, '"places":') > 0 ORDER BY record IS NULL, path""",
         {"id": source.id, "now": time.time()},
     )
     ranked = []
@@ -90,7 +108,17 @@ def why(scope: Scope, request: HubWhy) -> tuple[HubWhyResult, list[Notice]]:
         file.replace(via=via, content=without_proof(read_front_matter(file.content).body).strip()[:_WHY_CHARACTERS])
         for file, ((_, via), _, _) in zip(files, best, strict=True)
     ]
-    return HubWhyResult(shown, len(ranked) - len(best)), source.notices()
+    return HubWhyResult(shown, len(ranked) - len(best)), source.notices() + _if_unknown(scope, source, asked)
+
+
+def _if_unknown(scope: Scope, source: Served, asked: Target) -> list[Notice]:
+    """A misspelled path must not pass for code that no record governs."""
+    has_path = """SELECT FROM repositories, unnest(paths) path
+        WHERE id = %s AND starts_with(path || '/', rtrim(%s, '/') || '/') LIMIT 1"""
+    if asked.path == "./" or asked.is_pattern or scope.database.execute(has_path, [source.id, asked.path]).rowcount:
+        return []
+    text = f"{source.name} has no {masked_line(asked.path, 200)}; give PATH or PATH::SYMBOL from the repository's root"
+    return [Notice("NOT_FOUND", text)]
 
 
 def core(scope: Scope, request: HubCore) -> tuple[HubCoreResult, list[Notice]]:

@@ -58,8 +58,17 @@ def sources_in(words: Sequence[str], folder: Path) -> dict[str, str | None]:
     return sources
 
 
-def register(database: Database, sources: Mapping[str, str]) -> None:
-    """Add repositories, or give known ones a new address."""
+def names_in(words: Sequence[str]) -> list[str]:
+    """The names in some words, each of which may list several with commas."""
+    return list(dict.fromkeys(name for word in words for name in word.lower().replace(",", " ").split()))
+
+
+def register(database: Database, sources: Mapping[str, str], *, may_move: bool) -> None:
+    """Add repositories. `may_move` lets a known one get a new address, which its tokens then read."""
+    for name, url in database.execute("SELECT name, url FROM repositories WHERE name = ANY(%s)", [list(sources)]):
+        if url != sources[name] and not may_move:
+            hint = "ask a person to run `holdfast hub index`, or choose another name."
+            raise HoldfastError("NOT_PERMITTED", f"only a person may change the address of {name}", hint)
     upsert = """INSERT INTO repositories (name, url, place) VALUES (%s, %s, %s) ON CONFLICT (name)
         DO UPDATE SET url = excluded.url, place = excluded.place, checked = NULL
         WHERE repositories.url <> excluded.url"""

@@ -28,7 +28,9 @@ class HubSearch(Request):
 class HubRead(Request):
     id: Annotated[str, Doc("A record's id, a file's path, or a hit's citation.")]
     repository: RepositoryName = None
-    line: Annotated[int, Between(1), Doc("Start at this line.")] = 1
+    line: Annotated[
+        int | None, Between(1), Doc("Start at this line. By default the first, or in a long file the cited one.")
+    ] = None
 
 
 class HubWhy(Request):

@@ -75,12 +75,14 @@ class HubFile(Shape):
 
 class HubReadResult(Result):
     file: HubFile
+    first_line: int
     next_line: Annotated[int | None, Doc("Where to go on, when the file is longer than one answer.")] = None
 
     def text(self) -> str:
         quoted = "\n".join(f"> {line}" for line in (self.file.heading(), *self.file.remarks()))
         more = f"_It goes on: read it with line {self.next_line}._" if self.next_line else ""
-        return "\n\n".join(filter(None, [quoted, self.file.content.strip("\n"), more]))
+        start = f"_From line {self.first_line}._" if self.first_line > 1 else ""
+        return "\n\n".join(filter(None, [quoted, start, self.file.content.strip("\n"), more]))
 
 
 class HubWhyResult(Result):

@@ -17,7 +17,7 @@ MIGRATIONS = [
         commit text, recipe text, embedded boolean NOT NULL DEFAULT false,
         documents integer NOT NULL DEFAULT 0, chunks integer NOT NULL DEFAULT 0,
         words bigint NOT NULL DEFAULT 0, name_words bigint NOT NULL DEFAULT 0,
-        core json NOT NULL DEFAULT '[]', problems text[] NOT NULL DEFAULT '{}',
+        core json NOT NULL DEFAULT '[]', paths text[] NOT NULL DEFAULT '{}', problems text[] NOT NULL DEFAULT '{}',
         indexed timestamptz, checked timestamptz, claimed timestamptz, error json
     );
     -- `key` stands for a file's path and content. `state` is what a commit can change while the file stays the same.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from holdfast.hub.database import Database
+from holdfast.hub.repositories import names_in
 from holdfast.index.snapshot import Totals
 from holdfast.model.errors import HoldfastError, Notice, did_you_mean
 from holdfast.model.text import masked_line
@@ -24,7 +25,9 @@ class Served(NamedTuple):
 
     def notices(self) -> list[Notice]:
         """The warnings for an answer from it."""
-        text = f"the hub could not update {self.name}, so its answers are from {self.commit[:7]} and may be outdated"
+        text = (
+            f"the hub could not update {self.name}, so its answers, from {self.commit[:7]}, may be outdated or partial"
+        )
         return [Notice("SNAPSHOT_OUTDATED", text)] if self.is_behind else []
 
 
@@ -40,20 +43,25 @@ class Scope:
             [token is None, token],
         ).fetchall()
         self.served = {row[1]: Served._make([*row[:6], Totals(*row[6:])]) for row in rows if row[3]}
+        self._names = [row[1] for row in rows]
         self._waiting = [row[1] for row in rows if not row[3]]
 
     def some(self, names: Sequence[str]) -> list[Served]:
         """These repositories, or with no names all that are indexed."""
-        if not self.served and self._waiting and not names:
-            names = self._waiting
-        return [self._named(name) for name in dict.fromkeys(map(str.lower, names))] or list(self.served.values())
+        names = names_in(names) or ([] if self.served else self._waiting)
+        return [self._named(name) for name in names] or list(self.served.values())
 
     def one(self, name: str | None) -> Served:
         """This repository, or with no name the only one."""
-        found = self.some([name] if name else [])
-        if len(found) != 1:
+        if not name and len(self._names) != 1:
             raise HoldfastError("INVALID_INPUT", "repository is missing", self._choices())
-        return found[0]
+        return self._named(name.lower() if name else self._names[0])
+
+    def gaps(self, names: Sequence[str]) -> list[Notice]:
+        """The warning for an empty answer, if some of these repositories, or of all, might have had one."""
+        behind = [each.name for each in self.some(names) if each.is_behind] + ([] if names else self._waiting)
+        text = f"the hub could not update {_listed(sorted(behind))}, so an answer may be missing"
+        return [Notice("SNAPSHOT_OUTDATED", text)] if behind else []
 
     def _named(self, name: str) -> Served:
         if name in self._waiting:
@@ -65,6 +73,8 @@ class Scope:
         return self.served[name]
 
     def _choices(self) -> str:
-        names = list(self.served)
-        more = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
-        return f"name one of {', '.join(names[:_NAMED])}{more}." if names else "ask for a token with a repository."
+        return f"name one of {_listed(self._names)}." if self._names else "ask for a token with a repository."
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)

@@ -29,7 +29,7 @@ def search_hub(
     """The hits, and the warnings that go with them. Every reader of a hub counts as an agent."""
     served = [each for each in scope.some(request.repositories) if each.place not in request.without]
     notices = []
-    if request.mode == "keyword":
+    if request.mode == "keyword" or (request.mode == "auto" and model is None):
         model = None
     elif obstacle := _obstacle(scope, served, model):
         if request.mode == "hybrid":
@@ -47,6 +47,7 @@ def search_hub(
     ).notices()
     answering = {hit.repository for hit in answer.hits}
     notices += (notice for each in served if each.name in answering for notice in each.notices())
+    notices += [] if answer.hits else scope.gaps(request.repositories)
     commit = served[0].commit if len(served) == 1 else None
     snapshot = Snapshot("HEAD", commit, "head-exact", "ready", branch=None, detached=False, worktree_dirty=False)
     hits = [hit.viewed(request.view or "minimal") for hit in answer.hits]

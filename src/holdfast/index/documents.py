@@ -102,14 +102,12 @@ def from_page(data: bytes, path: str) -> Document:
 def from_document(data: bytes, path: str) -> Document:
     """Any other file of prose."""
     plain = decode(data)
-    if "\0" in plain:
-        if len(re.findall(r"[\x00-\x08\x0e-\x1f]", plain)) > len(plain) * _MOST_STRAY:
-            return Document([], problem=Problem("FILE_SKIPPED", f"{path} is not text"))
-        plain = plain.replace("\0", "")
+    if "\0" in plain and len(re.findall(r"[\x00-\x08\x0e-\x1f]", plain)) > len(plain) * _MOST_STRAY:
+        return Document([], problem=Problem("FILE_SKIPPED", f"{path} is not text"))
+    plain = without_noise(plain)
     if line := _open_conflict(plain):
         reason = f"{path}:{line}: it has merge conflict markers"
         return Document([], problem=Problem("FILE_SKIPPED", reason, may_restrict(plain)))
-    plain = re.sub(r"\x1b\[[\d;]*m", "", plain)  # The colours of pasted terminal output.
     text = mask_secrets(plain)
     matter = read_front_matter(text)
     access, mistake = read_access(matter)
@@ -122,6 +120,11 @@ def from_document(data: bytes, path: str) -> Document:
         problem=mistake and Problem("RECORD_INVALID", f"{path}:{mistake[0]}: {mistake[1]}{WITHHELD_NOTE}", True),
         masked=text != plain,
     )
+
+
+def without_noise(text: str) -> str:
+    """The text without NULs and the colours of pasted terminal output. Either could hide a secret from the scanner."""
+    return re.sub(r"\x1b\[[\d;]*m", "", text.replace("\0", ""))
 
 
 def _stray_record(text: str, matter: FrontMatter, path: str) -> Record | None:

@@ -28,7 +28,7 @@ class Attachment(Shape):
 
     def is_named(self, name: str, source: str) -> bool:
         """Whether it has this name or this source."""
-        return name.lower() == self.name or source == self.source
+        return name.lower() == self.name or (hub_address(source) if self.hub else source) == self.source
 
 
 class Attachments(Shape):
@@ -36,6 +36,11 @@ class Attachments(Shape):
 
     accepted: list[Attachment] = []
     declined: list[str] = []
+
+
+def hub_address(url: str) -> str:
+    """A hub's address, also when it was typed with a last slash or copied from an MCP setting."""
+    return url.rstrip("/").removesuffix("/mcp")
 
 
 def check_url(url: str) -> None:

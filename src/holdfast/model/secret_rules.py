@@ -76,7 +76,8 @@ def _issued(kind: str, prefixes: str, rest: str) -> Rule:
     starts = prefixes.replace("\\", "\\\\").replace(".", r"\.")
     # The look-behind follows each prefix, because a pattern that starts with a literal is searched much faster.
     bounded = "|".join(
-        rf"{start}(?:(?<![A-Za-z0-9]{start})|(?<=\\[nrt]{start})|(?<=%[0-9A-F]{{2}}{start}))"
+        rf"{start}(?:(?<![A-Za-z0-9]{start})|(?<=\\[nrt]{start})|(?<=%[0-9A-F]{{2}}{start})"
+        rf"|(?<=[\[;\d]m{start}))"  # After a terminal's colour code.
         for start in starts.split("|")
     )
     return Rule(kind, prefixes, f"(?:{bounded}){rest}", values.is_issued_token)

@@ -1,5 +1,6 @@
 """Read one file of a store on demand, or list a folder. An agent gets only what it may retrieve."""
 
+import re
 from typing import Annotated, Literal
 
 from holdfast.core_memory.loading import chosen_stores
@@ -18,7 +19,11 @@ from holdfast.workspace import Workspace
 
 
 class CoreRead(Request):
-    path: Annotated[str, Positional("PATH"), Doc("A file or folder, as `core` lists it or from the store's root.")]
+    path: Annotated[
+        str,
+        Positional("PATH"),
+        Doc("A file or folder, as `core` lists it or from the store's root, or a hub's citation."),
+    ]
     scope: Annotated[Literal["project", "global", "attached"] | None, Doc("Only this store.")] = None
     root: Annotated[str | None, Doc("Read from this Agent Memory folder instead.")] = None
 
@@ -34,6 +39,11 @@ def core_read(workspace: Workspace, request: CoreRead) -> CoreReadResult:
         if not is_hidden and (found := read_folder(workspace, store, name) or read_page(workspace, store, name)):
             record = read_record(found.content, found.path, store.scope).record if is_record_path(name) else None
             return found.replace(**assess(workspace, [record], patience=WHILE_READING)[0].shown()) if record else found
+    if re.match(r"[\w./-]+:[^\d:/]", path) and request.scope in (None, "attached") and workspace.hubs():
+        from holdfast.core_memory.hub_reading import read_cited
+
+        if found := read_cited(workspace, request.path):
+            return found
     shown = masked_line(request.path, 200)
     hint = "`holdfast core` lists what can be read. The repository's own documents are plain files: open one as such."
     raise HoldfastError("NOT_FOUND", f"no store has {shown} to read", hint)

@@ -58,7 +58,7 @@ class HubIndexResult(Result):
         return HoldfastError(
             parse_value(Code, first["code"], "code"),
             message,
-            f"{first['hint']} The last good snapshots are still served.",
+            f"{first['hint']} The others are up to date.",
         )
 
 
@@ -74,7 +74,9 @@ def hub_index(workspace: Workspace, request: HubIndex) -> HubIndexResult:
         repositories.ids_of(database, [name for name, url in sources.items() if url is None])
         if model := load_model(workspace, request.mode):
             adopt(database, model, workspace.settings.search.model)
-        repositories.register(database, {name: url for name, url in sources.items() if url})
+        repositories.register(
+            database, {name: url for name, url in sources.items() if url}, may_move=not workspace.actor.is_agent
+        )
         indexer = Indexer(database, Clones(database, request.work), model, request.max_mib, workspace.progress)
         outcomes = indexer.run(set(repositories.ids_of(database, sources).values()) or None)
         listed = repositories.listed(database)

@@ -33,7 +33,7 @@ class HubTokenCreateResult(Result):
 
 @operation(effect=Effect.WRITE, actors=PEOPLE, example="holdfast hub token create ci --repository payments,ledger")
 def hub_token_create(workspace: Workspace, request: HubTokenCreate) -> HubTokenCreateResult:
-    names = [name for listed in request.repositories for name in listed.replace(",", " ").split()]
+    names = repositories.names_in(request.repositories)
     if not names and not request.metrics:
         raise HoldfastError("INVALID_INPUT", "repositories is missing", "name each with --repository NAME.")
     with connected(address_of(request.db)) as database:

@@ -230,7 +230,7 @@ def only_one(name: str, found: list[Record], records: StoredRecords) -> Record:
 
             raise refusal_to_rewrite(problem)
     hint = "`holdfast list --status all` shows every id. The record may be on another branch."
-    raise HoldfastError("NOT_FOUND", missing, hint)
+    raise HoldfastError("NOT_FOUND", missing, f"{hint} A hub's hit is read by its citation.")
 
 
 def _place(files: RecordFiles, record: Record) -> Place:

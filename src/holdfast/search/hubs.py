@@ -51,7 +51,7 @@ class HubSearches:
                 self._notices.append(_left_out(hub.name, error))
             else:
                 seconds = workspace.settings.search.hub_timeout
-                self._replies[hub.name] = ask(hub.source.rstrip("/"), token, "search", body, seconds)
+                self._replies[hub.name] = ask(hub.source, token, "search", body, seconds)
 
     def merged(self, local: Answer, is_local: Callable[[str], bool]) -> tuple[Answer, list[Notice]]:
         """The answer with the hubs' hits among its own, and the warnings.
@@ -67,8 +67,8 @@ class HubSearches:
             except HoldfastError as error:
                 notices.append(_left_out(name, error))
                 continue
-            found += [hit for hit in hits if not (hit.id and is_local(hit.id))]
-            parts = (warning.partition(": ") for warning in said)
+            found += (hits := [hit for hit in hits if not (hit.id and is_local(hit.id))])
+            parts = (warning.partition(": ") for warning in said if hits)  # Most searches get nothing from a hub.
             notices += (Notice(code, masked_line(text, 300)) for code, _, text in parts if code == _PASSED_ON)
         if not found:
             return local, notices
@@ -80,17 +80,8 @@ class HubSearches:
 
 def _attached(hit: dict[str, Any]) -> Hit:
     """A hub's hit as a local search labels it. A key from a later release is dropped."""
-    known = {field.key: _printable(hit[field.key]) for field in fields(Hit) if field.key in hit}
+    known = {field.key: hit[field.key] for field in fields(Hit) if field.key in hit}
     return parse(Hit, known | {"scope": "attached", "repository": known.get("repository") or "unknown"}, "hits")
-
-
-def _printable(value: Any) -> Any:
-    """A document may hold control characters, which checked input may not."""
-    if isinstance(value, dict):
-        return {key: _printable(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_printable, value))
-    return printable(value) if isinstance(value, str) else value
 
 
 def _left_out(name: str, error: Exception) -> Notice:

@@ -44,8 +44,10 @@ class AttachedStores:
         if not self._settings.attach:
             return []
         lists = [attached.readable(self._warn) for attached in self.lists().values()]
-        answered = {source for each in lists for source in (*each.declined, *(a.source for a in each.accepted))}
-        return [source for source in self.named_in_settings() if source not in answered]
+        declined = {source for each in lists for source in each.declined}
+        accepted = [attachment for each in lists for attachment in each.accepted]
+        waiting = (source for source in self.named_in_settings() if source not in declined)
+        return [source for source in waiting if not any(each.is_named("", source) for each in accepted)]
 
     def stores(self) -> list[Store]:
         """The accepted stores, by name. Nothing is fetched here."""

@@ -53,6 +53,12 @@ class Loaded(NamedTuple):
     origins: dict[str, Layer]
     store_is_known: bool
 
+    @property
+    def withholds_documents(self) -> bool:
+        """Whether no document is searched, as happens when `include` or `exclude` cannot be read."""
+        search = self.settings.search
+        return bool(search.include == _STRICTEST["search.include"] or search.exclude == _STRICTEST["search.exclude"])
+
 
 def settings_file(layer: Layer, repository: Repository | None, global_root: Path) -> Path | None:
     """Where a layer's file is, whether or not it exists."""
