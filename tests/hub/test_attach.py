@@ -219,7 +219,7 @@ def test_every_spelling_of_a_hubs_address_is_one_attachment(repo):
         for spelled in (f"{url}/mcp", f"{url}/", url):
             repo.attach(spelled, token=TOKEN)
 
-        assert [(each.source, each.status) for each in repo.attach().attachments] == [(url, "attached")]
+        assert [(each.source, each.name) for each in repo.attach().attachments] == [(url, "hub")]
         assert len(repo.query("otters", mode="keyword").hits) == 1
 
 

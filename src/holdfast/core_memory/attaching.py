@@ -66,7 +66,13 @@ def add_attachment(
         present = attached.read()
         earlier = next((each for where, each in known if where == scope), known[0][1] if known else None)
         is_hub = earlier.hub if earlier else not (folder or ref) and names_a_hub(source)
-        wanted = _named(workspace, earlier or Attachment("", hub_address(source) if is_hub else source), name, ref)
+        wanted = _named(
+            workspace,
+            earlier or Attachment("", hub_address(source) if is_hub else source),
+            name,
+            ref,
+            "hub" if is_hub else source,
+        )
         place = earlier.folder if earlier else None
         if folder:
             place = "" if folder == "." else inside(folder, "folder")
@@ -104,9 +110,11 @@ def _changing(workspace: Workspace, scope: str | None) -> Iterator[tuple[str, At
         yield scope, lists[scope]
 
 
-def _named(workspace: Workspace, attachment: Attachment, chosen: str | None, ref: str | None) -> Attachment:
+def _named(
+    workspace: Workspace, attachment: Attachment, chosen: str | None, ref: str | None, named_after: str
+) -> Attachment:
     taken = {each.name for _, each in workspace.attachments.accepted() if each.source != attachment.source}
-    name = (chosen or attachment.name or default_name(attachment.source, taken)).lower()
+    name = (chosen or attachment.name or default_name(named_after, taken)).lower()
     if not is_name(name):
         raise HoldfastError("INVALID_INPUT", "name must be letters, digits and hyphens", "such as team-handbook.")
     if chosen and name in taken:
