@@ -18,8 +18,10 @@ ADDRESS_VARIABLE = "HOLDFAST_HUB_DB"
 _EXAMPLE = "postgresql://USER@HOST/DATABASE"
 _CLIENT = {"connect_timeout": 5, "keepalives_idle": 20, "keepalives_interval": 5, "tcp_user_timeout": 40_000}
 # The server notices within a minute that a client's machine has gone, and releases its locks.
+# Compiling a query, or starting workers for it, takes longer than any of ours does.
 _SESSION = """
-SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 6; SET jit = off;
+SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 6;
+SET jit = off; SET max_parallel_workers_per_gather = 0;
 SELECT set_config('search_path', 'holdfast, ' || coalesce(
     (SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'), 'public'), false)
 """

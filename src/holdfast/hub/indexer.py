@@ -17,6 +17,7 @@ from holdfast.workspace import Progress
 if TYPE_CHECKING:
     from holdfast.index.embedder import Embedder
 
+_MANY_FILES = 200
 # Longer than a fetch and a reading take. An indexer that hangs then loses its connection, and so its lock.
 _IDLE_LIMIT = "SET idle_session_timeout = '2h'; SET idle_in_transaction_session_timeout = '10min'"
 
@@ -55,7 +56,7 @@ class Indexer:
                     outcomes[repository] = self._attempt(repository)
                     database.execute("SELECT pg_advisory_unlock(%s, %s)", [LOCKS, repository])
                     self._progress("Indexing", len(outcomes), len(wanted))
-        if any(outcome.new_files for outcome in outcomes.values()):
+        if sum(outcome.new_files for outcome in outcomes.values()) >= _MANY_FILES:  # Autovacuum may be minutes away.
             database.execute("ANALYZE (SKIP_LOCKED) repositories, documents, chunks, passages, term_counts")
         return outcomes
 
