@@ -55,3 +55,20 @@ def test_forgetting_the_record_takes_the_edit_too(crossing):
     ann.sync(), bob.sync()
 
     assert (ann.waiting(), bob.waiting()) == ({}, {})
+
+
+def test_two_edits_of_one_candidate_are_reported_once_with_where_each_is(tmp_path):
+    _, ann, bob = team_of(tmp_path, "ann", "bob")
+    name = ann.suggest("Jobs retry twice")
+    ann.sync(yes=True), bob.sync(yes=True)
+    ann.edit(name, body="Ann's words.")
+    bob.edit(name, body="Bob's words.")
+    assert warned(bob.sync(), "EDITED_TWICE") == []
+
+    [warning] = warned(ann.sync(), "EDITED_TWICE")
+
+    ours, theirs = (ann.read(path) for path in warning.rpartition(" are in ")[2].split(" and "))
+    assert ("Ann's words." in ours, "Bob's words." in theirs) == (True, True)
+    assert [each.body for each in ann.inbox().records] == ["Bob's words."]
+    ann.edit(name, body="Both.")
+    assert [warned(each.sync(), "EDITED_TWICE") for each in (ann, bob)] == [[], []]

@@ -47,6 +47,15 @@ class CrossedReviews:
                     advice = f"when git brings theirs, keep either that or {record.path}"
                     workspace.warn("APPROVED_TWICE", f"a teammate approved {name} too; {advice}")
 
+    def warn_of_second_edits(self, workspace: Workspace, taken: Container[str]) -> None:
+        """Each edit is a whole record, so the later hides the earlier, whose file stays."""
+        ours = {name: path for path, name in sorted(self._standing(self._unsent, "edited").items())}
+        theirs = {name: path for path, name in sorted(self._standing(self._new, "edited").items()) if path in taken}
+        for name in sorted(ours.keys() & theirs.keys() - self._decided_here - self._approved_there):
+            files = " and ".join(workspace.shown(workspace.control.home / each[name]) for each in (ours, theirs))
+            text = f"a teammate edited {name} too, and only the later edit counts; yours and theirs are in {files}"
+            workspace.warn("EDITED_TWICE", text)
+
     def _standing(self, files: dict[str, Name], *decisions: str) -> dict[str, str]:
         """The reviews with these decisions that are not undone, each with its candidate's id."""
         return {

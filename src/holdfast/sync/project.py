@@ -34,6 +34,7 @@ class ProjectPlan(SyncPlan):
             unseen += [(path, self._read(path, ours[path])) for path in crossed.our_edits(mirror, tip, entries)]
             edits = [(path, edit) for path, edit in unseen if isinstance(edit, Review)]
             self._take(entries | {proposal_path(each.id): each for each in as_replacements(self.workspace, edits)})
+            crossed.warn_of_second_edits(self.workspace, entries)
         crossed.warn_of_second_approvals(self.workspace)
         return self._outgoing(remote) | dict.fromkeys(sorted(spent & remote.keys()))
 
