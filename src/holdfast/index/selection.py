@@ -13,7 +13,7 @@ Role = Literal["record", "page", "document"]
 """A page is a document in a store, such as core memory. Its front matter can withhold it, as a record's does."""
 
 # Raise it when the same file is to be read differently. Every file is then read again, and its vectors are kept.
-PARSER_VERSION = 6
+PARSER_VERSION = 7
 
 _SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc")
 _RULE_SUFFIXES = (".mdc", "rules")
