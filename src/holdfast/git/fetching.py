@@ -112,7 +112,7 @@ def _fetch(mirror: Mirror, url: str, ref: str | None, depth: str) -> Mirror:
 
 def _main_branch(mirror: Mirror, url: str) -> str:
     """A bare repository's HEAD may name a branch that was never pushed."""
-    branches = _ask(mirror, _ANSWER_SECONDS, "ls-remote", "--heads", "--", url).decode("utf-8", "replace").split()[1::2]
+    branches = _ask(mirror, _SECONDS, "ls-remote", "--heads", "--", url).decode("utf-8", "replace").split()[1::2]
     usual = [name for name in branches if name in ("refs/heads/main", "refs/heads/master")]
     if len(usual or branches) != 1:
         hint = "name a branch or tag with --ref." if branches else "push to it first, or check the address."
