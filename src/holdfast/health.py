@@ -7,7 +7,7 @@ from typing import Annotated
 from holdfast.git.command import git, outdated_git
 from holdfast.git.repository import discover
 from holdfast.index.index_file import keyword_support
-from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.errors import HoldfastError, as_holdfast_error
 from holdfast.model.shape import Doc, Shape
 from holdfast.model.text import counted
 from holdfast.onboarding.sites import exposures
@@ -43,7 +43,7 @@ def run_checks(workspace: Workspace) -> list[Check]:
         try:
             checks += examine(workspace)
         except (HoldfastError, OSError) as error:
-            cause = error if isinstance(error, HoldfastError) else io_error(error)
+            cause = as_holdfast_error(error)
             checks.append(Check(name, False, cause.message, cause.hint))
     return checks
 

@@ -14,7 +14,7 @@ from holdfast.anchors.findings import Verdict
 from holdfast.anchors.fingerprint import FOLDER, Fingerprint, parse_fingerprint, witness_in
 from holdfast.anchors.trees import BATCH, Tree
 from holdfast.model.anchors import AnchorState, Target, parse_target
-from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.errors import HoldfastError, as_holdfast_error
 from holdfast.model.records import Anchor
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Verifier:
                     self._tree.expect(paths[number : number + BATCH])
                 found = self._in_file(path, here, patience)
             except (HoldfastError, OSError) as error:
-                refusal = error if isinstance(error, HoldfastError) else io_error(error)
+                refusal = as_holdfast_error(error)
                 found = [Verdict("unknown", detail=refusal.message)] * len(here)
             verdicts.update(zip((index for index, _ in by_path[path]), found, strict=True))
         return [AnchorState(anchor.target, *verdicts[index][:4]) for index, anchor in enumerate(given)]

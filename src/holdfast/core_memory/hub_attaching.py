@@ -29,7 +29,7 @@ def load_hub(workspace: Workspace, attachment: Attachment, token: str | None, ea
     if not re.match(r"(?i)https:|http://(localhost|127(\.\d+){3}|\[::1\])(:|/|$)", url):
         workspace.warn("NOT_ENCRYPTED", f"{url} is plain HTTP, so the token and your searches can be read on the way")
     hub_client.ask(url, token, "repositories")()
-    attachment = attachment.replace(hub=attachment.hub or random_id())
-    if attachment.hub and not workspace.dry_run:
-        tokens.save(attachment.hub, token)
-    return attachment
+    name = attachment.hub or random_id()
+    if not workspace.dry_run:
+        tokens.save(name, token)
+    return attachment.replace(hub=name)

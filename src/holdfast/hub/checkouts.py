@@ -27,9 +27,9 @@ _MOST_DOCUMENTS = 100_000
 class Checkout(Workspace):
     """A repository as any agent may see it. Of its settings only what to index counts, and of the operator's none."""
 
-    def __init__(self, root: Path, commit: str) -> None:
+    def __init__(self, root: Path, commit: str, paths: list[str]) -> None:
         super().__init__(root, agent("hub"))
-        self.commit = commit
+        self.commit, self.paths = commit, paths
         self.global_root = root.parent / "no global store"
         self._settings_faults: list[str] = []
 
@@ -74,7 +74,7 @@ class Clones:
             sizes = file_sizes(mirror, commit)
             _refuse_past(sum(sizes.values()), _CHECKOUT_BYTES, "its files", "index a repository of its documents.")
             check_out(mirror, commit)
-            checkout = Checkout(mirror.root, commit)
+            checkout = Checkout(mirror.root, commit, list(sizes))
             role_of = selection_of(checkout).role
             documents = [size for path, size in sizes.items() if size <= DOCUMENT_BYTES and role_of(path)]
             advice = "leave some out with its setting search.exclude"

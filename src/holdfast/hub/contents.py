@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from holdfast.core_memory.loading import core_files, within_budget
 from holdfast.formats.index_block import authored
-from holdfast.git.objects import blobs, tree
+from holdfast.git.objects import blobs
 from holdfast.hub.checkouts import Checkout
 from holdfast.hub.results import State
 from holdfast.hub.text_search import vector_of
@@ -159,7 +159,7 @@ def _core(checkout: Checkout) -> list[dict[str, Any]]:
 def _paths(checkout: Checkout, served: list[Entry]) -> list[str]:
     """The commit's files, less the documents that are not served: a record's file is named after its title."""
     suffixes = selection_of(checkout).suffixes
-    code = (path for path in tree(checkout.repository, checkout.commit) if not path.lower().endswith(suffixes))
+    code = (path for path in checkout.paths if not path.lower().endswith(suffixes))
     return [*map(_storable, code), *(entry.path for entry in served)]
 
 

@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple
 from holdfast.git.code import gitlinks, ignored_paths, sparse_blobs
 from holdfast.git.objects import blobs
 from holdfast.git.repository import Repository, discover
-from holdfast.model.errors import HoldfastError, Warn, io_error
+from holdfast.model.errors import HoldfastError, Warn, as_holdfast_error
 from holdfast.model.limits import BATCH_BYTES
 from holdfast.model.records import FOLDERS
 from holdfast.model.text import counted
@@ -42,7 +42,7 @@ def sparse_copies(repository: Repository, what: Literal["settings", "store"], wi
     try:
         copied, missing = _refreshed(repository, base, within)
     except (HoldfastError, OSError) as error:
-        cause = error if isinstance(error, HoldfastError) else io_error(error)
+        cause = as_holdfast_error(error)
         message = f"{within} is outside this sparse checkout, and cannot be copied from git: {cause.message}"
         return Copies(None, HoldfastError("STORE_UNAVAILABLE", message, _widen(within)))
     lacking = f"{counted(missing, 'file')} of {within}" if what == "store" else within

@@ -4,7 +4,7 @@ from functools import partial
 
 from holdfast.git.status import beside
 from holdfast.history.searching import precedents
-from holdfast.model.errors import HoldfastError, io_error
+from holdfast.model.errors import HoldfastError, as_holdfast_error
 from holdfast.model.hits import Hit, Mode, View, with_whole_records
 from holdfast.model.secrets import mask_secrets
 from holdfast.model.sessions import Decision, OpenLoop
@@ -96,7 +96,7 @@ def _with_hits(workspace: Workspace, packet: Packet, search: Search, *, ingest: 
     try:
         found = find(workspace, search, ingest=ingest, hubs=True)
     except (HoldfastError, OSError) as error:
-        cause = error if isinstance(error, HoldfastError) else io_error(error)
+        cause = as_holdfast_error(error)
         if cause.code != "NOT_A_REPOSITORY":
             workspace.warn(cause.code, f"{cause.message}, so this packet has no search results; {cause.hint}")
         hits = local_hits(workspace, search, [])
